@@ -1,0 +1,48 @@
+// The dotted words that follow an opcode, as a set.
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <string_view>
+
+#include "isa/base/lanes.h"
+
+namespace warpline::isa {
+
+// clang-format off
+inline constexpr auto kModifierNames = std::to_array<std::string_view>({
+    "rn", "rz", "rm", "rp", "rna", "rni", "rzi", "rmi", "rpi", "ftz", "noftz", "sat", "satfinite", "relu", "NaN",
+    "xorsign", "abs", "approx", "full", "lo", "hi", "wide", "cc", "shiftamt", "l", "r", "clamp", "wrap",
+    "f4e", "b4e", "rc8", "ecl", "ecr", "rc16",
+    "eq", "ne", "lt", "le", "gt", "ge", "ls", "hs", "equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan",
+    "finite", "infinite", "number", "notanumber", "normal", "subnormal",
+    "and", "or", "xor", "add", "inc", "dec", "min", "max", "cas", "exch", "popc",
+    "global", "shared", "local", "const", "param", "to", "v2", "v4",
+    "weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc", "cta", "gpu", "gl", "sys",
+    "ca", "cg", "cs", "lu", "cv", "nc", "wb", "wt", "L1", "L2",
+    "L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate",
+    "L2::evict_normal", "L2::evict_unchanged", "L2::evict_first", "L2::evict_last",
+    "L2::64B", "L2::128B", "L2::256B", "L2::cache_hint", "fractional",
+    "uni", "sync", "aligned", "arrive", "red", "warp", "up", "down", "bfly", "idx", "all", "any", "ballot",
+    "parity", "noinc", "noComplete", "1d", "2d", "row", "col", "trans", "x1", "x2", "x4",
+    "m8n8", "m8n8k4", "m8n8k16", "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32",
+    "m16n16k8", "m16n16k16", "m32n8k16", "m8n32k16",
+});
+// clang-format on
+
+constexpr std::optional<size_t> modifier_index(std::string_view name) {
+  for (size_t i = 0; i < kModifierNames.size(); ++i) {
+    if (kModifierNames[i] == name) return i;
+  }
+  return std::nullopt;
+}
+
+// A name looked up during compilation: `has("ftz")` is one bit test, and a misspelling does not build.
+struct Modifier {
+  consteval Modifier(const char* name) : index(modifier_index(name).value()) {}  // NOLINT(*-optional-access)
+  size_t index;
+};
+
+using Modifiers = std::bitset<kModifierNames.size()>;
+
+}  // namespace warpline::isa

@@ -1,0 +1,49 @@
+// Narrow floating-point formats, which the host has no arithmetic for, and rounding in every direction.
+#pragma once
+
+#include "isa/base/types.h"
+
+namespace warpline::isa {
+
+enum class Rounding : u8 { NearestEven, TowardZero, Down, Up, NearestAway };
+
+struct RealFormat {
+  u32 exponent_bits;
+  u32 fraction_bits;
+  bool has_infinity = true;
+
+  constexpr u32 bits() const { return 1 + exponent_bits + fraction_bits; }
+  constexpr int bias() const { return (1 << (exponent_bits - 1)) - 1; }
+  constexpr u32 sign_bit() const { return 1U << (exponent_bits + fraction_bits); }
+  constexpr u32 nan() const { return sign_bit() - 1; }
+  constexpr u32 infinity() const { return sign_bit() - (1U << fraction_bits); }
+  constexpr u32 largest() const { return (has_infinity ? infinity() : nan()) - 1; }
+  // A subnormal becomes a zero of the same sign.
+  constexpr u32 flush(u32 value) const { return (value & infinity()) == 0 ? value & sign_bit() : value; }
+
+  double decode(u32 value) const;
+  // With `saturate`, a value too large for the format becomes the largest finite one.
+  u32 encode(double value, Rounding rounding = Rounding::NearestEven, bool saturate = false) const;
+};
+
+// The format of one element of any real type but f64.
+constexpr RealFormat format_of(Type type) {
+  switch (type) {
+    case Type::F16:
+    case Type::F16x2: return {5, 10};
+    case Type::Bf16:
+    case Type::Bf16x2: return {8, 7};
+    case Type::Tf32: return {8, 10};
+    case Type::E4m3x2: return {4, 3, false};
+    case Type::E5m2x2: return {5, 2};
+    default: return {8, 23};
+  }
+}
+
+double round_to_integer(double value, Rounding rounding);
+
+// These set the last bit of an inexact result, so that rounding it again to a narrower format is still exact.
+double sum_rounded_to_odd(double a, double b);
+double integer_rounded_to_odd(u64 magnitude);
+
+}  // namespace warpline::isa

@@ -1,0 +1,102 @@
+// One warp's memory instruction, between the registers and whatever holds the bytes.
+#pragma once
+
+#include <cstring>
+
+#include "isa/exec/warp.h"
+
+namespace warpline::isa {
+
+struct Access {
+  static constexpr u32 kMaxWords = 8;
+  // A texture fetch keeps its texels' offsets, then their values, in the first rows of `data`.
+  static constexpr u32 kMaxTexels = 4;
+  // cp.async: where in shared memory each lane's bytes go, and how many of them come from memory.
+  static constexpr u32 kCopyTarget = 4, kCopySize = 5;
+
+  LaneMask active = 0;              // lanes that receive a result
+  std::array<LaneMask, 4> lanes{};  // those that touch memory, by space
+  u32 bytes = 0;                    // for each lane
+  u32 texels = 0;
+  std::array<LaneMask, kMaxTexels> texel_lanes{};
+  const Allocation* allocation = nullptr;            // set if every global lane is inside the same one
+  alignas(32) std::array<u64, kWarpLanes> address;   // within the lane's space
+  std::array<Row, kMaxWords> data;                   // a lane's bytes are a column: four in each row
+
+  LaneMask& in(Space space) { return lanes[static_cast<size_t>(space)]; }
+  LaneMask in(Space space) const { return lanes[static_cast<size_t>(space)]; }
+  u32 words() const { return (bytes + 3) / 4; }
+};
+
+// Computes addresses, faults on bad ones, and takes the values to be stored. `lanes` is not empty.
+void begin_access(const Instruction& in, Warp& warp, LaneMask lanes, Access& access);
+
+// Puts the results in their registers, or for cp.async in shared memory.
+inline void finish_access(const Instruction& in, Warp& warp, Access& access) {
+  if (in.deliver) in.deliver(in, warp, access);
+}
+
+// Faults unless `bytes` at `address` of `space` may be used.
+void check_address(const Instruction& in, const Warp& warp, u32 lane, Space space, u64 address, u32 bytes);
+
+// The three below move the bytes of `lanes`, from or to `place(lane)`, starting at row `first` of the access's data.
+template <class Place>
+void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place place) {
+  const auto each = [&](auto move) {
+    if (lanes == kAllLanes) {
+      for (u32 lane = 0; lane < kWarpLanes; ++lane) move(lane);
+    } else {
+      for (const u32 lane : Bits(lanes)) move(lane);
+    }
+  };
+  Row* rows = &access.data[first];
+  if (bytes == 1) return each([&](u32 lane) { rows[0][lane] = *place(lane); });
+  if (bytes == 2) return each([&](u32 lane) { rows[0][lane] = place(lane)[0] | place(lane)[1] << 8; });
+  for (size_t word = 0; word < bytes / 4; ++word) {
+    each([&](u32 lane) { std::memcpy(&rows[word][lane], place(lane) + 4 * word, 4); });
+  }
+}
+
+template <class Place>
+void store_lanes(const Access& access, LaneMask lanes, u32 first, u32 bytes, Place place) {
+  const Row* rows = &access.data[first];
+  for (size_t word = 0; word < bytes / 4; ++word) {
+    for (const u32 lane : Bits(lanes)) std::memcpy(place(lane) + 4 * word, &rows[word][lane], 4);
+  }
+  if (bytes >= 4) return;
+  for (const u32 lane : Bits(lanes)) {
+    for (u32 byte = 0; byte < bytes; ++byte) place(lane)[byte] = rows[0][lane] >> 8 * byte;
+  }
+}
+
+// An atomic's operands are in rows 0 to 3; the old value replaces the first.
+template <class Place>
+void update_lanes(const Instruction& in, Space space, Access& access, LaneMask lanes, Place place) {
+  std::array<Row, Access::kMaxWords>& data = access.data;
+  for (const u32 lane : Bits(lanes)) {
+    u64 old = 0;
+    std::memcpy(&old, place(lane), access.bytes);
+    const u64 b = join_words(data[0][lane], data[1][lane]), c = join_words(data[2][lane], data[3][lane]);
+    const u64 updated = in.update(in, space, old, b, c);
+    std::memcpy(place(lane), &updated, access.bytes);
+    data[0][lane] = old;
+    data[1][lane] = old >> 32;
+  }
+}
+
+// Carries out the part of an access that lies in `space`, on memory that is simply there.
+template <class Place>
+void perform(const Instruction& in, Space space, Access& access, Place place) {
+  const LaneMask lanes = access.in(space);
+  if (in.kind == Kind::Store) {
+    store_lanes(access, lanes, 0, access.bytes, place);
+  } else if (in.kind == Kind::Atomic) {
+    update_lanes(in, space, access, lanes, place);
+  } else {
+    load_lanes(access, lanes, 0, access.bytes, place);
+  }
+}
+
+void perform_shared(const Instruction& in, Block& block, Access& access);
+
+}  // namespace warpline::isa

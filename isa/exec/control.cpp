@@ -1,0 +1,181 @@
+#include "isa/exec/control.h"
+
+#include <fmt/format.h>
+
+namespace warpline::isa {
+namespace {
+
+// Long enough that a short retry loop reconverges, short enough that a lock changes hands quickly.
+constexpr u32 kSpinsBeforeYield = 4;
+
+Step spin(Warp& warp) {
+  if (++warp.spins % kSpinsBeforeYield) return Step::Done;
+  if (warp.launch->independent_threads) warp.flow.yield();
+  return Step::Yielded;
+}
+
+// Leaves only `lanes` active at this instruction; the rest go on to the next.
+void keep_only(Warp& warp, LaneMask lanes) {
+  if (lanes == warp.flow.active()) return;
+  warp.flow.expect_meeting(warp.flow.pc() + 1);
+  warp.flow.split_off(warp.flow.active() & ~lanes, warp.flow.pc() + 1);
+}
+
+// Sends each group of active lanes to its own target.
+template <class TargetOf>
+void scatter(Flow& flow, TargetOf target_of) {
+  std::array<u32, kWarpLanes> targets{};
+  for (const u32 lane : Bits(flow.active())) targets[lane] = target_of(lane);
+  while (true) {
+    const u32 target = targets[std::bit_width(flow.active()) - 1];
+    LaneMask group = 0;
+    for (const u32 lane : Bits(flow.active())) group |= targets[lane] == target ? kLaneBit[lane] : 0;
+    if (group == flow.active()) return flow.jump(target);
+    flow.split_off(group, target);
+  }
+}
+
+Step branch(const Instruction& in, Warp& warp, LaneMask lanes) {
+  Flow& flow = warp.flow;
+  if (!in.src.empty()) {
+    flow.expect_meeting(in.reconverge);
+    scatter(flow, [&](u32 lane) {
+      if (!(lanes & kLaneBit[lane])) return flow.pc() + 1;
+      const u32 choice = warp.row(in.src[0])[lane];
+      if (choice >= in.targets.size()) warp.fault(in, lane, fmt::format("brx.idx has no target number {}", choice));
+      return in.targets[choice];
+    });
+  } else if (lanes == flow.active()) {
+    flow.jump(in.targets[0]);
+  } else {
+    flow.expect_meeting(in.reconverge);
+    flow.split_off(lanes, in.targets[0]);
+    flow.next();
+  }
+  return in.may_spin ? spin(warp) : Step::Done;
+}
+
+void call(const Instruction& in, Warp& warp, LaneMask lanes) {
+  const Program& program = *warp.launch->program;
+  keep_only(warp, lanes);
+  const auto frame = static_cast<u32>(warp.flow.path().frame + in.immediate);
+  warp.flow.enter_function(warp.flow.pc() + 1, frame);
+  scatter(warp.flow, [&](u32 lane) {
+    const u64 address = warp.wide(in.src.data(), lane);
+    const auto callee = program.callees.find(address);
+    if (callee == program.callees.end()) {
+      warp.fault(in, lane, fmt::format("call through {:#x}, which is no function with these parameters", address));
+    }
+    if (frame + callee->second.frame_bytes > program.local_bytes) {
+      warp.fault(in, lane, fmt::format("stack overflow: calls need more than {} bytes", program.local_bytes));
+    }
+    return callee->second.entry;
+  });
+}
+
+void release_if_complete(Block& block, Block::Barrier& barrier) {
+  if (barrier.arrived == 0 || barrier.arrived < (barrier.expected ? barrier.expected : block.live_warps)) return;
+  for (const u32 index : Bits(barrier.waiting)) {
+    Warp& warp = *block.warps[index];
+    for (const Path& path : warp.flow.parked()) {
+      const Instruction& in = warp.launch->program->code[path.pc];
+      if (in.dst.empty()) continue;
+      if (in.has("popc")) {
+        for (const u32 lane : Bits(path.lanes)) warp.row(in.dst[0])[lane] = barrier.votes;
+      } else {
+        warp.set_predicate(in.dst[0], all_if(in.has("and") ? barrier.votes == barrier.voters : barrier.votes > 0), path.lanes);
+      }
+    }
+    warp.flow.pass_barrier();
+  }
+  block.released |= barrier.waiting;
+  barrier = {};
+}
+
+// A warp arrives when all of its lanes that are left wait at the same barrier.
+void arrive_if_whole(Warp& warp) {
+  if (warp.flow.can_run() || warp.flow.done()) return;
+  const Path first = warp.flow.parked().front();
+  for (const Path& path : warp.flow.parked()) {
+    if (path.wait != Path::Wait::Barrier || path.awaited != first.awaited) return;
+  }
+  const Instruction& in = warp.launch->program->code[first.pc];
+  const u32 lane = std::countr_zero(first.lanes), threads = warp.row(in.src[1])[lane];
+  if (threads % kWarpLanes) warp.fault(in, lane, fmt::format("a barrier counts whole warps, not {} threads", threads));
+  Block::Barrier& barrier = warp.block->barriers[first.awaited];
+  barrier.expected = threads / kWarpLanes;
+  ++barrier.arrived;
+  if (in.has("arrive")) {
+    warp.flow.pass_barrier();
+  } else {
+    barrier.waiting |= 1U << warp.index;
+  }
+  release_if_complete(*warp.block, barrier);
+}
+
+void check_progress(Warp& warp) {
+  if (warp.flow.can_run()) return;
+  arrive_if_whole(warp);
+  if (warp.block->is_deadlocked()) warp.block->report_deadlock();
+}
+
+void barrier(const Instruction& in, Warp& warp, LaneMask lanes) {
+  const u32 lane = std::countr_zero(lanes), number = warp.row(in.src[0])[lane];
+  if (number >= Block::kBarriers) warp.fault(in, lane, fmt::format("there is no barrier {}; the last is 15", number));
+  keep_only(warp, lanes);
+  if (in.has("red")) {
+    warp.block->barriers[number].votes += std::popcount(warp.predicate(in.src[2]) & lanes);
+    warp.block->barriers[number].voters += std::popcount(lanes);
+  }
+  warp.flow.wait(Path::Wait::Barrier, number);
+}
+
+void leave_kernel(Warp& warp, LaneMask lanes) {
+  warp.flow.exit(lanes);
+  if (!warp.flow.done() || --warp.block->live_warps == 0) return;
+  for (Block::Barrier& each : warp.block->barriers) release_if_complete(*warp.block, each);
+}
+
+Step collective(const Instruction& in, Warp& warp, LaneMask lanes) {
+  if (!warp.flow.path().gathered) {
+    if (!warp.exchange) warp.exchange = std::make_unique<std::array<Row, 2>>();
+    in.inner(in, warp, lanes);
+    LaneMask members = 0;
+    const Row& masks = warp.row(in.src.back());
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) members |= masks[lane] & all_if((lanes & kLaneBit[lane]) != 0);
+    if (members & warp.flow.alive() & ~warp.flow.active()) {
+      keep_only(warp, lanes);
+      warp.flow.wait(Path::Wait::Lanes, members);
+      return Step::Waiting;
+    }
+  }
+  warp.flow.clear_gathered();
+  in.execute(in, warp, lanes);
+  warp.flow.next();
+  return Step::Done;
+}
+
+}  // namespace
+
+Step step_control(const Instruction& in, Warp& warp, LaneMask lanes) {
+  if (!lanes) {
+    warp.flow.next();
+    check_progress(warp);
+    return Step::Done;
+  }
+  Step step = Step::Done;
+  switch (in.kind) {
+    case Kind::Branch: step = branch(in, warp, lanes); break;
+    case Kind::Collective: step = collective(in, warp, lanes); break;
+    case Kind::Call: call(in, warp, lanes); break;
+    case Kind::Return: warp.flow.leave_function(lanes); break;
+    case Kind::Exit: leave_kernel(warp, lanes); break;
+    case Kind::Barrier: barrier(in, warp, lanes); break;
+    case Kind::Sleep: warp.flow.next(); break;
+    default: warp.fault(in, std::countr_zero(lanes), fmt::format("executed {}", in.name));
+  }
+  check_progress(warp);
+  return step;
+}
+
+}  // namespace warpline::isa

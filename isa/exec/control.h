@@ -1,0 +1,17 @@
+// Instructions that decide which lanes run next: branches, calls, barriers and warp-wide exchanges.
+#pragma once
+
+#include "isa/exec/warp.h"
+
+namespace warpline::isa {
+
+enum class Step : u8 {
+  Done,
+  Waiting,  // for other lanes: the warp will come to this instruction again
+  Yielded,  // done, and the warp seems to be waiting for another thread
+};
+
+// For the kinds from Collective to Trap. `lanes` are those that passed the guard.
+Step step_control(const Instruction& in, Warp& warp, LaneMask lanes);
+
+}  // namespace warpline::isa

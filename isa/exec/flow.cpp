@@ -1,0 +1,166 @@
+#include "isa/exec/flow.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpline::isa {
+
+void Flow::start(LaneMask lanes) {
+  parked_.clear();
+  joins_.clear();
+  alive_ = lanes;
+  enter({.lanes = lanes});
+}
+
+void Flow::enter(const Path& path) {
+  path_ = path;
+  // Only `ret` reaches a return point: a recursive call may pass the same instruction at another depth.
+  join_pc_ = path.join == kNowhere || joins_[path.join].is_return ? kNowhere : joins_[path.join].pc;
+}
+
+u32 Flow::add_join(u32 pc, bool is_return) {
+  auto slot = std::ranges::find(joins_, 0U, &Join::expected);
+  if (slot == joins_.end()) slot = joins_.emplace(slot);
+  *slot = {pc, path_.join, path_.frame, path_.lanes, 0, is_return};
+  return slot - joins_.begin();
+}
+
+void Flow::expect_meeting(u32 pc) {
+  if (pc == kNowhere || pc == join_pc_) return;
+  path_.join = add_join(pc, false);
+  join_pc_ = pc;
+}
+
+void Flow::split_off(LaneMask lanes, u32 pc) {
+  path_.lanes &= ~lanes;
+  park({.pc = pc, .lanes = lanes, .join = path_.join, .frame = path_.frame});
+}
+
+void Flow::enter_function(u32 return_pc, u32 frame) {
+  path_.join = add_join(return_pc, true);
+  path_.frame = frame;
+  join_pc_ = kNowhere;
+}
+
+// A path that stands at its meeting point arrives there; one that stands beside a twin becomes part of it.
+void Flow::park(const Path& path) {
+  if (path.wait == Path::Wait::None && path.join != kNowhere) {
+    Join& join = joins_[path.join];
+    if (!join.is_return && join.pc == path.pc) {
+      join.arrived |= path.lanes;
+      if (join.arrived == join.expected) release(path.join);
+      return;
+    }
+  }
+  const auto twin = std::ranges::find_if(parked_, [&](const Path& other) {
+    return other.pc == path.pc && other.join == path.join && other.wait == path.wait && other.awaited == path.awaited &&
+           other.gathered == path.gathered;
+  });
+  if (twin == parked_.end()) {
+    parked_.push_back(path);
+  } else {
+    twin->lanes |= path.lanes;
+  }
+}
+
+// The lanes that have arrived go on, without those that have not.
+void Flow::release(u32 join) {
+  Join& at = joins_[join];
+  const LaneMask lanes = std::exchange(at.arrived, 0);
+  at.expected &= ~lanes;
+  if (lanes) park({.pc = at.pc, .lanes = lanes, .join = at.parent, .frame = at.frame});
+}
+
+void Flow::withdraw(u32 join, LaneMask lanes) {
+  joins_[join].expected &= ~lanes;
+  if (joins_[join].arrived == joins_[join].expected) release(join);
+}
+
+void Flow::arrive() {
+  park(path_);
+  pick_path();
+}
+
+void Flow::leave_function(LaneMask lanes) {
+  u32 join = path_.join;
+  for (; !joins_[join].is_return; join = joins_[join].parent) withdraw(join, lanes);
+  joins_[join].arrived |= lanes;
+  withdraw(join, 0);
+  path_.lanes &= ~lanes;
+  can_run() ? next() : pick_path();
+}
+
+void Flow::exit(LaneMask lanes) {
+  alive_ &= ~lanes;
+  for (u32 join = path_.join; join != kNowhere; join = joins_[join].parent) withdraw(join, lanes);
+  path_.lanes &= ~lanes;
+  release_gathered();
+  can_run() ? next() : pick_path();
+}
+
+void Flow::wait(Path::Wait reason, u32 awaited) {
+  path_.wait = reason;
+  path_.awaited = awaited;
+  park(path_);
+  release_gathered();
+  pick_path();
+}
+
+void Flow::release_gathered() {
+  LaneMask waiting = 0;
+  for (const Path& path : parked_) waiting |= path.wait == Path::Wait::Lanes ? path.lanes : 0;
+  if (!waiting) return;
+  for (Path& path : parked_) {
+    if (path.wait != Path::Wait::Lanes || (path.awaited & alive_ & ~waiting)) continue;
+    path.wait = Path::Wait::None;
+    path.awaited = 0;
+    path.gathered = true;
+  }
+}
+
+void Flow::pass_barrier() {
+  if (parked_.size() == 1) {
+    const Path& only = parked_[0];
+    enter({.pc = only.pc, .lanes = only.lanes, .join = only.join, .frame = only.frame});
+    parked_.clear();
+    return next();
+  }
+  for (const Path& path : std::exchange(parked_, {})) {
+    park({.pc = path.pc + 1, .lanes = path.lanes, .join = path.join, .frame = path.frame});
+  }
+  pick_path();
+}
+
+bool Flow::release_any_join() {
+  for (u32 join = joins_.size(); join-- > 0;) {
+    if (!joins_[join].arrived) continue;
+    release(join);
+    return true;
+  }
+  return false;
+}
+
+void Flow::yield() {
+  while (release_any_join()) {
+  }
+  if (parked_.empty() || !can_run()) return;
+  parked_.insert(parked_.begin(), path_);
+  pick_path();
+}
+
+// Lanes that have just gathered come first, since they read what the others left for them. Otherwise the newest path
+// runs. If all are stuck, lanes that wait only to reconverge go on alone: the others may be waiting for them.
+void Flow::pick_path() {
+  do {
+    auto chosen = std::ranges::find(parked_.rbegin(), parked_.rend(), true, &Path::gathered);
+    if (chosen == parked_.rend()) chosen = std::ranges::find(parked_.rbegin(), parked_.rend(), Path::Wait::None, &Path::wait);
+    if (chosen != parked_.rend()) {
+      enter(*chosen);
+      parked_.erase(std::next(chosen).base());
+      return;
+    }
+  } while (release_any_join());
+  path_.lanes = 0;
+}
+
+}  // namespace warpline::isa

@@ -1,0 +1,81 @@
+// Which lanes of a warp are where: divergence, reconvergence and the call stack.
+#pragma once
+
+#include <vector>
+
+#include "isa/instruction.h"
+
+namespace warpline::isa {
+
+// Lanes that run together.
+struct Path {
+  enum class Wait : u8 { None, Barrier, Lanes };
+
+  u32 pc = 0;
+  LaneMask lanes = 0;
+  u32 join = kNowhere;  // where they will meet the lanes that they last parted from
+  u32 frame = 0;        // the local address of the running function's stack frame
+  Wait wait = Wait::None;
+  bool gathered = false;  // the lanes that its collective instruction needs have all arrived
+  u32 awaited = 0;        // a barrier's number, or a mask of lanes
+};
+
+class Flow {
+ public:
+  void start(LaneMask lanes);
+
+  const Path& path() const { return path_; }
+  u32 pc() const { return path_.pc; }
+  LaneMask active() const { return path_.lanes; }
+  LaneMask alive() const { return alive_; }
+  bool can_run() const { return path_.lanes != 0; }
+  bool done() const { return alive_ == 0; }
+  const std::vector<Path>& parked() const { return parked_; }
+
+  void next() { jump(path_.pc + 1); }
+  void jump(u32 pc) {
+    path_.pc = pc;
+    if (pc == join_pc_) arrive();
+  }
+  // The active lanes are about to part, and are to meet again at `pc`.
+  void expect_meeting(u32 pc);
+  // Sends some of the active lanes, not all, to `pc`, to be run later.
+  void split_off(LaneMask lanes, u32 pc);
+  void enter_function(u32 return_pc, u32 frame);
+  // These take the lanes that passed the guard; the others go to the next instruction.
+  void leave_function(LaneMask lanes);
+  void exit(LaneMask lanes);
+
+  // Parks the active lanes. Lanes that wait for other lanes are released as soon as all of those are there.
+  void wait(Path::Wait reason, u32 awaited);
+  void clear_gathered() { path_.gathered = false; }
+  // Lets the lanes at a barrier go on.
+  void pass_barrier();
+  // Independent thread scheduling: lets every other lane run, even those that were waiting to reconverge.
+  void yield();
+
+ private:
+  struct Join {
+    u32 pc, parent, frame;
+    LaneMask expected, arrived;  // unused while `expected` is empty
+    bool is_return;
+  };
+
+  u32 add_join(u32 pc, bool is_return);
+  void enter(const Path& path);
+  void arrive();
+  void release(u32 join);
+  void withdraw(u32 join, LaneMask lanes);
+  void park(const Path& path);
+  void release_gathered();
+  bool release_any_join();
+  void pick_path();
+
+  Path path_;
+  u32 join_pc_ = kNowhere;
+  LaneMask alive_ = 0;
+  std::vector<Path> parked_;
+  std::vector<Join> joins_;
+};
+
+}  // namespace warpline::isa

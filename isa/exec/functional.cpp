@@ -1,0 +1,197 @@
+#include "isa/exec/functional.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "isa/base/vectorized.h"
+#include "isa/exec/access.h"
+#include "isa/exec/control.h"
+#include "isa/exec/system_calls.h"
+
+namespace warpline::isa {
+namespace {
+
+// A warp that has not yielded lets the others run after this many instructions.
+constexpr u32 kQuantum = 1 << 16;
+
+struct RunningWarp : Warp {
+  u64 executed = 0;  // stands in for the clock
+  u32 storage = 0;   // which of the block's sets of registers and local memory it has
+};
+
+struct Storage {
+  std::vector<Row> registers;
+  std::vector<LaneMask> predicates;
+  std::vector<u8> local;  // lane after lane
+};
+
+struct RunningBlock : Block {
+  std::vector<RunningWarp> members;
+};
+
+void in_global(const Instruction& in, const GlobalMemory& memory, Access& access) {
+  if (const Allocation* buffer = access.allocation) {
+    u8* const host = buffer->host;
+    const u64 first = buffer->address;
+    u64 scattered = access.bytes ^ 4;
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) scattered |= access.address[lane] - access.address[0] - u64{4} * lane;
+    if (!scattered && access.in(Space::Global) == kAllLanes && in.kind != Kind::Atomic) {
+      u8* start = host + (access.address[0] - first);
+      in.kind == Kind::Store ? std::memcpy(start, access.data.data(), sizeof(Row)) : std::memcpy(access.data.data(), start, sizeof(Row));
+      return;
+    }
+    return perform(in, Space::Global, access, [&](u32 lane) { return host + (access.address[lane] - first); });
+  }
+  perform(in, Space::Global, access, [&](u32 lane) { return memory.host(access.address[lane]); });
+}
+
+// Blocks run one after another. More are started only while those running seem to wait for each other.
+class Executor {
+ public:
+  explicit Executor(const Launch& launch) : launch_(launch), program_(*launch.program) {}
+
+  u64 run() {
+    const u64 total = launch_.grid.volume();
+    const u64 most_resident = u64{launch_.core_count} * std::max(1U, launch_.warps_per_core / launch_.warps_per_block());
+    u64 started = 0, finished = 0;
+    std::deque<std::unique_ptr<RunningBlock>> running;
+    std::unique_ptr<RunningBlock> spare;
+    for (u64 turn = 1; finished < total; ++turn) {
+      const bool stuck = turn >= kTurnsBeforeMoreBlocks && running.size() < most_resident;
+      if (started < total && (running.empty() || stuck)) {
+        running.push_front(spare ? std::move(spare) : std::make_unique<RunningBlock>());
+        start(*running.front(), started++);
+      }
+      std::unique_ptr<RunningBlock> block = std::move(running.front());
+      running.pop_front();
+      const bool yielded = run_block(*block);
+      launch_.check_stop();
+      if (!block->done()) {
+        running.push_back(std::move(block));
+        if (!yielded) --turn;
+        continue;
+      }
+      spare = std::move(block);
+      turn = 0;
+      ++finished;
+      if (launch_.progress) launch_.progress(finished);
+    }
+    return instructions_;
+  }
+
+ private:
+  static constexpr u64 kTurnsBeforeMoreBlocks = 1024;
+
+  void start(RunningBlock& block, u64 number) {
+    block.start(launch_, number);
+    block.members.resize(launch_.warps_per_block());
+    for (u32 index = 0; index < block.members.size(); ++index) {
+      RunningWarp& warp = block.members[index];
+      warp.start(block, index, nullptr, &no_predicates_);
+      warp.executed = 0;
+      warp.clock = &warp.executed;
+      warp.core = number % launch_.core_count;
+      warp.slot = index;
+    }
+  }
+
+  // A warp takes registers when it first runs: without barriers, every warp then uses the same, cached ones.
+  void give_storage(RunningWarp& warp) {
+    if (free_storage_.empty()) {
+      free_storage_.push_back(storage_.size());
+      storage_.push_back({std::vector<Row>(program_.register_rows), std::vector<LaneMask>(program_.predicate_count, kAllLanes),
+                          std::vector<u8>(size_t{program_.local_bytes} * kWarpLanes)});
+    }
+    warp.storage = free_storage_.back();
+    free_storage_.pop_back();
+    warp.banks[0] = storage_[warp.storage].registers.data();
+    warp.predicates = storage_[warp.storage].predicates.data();
+  }
+
+  // Gives each warp a turn. Returns whether any was spinning.
+  bool run_block(RunningBlock& block) {
+    bool yielded = false;
+    for (RunningWarp& warp : block.members) {
+      if (!warp.flow.can_run()) continue;
+      if (warp.predicates == &no_predicates_) give_storage(warp);
+      yielded |= run_warp(warp);
+      if (warp.flow.done()) free_storage_.push_back(warp.storage);
+    }
+    return yielded;
+  }
+
+  bool run_warp(RunningWarp& warp) {
+    const Instruction* code = program_.code.data();
+    u64 quantum = kQuantum;
+    if (launch_.max_cycles) {
+      if (warp.executed >= launch_.max_cycles) {
+        warp.fault(warp.next_instruction(), std::countr_zero(warp.flow.active()),
+                   fmt::format("--max-cycles exceeded: still running after {} instructions of this warp", launch_.max_cycles));
+      }
+      quantum = std::min(quantum, launch_.max_cycles - warp.executed);
+    }
+    u64 counted = 0;
+    Step step = Step::Done;
+    for (const u64 end = warp.executed + quantum; warp.executed < end && warp.flow.can_run() && step != Step::Yielded; ++warp.executed) {
+      const Instruction& in = code[warp.flow.pc()];
+      const LaneMask lanes = warp.lanes_for(in);
+      if (in.kind == Kind::Compute) {
+        if (lanes) in.execute(in, warp, lanes);
+        warp.flow.next();
+      } else if (in.kind <= Kind::Trap) {
+        step = step_control(in, warp, lanes);
+        if (step == Step::Waiting) continue;
+      } else {
+        if (lanes) touch_memory(in, warp, lanes);
+        warp.flow.next();
+      }
+      counted += in.ptx_count;
+    }
+    instructions_ += counted;
+    return step == Step::Yielded;
+  }
+
+  u8* locate(const RunningWarp& warp, u32 lane, Space space, u64 address) {
+    if (space == Space::Shared) return &warp.block->shared[address];
+    if (space == Space::Local) return &storage_[warp.storage].local[size_t{lane} * program_.local_bytes + address];
+    return launch_.memory->host(space == Space::Constant ? launch_.locate_constant(address) : address);
+  }
+
+  void touch_memory(const Instruction& in, RunningWarp& warp, LaneMask lanes) {
+    if (in.kind == Kind::System) {
+      run_system_call(in, warp, lanes, [&](u32 lane, Space space, u64 address) { return *locate(warp, lane, space, address); });
+    }
+    if (!in.is_access() || in.kind == Kind::Prefetch) return;
+    begin_access(in, warp, lanes, access_);
+    for (u32 texel = 0; texel < access_.texels; ++texel) {
+      load_lanes(access_, access_.texel_lanes[texel], texel, access_.bytes,
+                 [&](u32 lane) { return launch_.memory->host(access_.address[lane] + access_.data[texel][lane]); });
+    }
+    if (access_.in(Space::Global)) vectorized<in_global>(in, *launch_.memory, access_);
+    if (access_.in(Space::Shared)) perform_shared(in, *warp.block, access_);
+    if (access_.in(Space::Local)) {
+      u8* base = storage_[warp.storage].local.data();
+      const size_t stride = program_.local_bytes;
+      perform(in, Space::Local, access_, [&](u32 lane) { return base + lane * stride + access_.address[lane]; });
+    }
+    if (access_.in(Space::Constant)) {
+      perform(in, Space::Constant, access_, [&](u32 lane) { return locate(warp, lane, Space::Constant, access_.address[lane]); });
+    }
+    finish_access(in, warp, access_);
+  }
+
+  const Launch& launch_;
+  const Program& program_;
+  std::vector<Storage> storage_;
+  std::vector<u32> free_storage_;
+  LaneMask no_predicates_ = kAllLanes;  // marks a warp that has no storage yet
+  Access access_{};
+  u64 instructions_ = 0;
+};
+
+}  // namespace
+
+u64 run_functional(const Launch& launch) { return Executor(launch).run(); }
+
+}  // namespace warpline::isa

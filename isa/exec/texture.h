@@ -1,0 +1,32 @@
+// A single-channel texture, and where its texels lie.
+#pragma once
+
+#include "isa/base/types.h"
+
+namespace warpline::isa {
+
+struct Texture {
+  static constexpr u32 kTileBytes = 128;
+  static constexpr u32 kTileRowBytes = 16;
+  static constexpr u32 kTileRows = kTileBytes / kTileRowBytes;
+
+  u64 address = 0;
+  Type type = Type::F32;
+  u32 width = 0, height = 0;  // a height of 0: linear memory, fetched by index
+  u32 pitch = 0;              // bytes from row to row; 0 if the image is tiled
+  bool linear_filter = false;
+  bool border = false;  // outside the image is zero, not the nearest texel
+
+  u32 tiles_across() const { return divide_up(u64{width} * bytes_of(type), kTileRowBytes); }
+  u64 tiled_bytes() const { return divide_up(height, kTileRows) * tiles_across() * kTileBytes; }
+
+  // A tile is one cache line, so that neighbours in both directions tend to share it.
+  u32 offset_of(u32 x, u32 y) const {
+    const u32 byte = x * bytes_of(type);
+    if (height == 0 || pitch) return y * pitch + byte;
+    return (y / kTileRows * tiles_across() + byte / kTileRowBytes) * kTileBytes + y % kTileRows * kTileRowBytes +
+           byte % kTileRowBytes;
+  }
+};
+
+}  // namespace warpline::isa

@@ -1,0 +1,115 @@
+#include "isa/ptx/scopes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "isa/base/errors.h"
+#include "isa/ptx/limits.h"
+
+namespace warpline::isa {
+namespace {
+
+// Where the digits at the end of a name begin.
+size_t number_start(std::string_view name) { return name.find_last_not_of("0123456789") + 1; }
+
+}  // namespace
+
+void Scopes::open(Position position) {
+  if (scopes_.size() >= kMaxNesting) lexer_.fail(position, fmt::format("nested more than {} deep", kMaxNesting));
+  scopes_.emplace_back();
+}
+
+void Scopes::close() {
+  const Scope scope = std::move(scopes_.back());
+  scopes_.pop_back();
+  for (const auto& [name, use] : scope.label_uses) {
+    if (const auto label = scope.labels.find(name.text); label != scope.labels.end()) {
+      resolved_[use] = label->second;
+    } else if (!scopes_.empty()) {
+      scopes_.back().label_uses.emplace_back(name, use);
+    } else {
+      std::vector<std::string> labels = keys_of(scope.labels);
+      std::ranges::sort(labels);
+      lexer_.fail(name.position, unknown("label", name.text, labels));
+    }
+  }
+}
+
+void Scopes::declare(Variable variable) {
+  if (declarations_.size() > kMaxSymbols) {
+    lexer_.fail(variable.position, fmt::format("a function is limited to {} declarations", kMaxSymbols));
+  }
+  const Variable& kept = declarations_.emplace_back(std::move(variable));
+  auto& table = kept.range ? scopes_.back().ranges : scopes_.back().names;
+  if (!table.emplace(kept.name, &kept).second) lexer_.fail(kept.position, quote(kept.name) + " is declared twice");
+}
+
+const Variable* Scopes::declaration_in(const Scope& scope, std::string_view name) {
+  if (const auto named = scope.names.find(name); named != scope.names.end()) return named->second;
+  constexpr size_t kMostDigits = 7;
+  for (size_t split = std::max(number_start(name), name.size() - std::min(name.size(), kMostDigits));
+       split < name.size(); ++split) {
+    const auto range = scope.ranges.find(name.substr(0, split));
+    if (range == scope.ranges.end() || (name[split] == '0' && split + 1 < name.size())) continue;
+    u32 number = 0;
+    std::from_chars(name.data() + split, name.data() + name.size(), number);
+    if (number < range->second->range) return range->second;
+  }
+  return nullptr;
+}
+
+Scopes::Meaning Scopes::find(std::string_view name) {
+  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    if (const auto known = scope->registers.find(name); known != scope->registers.end()) return {known->second};
+    const Variable* declared = declaration_in(*scope, name);
+    if (!declared) continue;
+    if (declared->storage != Variable::Storage::Register) return {{}, declared};
+    std::vector<Register>& made = scope->registers[name];
+    for (u32 i = 0; i < declared->vector_size; ++i) {
+      Register& added = made.emplace_back();
+      added.type = declared->type;
+      added.low = declared->type == Type::Pred ? function_.new_predicate() : function_.new_register();
+      if (words_of(declared->type) == 2) added.high = function_.new_register();
+    }
+    return {made};
+  }
+  return {};
+}
+
+std::vector<std::string> Scopes::candidates_for(std::string_view name) const {
+  std::vector<std::string> names;
+  u32 number = 0;
+  std::from_chars(name.data() + number_start(name), name.data() + name.size(), number);
+  for (const Scope& scope : scopes_) {
+    for (const auto& [text, variable] : scope.names) names.emplace_back(text);
+    for (const auto& [prefix, variable] : scope.ranges) {
+      names.push_back(fmt::format("{}{}", prefix, std::min(number, std::max(variable->range.value_or(1), 1U) - 1)));
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+u32 Scopes::use_label(const Token& name) {
+  scopes_.back().label_uses.emplace_back(name, resolved_.size());
+  resolved_.push_back(kNowhere);
+  return resolved_.size() - 1;
+}
+
+u32 Scopes::define_label(const Token& name) {
+  if (!scopes_.back().labels.emplace(name.text, function_.label_count).second) {
+    lexer_.fail(name.position, fmt::format("label {} is defined twice", quote(name.text)));
+  }
+  return function_.label_count++;
+}
+
+const TargetList* Scopes::find_targets(std::string_view name) const {
+  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    if (const auto list = scope->targets.find(name); list != scope->targets.end()) return &list->second;
+  }
+  return nullptr;
+}
+
+}  // namespace warpline::isa
