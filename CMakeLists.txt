@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(Warpline VERSION 0.1.0 DESCRIPTION "A cycle-level simulator of a GPU's SIMT cores and memory system" LANGUAGES CXX)
+
+option(WARPLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WARPLINE_WERROR "Treat the compiler's warnings as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
+
+include(cmake/targets.cmake)
+add_subdirectory(isa)
+add_subdirectory(arch)
+add_subdirectory(sim)
+
+if(WARPLINE_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,18 @@
+# The settings that every one of Warpline's own targets is compiled with.
+function(warpline_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  # A fused multiply-add that the program did not ask for would change its results.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra
+                         -Wno-missing-field-initializers $<$<BOOL:${WARPLINE_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+endfunction()
+
+# A static library of every source file under the current folder.
+function(warpline_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(warpline_${name} STATIC ${sources})
+  add_library(Warpline::${name} ALIAS warpline_${name})
+  warpline_configure(warpline_${name})
+endfunction()

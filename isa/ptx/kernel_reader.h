@@ -1,0 +1,11 @@
+// Reads the body of a kernel, and of every function that it can call.
+#pragma once
+
+#include "isa/program.h"
+
+namespace warpline::isa {
+
+// The addresses of the module's `.global` variables must have been set.
+Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinition& definition);
+
+}  // namespace warpline::isa
