@@ -100,19 +100,19 @@ struct Instruction {
 
   std::string_view name;
   Type type = Type::None, source_type = Type::None;
-  u8 bytes = 0;                // that one lane accesses
-  bool in_frame = false;       // the address counts from the function's stack frame
-  bool beyond_frame = false;   // ... from its end, where a callee's arguments go
-  bool is_spill = false;       // made by the compiler, not by the program
-  bool is_ordered = false;     // never moved or removed, as for a read of the clock
-  bool overwrites = false;     // guarded, but lanes that fail the guard do not need the old value
-  bool may_spin = false;       // a loop that could be waiting for another thread
-  bool is_uniform = false;     // a load whose address is the same in every lane
+  u8 bytes = 0;               // that one lane accesses
+  bool in_frame = false;      // the address counts from the function's stack frame
+  bool beyond_frame = false;  // ... from its end, where a callee's arguments go
+  bool is_spill = false;      // made by the compiler, not by the program
+  bool is_ordered = false;    // never moved or removed, as for a read of the clock
+  bool overwrites = false;    // guarded, but lanes that fail the guard do not need the old value
+  bool may_spin = false;      // a loop that could be waiting for another thread
+  bool is_uniform = false;    // a load whose address is the same in every lane
   Modifiers modifiers;
-  s64 immediate = 0;           // an address offset, a lookup table or the like
-  std::vector<u32> targets;    // labels or functions until the program is assembled, then instruction numbers
-  u32 reconverge = kNowhere;   // where lanes that part here meet again
-  Semantics inner = nullptr;   // for an `execute` that wraps another
+  s64 immediate = 0;          // an address offset, a lookup table or the like
+  std::vector<u32> targets;   // labels or functions until the program is assembled, then instruction numbers
+  u32 reconverge = kNowhere;  // where lanes that part here meet again
+  Semantics inner = nullptr;  // for an `execute` that wraps another
   Transfer gather = nullptr, deliver = nullptr;
   Update update = nullptr;
 

@@ -106,9 +106,9 @@ struct Program : KernelInfo {
   std::vector<Instruction> code;
   std::map<u64, Callee> callees;  // by function address
   u32 register_rows = 0, predicate_count = 0;
-  u32 registers_per_thread = 0;  // as the hardware counts them; 0 if they were not allocated
+  u32 registers_per_thread = 0;      // as the hardware counts them; 0 if they were not allocated
   u32 first_uniform_row = kNowhere;  // rows from here on are uniform registers, which are not in the register file
-  u32 local_bytes = 0;           // per thread: variables, spills and the call stack
+  u32 local_bytes = 0;               // per thread: variables, spills and the call stack
   u32 spill_store_bytes = 0, spill_load_bytes = 0;
 };
 

@@ -30,7 +30,9 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) { return boost::to_lower_copy(std::string(text), std::locale::classic()); }
+std::string lower_case(std::string_view text) {
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
+}
 
 std::string quote(std::string_view text) {
   std::string shown = "'";

@@ -96,9 +96,12 @@ void in_shared(const Instruction& in, Block& block, Access& access) {
 
 }  // namespace
 
-[[gnu::noinline]] void check_address(const Instruction& in, const Warp& warp, u32 lane, Space space, u64 address, u32 bytes) {
+[[gnu::noinline]] void check_address(const Instruction& in, const Warp& warp, u32 lane, Space space, u64 address,
+                                     u32 bytes) {
   const auto fail = [&](std::string_view problem, std::string_view detail) {
-    warp.fault(in, lane, fmt::format("{} {} {} of {} bytes at {:#x}{}", problem, name_of(space), verb_of(in), bytes, address, detail));
+    warp.fault(
+        in, lane,
+        fmt::format("{} {} {} of {} bytes at {:#x}{}", problem, name_of(space), verb_of(in), bytes, address, detail));
   };
   const GlobalMemory& memory = *warp.launch->memory;
   constexpr u64 kNullRange = 1 << 20;
@@ -108,10 +111,12 @@ void in_shared(const Instruction& in, Block& block, Access& access) {
   if (space == Space::Local && in.kind == Kind::Atomic) fail("illegal", ": atomics work on global and shared memory");
   if (space == Space::Global) {
     const Allocation* allocation = memory.find(address);
-    if (!allocation || !allocation->holds(address, bytes)) fail("out-of-bounds", ", " + memory.describe_nearest(address));
+    if (!allocation || !allocation->holds(address, bytes))
+      fail("out-of-bounds", ", " + memory.describe_nearest(address));
   } else if (space == Space::Constant && address >= kParameterBase) {
     const u32 limit = warp.launch->program->definition->bytes;
-    if (address - kParameterBase + bytes > limit) fail("out-of-bounds", fmt::format(", past the {} bytes of parameters", limit));
+    if (address - kParameterBase + bytes > limit)
+      fail("out-of-bounds", fmt::format(", past the {} bytes of parameters", limit));
   } else if (const u64 limit = limit_of(in, warp, space); address + bytes > limit) {
     fail("out-of-bounds", fmt::format(", past the {} bytes of {} memory", limit, name_of(space)));
   }

@@ -19,9 +19,9 @@ struct Access {
   u32 bytes = 0;                    // for each lane
   u32 texels = 0;
   std::array<LaneMask, kMaxTexels> texel_lanes{};
-  const Allocation* allocation = nullptr;            // set if every global lane is inside the same one
-  alignas(32) std::array<u64, kWarpLanes> address;   // within the lane's space
-  std::array<Row, kMaxWords> data;                   // a lane's bytes are a column: four in each row
+  const Allocation* allocation = nullptr;           // set if every global lane is inside the same one
+  alignas(32) std::array<u64, kWarpLanes> address;  // within the lane's space
+  std::array<Row, kMaxWords> data;                  // a lane's bytes are a column: four in each row
 
   LaneMask& in(Space space) { return lanes[static_cast<size_t>(space)]; }
   LaneMask in(Space space) const { return lanes[static_cast<size_t>(space)]; }

@@ -83,7 +83,8 @@ void release_if_complete(Block& block, Block::Barrier& barrier) {
       if (in.has("popc")) {
         for (const u32 lane : Bits(path.lanes)) warp.row(in.dst[0])[lane] = barrier.votes;
       } else {
-        warp.set_predicate(in.dst[0], all_if(in.has("and") ? barrier.votes == barrier.voters : barrier.votes > 0), path.lanes);
+        warp.set_predicate(in.dst[0], all_if(in.has("and") ? barrier.votes == barrier.voters : barrier.votes > 0),
+                           path.lanes);
       }
     }
     warp.flow.pass_barrier();

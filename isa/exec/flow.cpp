@@ -153,7 +153,8 @@ void Flow::yield() {
 void Flow::pick_path() {
   do {
     auto chosen = std::ranges::find(parked_.rbegin(), parked_.rend(), true, &Path::gathered);
-    if (chosen == parked_.rend()) chosen = std::ranges::find(parked_.rbegin(), parked_.rend(), Path::Wait::None, &Path::wait);
+    if (chosen == parked_.rend())
+      chosen = std::ranges::find(parked_.rbegin(), parked_.rend(), Path::Wait::None, &Path::wait);
     if (chosen != parked_.rend()) {
       enter(*chosen);
       parked_.erase(std::next(chosen).base());

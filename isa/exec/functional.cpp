@@ -38,7 +38,8 @@ void in_global(const Instruction& in, const GlobalMemory& memory, Access& access
     for (u32 lane = 0; lane < kWarpLanes; ++lane) scattered |= access.address[lane] - access.address[0] - u64{4} * lane;
     if (!scattered && access.in(Space::Global) == kAllLanes && in.kind != Kind::Atomic) {
       u8* start = host + (access.address[0] - first);
-      in.kind == Kind::Store ? std::memcpy(start, access.data.data(), sizeof(Row)) : std::memcpy(access.data.data(), start, sizeof(Row));
+      in.kind == Kind::Store ? std::memcpy(start, access.data.data(), sizeof(Row))
+                             : std::memcpy(access.data.data(), start, sizeof(Row));
       return;
     }
     return perform(in, Space::Global, access, [&](u32 lane) { return host + (access.address[lane] - first); });
@@ -53,7 +54,8 @@ class Executor {
 
   u64 run() {
     const u64 total = launch_.grid.volume();
-    const u64 most_resident = u64{launch_.core_count} * std::max(1U, launch_.warps_per_core / launch_.warps_per_block());
+    const u64 most_resident =
+        u64{launch_.core_count} * std::max(1U, launch_.warps_per_core / launch_.warps_per_block());
     u64 started = 0, finished = 0;
     std::deque<std::unique_ptr<RunningBlock>> running;
     std::unique_ptr<RunningBlock> spare;
@@ -100,7 +102,8 @@ class Executor {
   void give_storage(RunningWarp& warp) {
     if (free_storage_.empty()) {
       free_storage_.push_back(storage_.size());
-      storage_.push_back({std::vector<Row>(program_.register_rows), std::vector<LaneMask>(program_.predicate_count, kAllLanes),
+      storage_.push_back({std::vector<Row>(program_.register_rows),
+                          std::vector<LaneMask>(program_.predicate_count, kAllLanes),
                           std::vector<u8>(size_t{program_.local_bytes} * kWarpLanes)});
     }
     warp.storage = free_storage_.back();
@@ -126,14 +129,16 @@ class Executor {
     u64 quantum = kQuantum;
     if (launch_.max_cycles) {
       if (warp.executed >= launch_.max_cycles) {
-        warp.fault(warp.next_instruction(), std::countr_zero(warp.flow.active()),
-                   fmt::format("--max-cycles exceeded: still running after {} instructions of this warp", launch_.max_cycles));
+        warp.fault(
+            warp.next_instruction(), std::countr_zero(warp.flow.active()),
+            fmt::format("--max-cycles exceeded: still running after {} instructions of this warp", launch_.max_cycles));
       }
       quantum = std::min(quantum, launch_.max_cycles - warp.executed);
     }
     u64 counted = 0;
     Step step = Step::Done;
-    for (const u64 end = warp.executed + quantum; warp.executed < end && warp.flow.can_run() && step != Step::Yielded; ++warp.executed) {
+    for (const u64 end = warp.executed + quantum; warp.executed < end && warp.flow.can_run() && step != Step::Yielded;
+         ++warp.executed) {
       const Instruction& in = code[warp.flow.pc()];
       const LaneMask lanes = warp.lanes_for(in);
       if (in.kind == Kind::Compute) {
@@ -160,7 +165,8 @@ class Executor {
 
   void touch_memory(const Instruction& in, RunningWarp& warp, LaneMask lanes) {
     if (in.kind == Kind::System) {
-      run_system_call(in, warp, lanes, [&](u32 lane, Space space, u64 address) { return *locate(warp, lane, space, address); });
+      run_system_call(in, warp, lanes,
+                      [&](u32 lane, Space space, u64 address) { return *locate(warp, lane, space, address); });
     }
     if (!in.is_access() || in.kind == Kind::Prefetch) return;
     begin_access(in, warp, lanes, access_);
@@ -176,7 +182,8 @@ class Executor {
       perform(in, Space::Local, access_, [&](u32 lane) { return base + lane * stride + access_.address[lane]; });
     }
     if (access_.in(Space::Constant)) {
-      perform(in, Space::Constant, access_, [&](u32 lane) { return locate(warp, lane, Space::Constant, access_.address[lane]); });
+      perform(in, Space::Constant, access_,
+              [&](u32 lane) { return locate(warp, lane, Space::Constant, access_.address[lane]); });
     }
     finish_access(in, warp, access_);
   }

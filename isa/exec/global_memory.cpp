@@ -14,7 +14,8 @@ void GlobalMemory::Unmap::operator()(u8* start) const { munmap(start, bytes); }
 
 void GlobalMemory::add_pages(u64 bytes, bool dense) {
   const u64 size = round_up(bytes, kPageBytes);
-  void* mapping = mmap(nullptr, size + kPageBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* mapping =
+      mmap(nullptr, size + kPageBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) throw InputError(fmt::format("this host cannot provide {} bytes of GPU memory", bytes));
   u8* start = mappings_.emplace_back(static_cast<u8*>(mapping), Unmap{size + kPageBytes}).get();
   start += -reinterpret_cast<std::uintptr_t>(start) % kPageBytes;
@@ -80,7 +81,8 @@ std::string GlobalMemory::describe_nearest(u64 address) const {
   };
   const Allocation& nearest = *std::ranges::min_element(allocations_, {}, distance);
   const char* where = address < nearest.address ? "before the start" : "past the end";
-  if (nearest.holds(address, 1)) return fmt::format("running over the end of {} ({} bytes)", nearest.name, nearest.bytes);
+  if (nearest.holds(address, 1))
+    return fmt::format("running over the end of {} ({} bytes)", nearest.name, nearest.bytes);
   return fmt::format("{} bytes {} of {} ({} bytes)", distance(nearest), where, nearest.name, nearest.bytes);
 }
 

@@ -39,7 +39,8 @@ struct Launch {
   u32 warps_per_block() const { return divide_up(block.volume(), kWarpLanes); }
   // The global address behind an address in the constant space.
   u64 locate_constant(u32 address) const {
-    return address >= kParameterBase ? parameter_base + (address - kParameterBase) : program->module->constant_base + address;
+    return address >= kParameterBase ? parameter_base + (address - kParameterBase)
+                                     : program->module->constant_base + address;
   }
   void check_stop() const {
     if (stop && stop->load(std::memory_order_relaxed)) throw Interrupted();

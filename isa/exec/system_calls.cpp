@@ -76,14 +76,17 @@ class Printer {
       number = c >= '0' && c <= '9' ? number * 10 + (c - '0') : 0;
       if (number > kWidest) return spec;
     }
-    const auto is_one_of = [&](std::string_view letters) { return letters.find(spec.back()) != std::string_view::npos; };
+    const auto is_one_of = [&](std::string_view letters) {
+      return letters.find(spec.back()) != std::string_view::npos;
+    };
     const bool wide = spec.find_first_of("lzjt") != std::string::npos;
     try {
       if (is_one_of("%")) return "%";
       if (is_one_of("s")) return fmt::sprintf(spec, memory_.string_at(take(8)));
       if (is_one_of("p")) return fmt::format("{:#x}", take(8));
       if (is_one_of("fFeEgGaA")) return fmt::sprintf(spec, std::bit_cast<double>(take(8)));
-      if (is_one_of("diuoxXc")) return wide ? fmt::sprintf(spec, take(8)) : fmt::sprintf(spec, static_cast<s32>(take(4)));
+      if (is_one_of("diuoxXc"))
+        return wide ? fmt::sprintf(spec, take(8)) : fmt::sprintf(spec, static_cast<s32>(take(4)));
     } catch (const fmt::format_error&) {
       return spec;
     }
@@ -103,7 +106,9 @@ void run_system_call(const Instruction& in, Warp& warp, LaneMask lanes, const Pe
     const std::string text = memory.string_at(warp.wide(in.src.data(), lane));
     const u64 second = warp.wide(&in.src[2], lane);
     if (in.is("assert")) {
-      warp.fault(in, lane, fmt::format("assertion `{}` failed at {}:{}", text, memory.string_at(second), warp.row(in.src[4])[lane]));
+      warp.fault(
+          in, lane,
+          fmt::format("assertion `{}` failed at {}:{}", text, memory.string_at(second), warp.row(in.src[4])[lane]));
     }
     Printer printer(memory, second);
     const std::string line = printer.print(text);

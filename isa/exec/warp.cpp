@@ -22,8 +22,9 @@ void Warp::start(Block& in_block, u32 warp_index, Row* registers, LaneMask* pred
 
 std::string Warp::describe(const Instruction& in, u32 lane) const {
   const Dim3 thread = launch->block.at(u64{index} * kWarpLanes + lane);
-  return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}), {}", demangle(launch->program->name()), block->id.x,
-                     block->id.y, block->id.z, thread.x, thread.y, thread.z, launch->program->describe_origin(in.origin));
+  return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}), {}", demangle(launch->program->name()),
+                     block->id.x, block->id.y, block->id.z, thread.x, thread.y, thread.z,
+                     launch->program->describe_origin(in.origin));
 }
 
 void Warp::fault(const Instruction& in, u32 lane, std::string_view cause) const {
@@ -42,7 +43,8 @@ void Block::start(const Launch& of_launch, u64 block_number) {
 }
 
 bool Block::is_deadlocked() const {
-  return !done() && std::ranges::none_of(warps.rbegin(), warps.rend(), [](const Warp* warp) { return warp->flow.can_run(); });
+  return !done() &&
+         std::ranges::none_of(warps.rbegin(), warps.rend(), [](const Warp* warp) { return warp->flow.can_run(); });
 }
 
 void Block::report_deadlock() const {
@@ -54,8 +56,9 @@ void Block::report_deadlock() const {
       what += "at " + launch->program->describe_origin(code[path.pc].origin);
       if (path.wait == Path::Wait::Barrier) {
         const Barrier& barrier = barriers[path.awaited];
-        what += fmt::format(" for barrier {}, which {} of {} threads have reached", path.awaited,
-                            barrier.arrived * kWarpLanes, (barrier.expected ? barrier.expected : live_warps) * kWarpLanes);
+        what +=
+            fmt::format(" for barrier {}, which {} of {} threads have reached", path.awaited,
+                        barrier.arrived * kWarpLanes, (barrier.expected ? barrier.expected : live_warps) * kWarpLanes);
       } else {
         what += fmt::format(" for lanes {:#010x} of the same warp", path.awaited & warp->flow.alive() & ~path.lanes);
       }

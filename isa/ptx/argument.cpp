@@ -7,7 +7,8 @@ namespace {
 
 class ArgumentParser {
  public:
-  ArgumentParser(Lexer& lexer, Scopes& scopes, const Module& module, bool in_call) : lexer_(lexer), scopes_(scopes), module_(module), in_call_(in_call) {}
+  ArgumentParser(Lexer& lexer, Scopes& scopes, const Module& module, bool in_call)
+      : lexer_(lexer), scopes_(scopes), module_(module), in_call_(in_call) {}
 
   std::vector<Argument> parse_until(std::string_view closer, u32 depth) {
     std::vector<Argument> items;
@@ -68,8 +69,8 @@ class ArgumentParser {
     if (argument.variable) {
       argument.kind = Argument::Kind::Variable;
       if (lexer_.accept("[")) {
-        argument.offset = static_cast<s64>(parse_count(lexer_, "an index", kMaxVariableBytes) *
-                                           bytes_of(argument.variable->type));
+        argument.offset =
+            static_cast<s64>(parse_count(lexer_, "an index", kMaxVariableBytes) * bytes_of(argument.variable->type));
         lexer_.expect("]");
       }
     }

@@ -82,7 +82,8 @@ Literal parse_term(Lexer& lexer, u32 depth) {
     return inner;
   }
   Literal value = parse_term(lexer, depth + 1);
-  if (token.text == "-") value.bits = is_real(value.type) ? value.bits ^ u64{1} << (bits_of(value.type) - 1) : -value.bits;
+  if (token.text == "-")
+    value.bits = is_real(value.type) ? value.bits ^ u64 { 1 } << (bits_of(value.type) - 1) : -value.bits;
   if (token.text == "~") value.bits = ~value.bits;
   if (token.text == "!") value.bits = value.bits == 0;
   return value;
