@@ -151,7 +151,7 @@ class Executor {
         if (lanes) touch_memory(in, warp, lanes);
         warp.flow.next();
       }
-      counted += in.ptx_count;
+      counted += in.ptx_count + (lanes ? in.ptx_count_if_taken : 0);
     }
     instructions_ += counted;
     return step == Step::Yielded;

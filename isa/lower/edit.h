@@ -1,0 +1,54 @@
+// Changes to code that keep its origins, and its count of PTX instructions.
+#pragma once
+
+#include "isa/lower/flow_graph.h"
+#include "isa/ops/make.h"
+
+namespace warpline::isa::lower {
+
+using Code = std::vector<Instruction>;
+
+// An instruction that takes time on a unit and computes nothing.
+Instruction make_step(std::string_view name, Unit unit, Operands dst = {}, Operands src = {});
+Instruction make_copy(Operand to, Operand from);
+Instruction make_jump(u32 label, Operand guard = Operand::always());
+// A load or a store of one word of the function's frame, on the compiler's own account.
+Instruction make_spill(Kind kind, Operand word, u32 offset, ConstantPool& constants);
+
+// `added`, attributed to the PTX instruction that `cause` came from.
+inline Instruction caused_by(const Instruction& cause, Instruction added) {
+  added.origin = cause.origin;
+  return added;
+}
+
+// `with` takes over the place of `in`: its guard, its origin and its counts.
+void replace(Instruction& in, Instruction with);
+// Leaves a `nop` that holds the instruction's count until the next sweep.
+void retire(Instruction& in);
+// Removes each `nop`, and gives its count to a neighbour. One stays if its count has nowhere else to go.
+void sweep(BasicBlock& block);
+
+// An unguarded copy of a word or a predicate, as it is.
+inline bool is_copy(const Instruction& in) { return in.is("mov") && !in.is_guarded() && in.src[0].is_plain(); }
+
+// `source`, as seen by an operand that read a copy of it with the signs of `use`.
+constexpr Operand with_signs_of(Operand use, Operand source) {
+  return {source.bank, use.negated != (source.negated && !use.absolute), use.absolute || source.absolute, source.index};
+}
+
+constexpr Operand plain(Operand operand) { return {.bank = operand.bank, .index = operand.index}; }
+
+template <class AnyInstruction, class Visit>
+void for_each_variable(AnyInstruction& in, Visit visit) {
+  for_each_read(in, visit);
+  for (auto& result : in.dst) visit(result);
+}
+
+template <class AnyFunction, class Visit>
+void for_each_instruction(AnyFunction& function, Visit visit) {
+  for (auto& block : function.blocks) {
+    for (auto& in : block.code) visit(in);
+  }
+}
+
+}  // namespace warpline::isa::lower
