@@ -1,0 +1,216 @@
+// A GPU as data. arch/settings.cpp gives each member its name, range and meaning; times are in core cycles.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "isa/compile.h"
+
+namespace warpline::arch {
+
+using Cycle = u64;
+constexpr u32 kSectorBytes = 32;
+constexpr u32 kMaxLineBytes = 128;
+
+enum class Level : u8 { L1, Texture, Constant, Instruction, ClusterConstant, Mid, L2, L3 };
+constexpr size_t kLevelCount = static_cast<size_t>(Level::L3) + 1;
+// As in GPU files and counters.
+constexpr std::array<std::string_view, kLevelCount> kLevelNames{
+    "l1", "texture", "constant", "instruction", "cluster_constant", "mid", "l2", "l3"};
+constexpr std::string_view name_of(Level level) { return kLevelNames[static_cast<size_t>(level)]; }
+
+struct CacheConfig {
+  u32 size_kib = 0;  // of one instance, but for l2 and l3 of the whole level; 0: there is none
+  u32 line_bytes = 128;
+  u32 sector_bytes = 32;
+  u32 fetch_bytes = 32;
+  u32 ways = 4;
+  u32 shared_by = 1;
+  u32 latency = 20;
+  u32 miss_registers = 64;
+  u32 prefetch_lines = 0;
+  double requests_per_cycle = 1;
+  double read_bytes_per_cycle = 128;
+  double write_bytes_per_cycle = 128;
+  std::string replacement = "lru";
+  std::string indexing = "modulo";
+  std::string write_policy = "through";
+  bool write_allocate = false;
+  bool fill_on_write = false;
+  std::string between_launches = "invalidate";
+};
+
+struct L1Config : CacheConfig {
+  bool caches_global_loads = true;
+  bool local_write_back = true;
+};
+
+struct L2Config : CacheConfig {
+  u32 slices = 1;
+  u32 interleave_bytes = 256;
+  std::string slice_indexing = "hashed";
+  u32 partitions = 1;
+  u32 partition_latency = 80;
+  double partition_bytes_per_cycle = 32;
+  double atomic_cycles = 2;
+  bool texture_only = false;
+};
+
+struct PipeConfig {
+  double lanes = 32;
+  u32 latency = 4;
+  std::string shares = "none";
+};
+
+// The units before Unit::Shared are pipes of a scheduler; the rest are reached through the load/store unit.
+constexpr size_t kPipeCount = static_cast<size_t>(isa::Unit::Shared);
+constexpr std::array<std::string_view, kPipeCount> kPipeNames{"integer",          "multiply",       "single", "half",
+                                                              "double",           "transcendental", "tensor", "uniform",
+                                                              "special_register", "control"};
+
+struct CoreConfig {
+  u32 schedulers = 1;
+  u32 issue_width = 1;
+  std::string scheduler = "greedy_then_oldest";
+  u32 active_waves = 4;
+  u32 warps_per_wave = 1;
+  u32 max_warps = 64;
+  u32 max_blocks = 16;
+  u32 max_threads_per_block = 1024;
+  bool independent_threads = true;
+  bool uniform_path = false;
+  bool scalar_loads = false;
+  u32 instruction_bytes = 8;
+  u32 barrier_latency = 16;
+  double barrier_cycles = 1;
+  u32 fence_latency = 0;
+};
+
+struct RegisterFileConfig {
+  u32 count = 65536;
+  u32 max_per_thread = 255;
+  u32 allocation_unit = 256;
+  u32 banks = 4;
+  u32 reads_per_bank = 1;
+  u32 collectors = 4;
+  bool operand_reuse = false;
+};
+
+struct SharedMemoryConfig {
+  std::vector<u32> sizes_kib{48};
+  u32 default_kib = 0;
+  bool unified_with_l1 = false;
+  u32 max_per_block_kib = 1024;
+  u32 allocation_unit = 256;
+  u32 reserved_per_block = 0;
+  u32 banks = 32;
+  u32 bank_bytes = 4;
+  std::string bank_rule = "broadcast";
+  u32 latency = 24;
+  double pass_cycles = 1;
+  u32 replay_latency = 0;
+  double atomic_pass_cycles = 1;
+};
+
+struct LoadStoreConfig {
+  std::string coalescing = "sector";
+  u32 queue = 8;
+  double instruction_cycles = 1;
+  u32 latency = 4;
+  u32 tag_banks = 1;
+  bool banked_data = false;
+  double return_bytes_per_cycle = 128;
+  u32 texture_latency = 60;
+  double texture_lanes = 4;
+  bool read_only_through_texture = false;
+};
+
+struct LinkConfig {
+  u32 latency = 32;
+  double request_bytes_per_cycle = 32;
+  double response_bytes_per_cycle = 32;
+  u32 max_outstanding = 256;
+};
+
+struct CrossbarConfig : LinkConfig {
+  std::string arbitration = "oldest";
+  u32 merge_limit = 1;
+};
+
+struct TlbConfig {
+  u32 entries = 0;
+  u32 page_kib = 2048;
+  u32 miss_latency = 100;
+};
+
+struct DramConfig {
+  u32 channels = 1;
+  double gigabytes_per_second = 100;
+  u32 burst_bytes = 32;
+  u32 banks = 16;
+  u32 row_bytes = 2048;
+  u32 queue = 32;
+  std::string scheduler = "fr_fcfs";
+  u32 latency = 150;
+  double activate_ns = 14;
+  double precharge_ns = 14;
+  double row_cycle_ns = 45;
+  double turnaround_ns = 6;
+  double refresh_interval_ns = 3900;
+  double refresh_ns = 200;
+};
+
+struct DataShareConfig {
+  u32 size_kib = 0;
+  u32 latency = 30;
+  double lanes = 32;
+};
+
+struct CpuConfig {
+  double gigabytes_per_second = 0;
+  u32 footprint_kib = 4096;
+};
+
+struct DispatchConfig {
+  u32 launch_overhead = 3000;
+  u32 latency = 64;
+  double block_cycles = 1;
+  double warp_cycles = 1;
+};
+
+struct GpuConfig {
+  std::string name = "custom";
+  std::string description;
+  double clock_mhz = 1000;
+  u32 cores = 1;
+  u32 clusters = 1;
+  DispatchConfig dispatch;
+  CoreConfig core;
+  std::array<PipeConfig, kPipeCount> pipes;
+  RegisterFileConfig registers;
+  SharedMemoryConfig shared;
+  LoadStoreConfig load_store;
+  L1Config l1;  // if unified, `size_kib` includes shared memory
+  CacheConfig texture, constant, instruction;
+  LinkConfig core_link;
+  CacheConfig cluster_constant, mid;
+  TlbConfig tlb1, tlb2;
+  CrossbarConfig crossbar;
+  L2Config l2{{.size_kib = 256, .write_policy = "back", .write_allocate = true, .between_launches = "keep"}};
+  CacheConfig l3{.write_policy = "back", .write_allocate = true, .between_launches = "keep"};
+  DataShareConfig gds;
+  CpuConfig cpu;
+  DramConfig dram;
+
+  const CacheConfig& cache(Level level) const {
+    return *std::array<const CacheConfig*, kLevelCount>{&l1,  &texture, &constant, &instruction, &cluster_constant,
+                                                        &mid, &l2,      &l3}[static_cast<size_t>(level)];
+  }
+  // How many cores use one instance of a level.
+  double cores_sharing(Level level) const;
+  // The cores that share any first-level cache.
+  u32 cores_per_group() const;
+  isa::Target target() const;
+};
+
+}  // namespace warpline::arch

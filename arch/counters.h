@@ -1,0 +1,132 @@
+// Every counter, declared once. Each is a sum over the GPU for one launch.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "arch/config.h"
+
+namespace warpline::arch {
+
+// clang-format off
+#define WARPLINE_COUNTERS(X) \
+  X(PtxWarpInstructions, "core.ptx_warp_instructions", "instructions", "PTX instructions executed, one for each warp, whatever the mask or guard") \
+  X(WarpInstructions, "core.warp_instructions", "instructions", "machine instructions issued, one for each wave") \
+  X(ThreadInstructions, "core.thread_instructions", "instructions", "machine instructions, one for each active lane") \
+  X(SingleOperations, "core.single_operations", "operations", "f32 additions and multiplications by active lanes; a fused one counts twice") \
+  X(DoubleOperations, "core.double_operations", "operations", "the same for f64") \
+  X(Blocks, "core.blocks", "blocks", "blocks that ran") \
+  X(WarpCycles, "core.warp_cycles", "cycles", "the time for which each warp was resident") \
+  X(RegisterReads, "registers.reads", "reads", "operands read from the register banks, one for each wave") \
+  X(RegisterConflicts, "registers.conflict_cycles", "cycles", "delay from operands that met in one bank") \
+  X(GlobalLoadRequests, "l1.global_load_requests", "instructions", "global loads, cached or not") \
+  X(GlobalLoadSectors, "l1.global_load_sectors", "sectors", "asked for by global loads") \
+  X(GlobalLoadSectorHits, "l1.global_load_sector_hits", "sectors", "those found in the L1, or already on their way to it") \
+  X(GlobalLoadBytes, "l1.global_load_bytes", "bytes", "the distinct bytes that each global load used") \
+  X(GlobalStoreRequests, "l1.global_store_requests", "instructions", "global stores") \
+  X(GlobalStoreSectors, "l1.global_store_sectors", "sectors", "written by global stores") \
+  X(GlobalAtomicSectors, "l1.global_atomic_sectors", "sectors", "touched by global atomics") \
+  X(LocalLoadSectors, "l1.local_load_sectors", "sectors", "read from local memory: spills, arrays and the stack") \
+  X(LocalStoreSectors, "l1.local_store_sectors", "sectors", "written to local memory") \
+  X(AsyncCopySectors, "l1.async_copy_sectors", "sectors", "copied to shared memory by cp.async") \
+  X(Fences, "l1.fences", "instructions", "fences and acquires that invalidated the L1") \
+  X(TextureRequests, "texture.requests", "instructions", "texture fetches") \
+  X(Texels, "texture.texels", "texels", "read by texture fetches: four for a bilinear sample") \
+  X(TexelMisses, "texture.texel_misses", "texels", "texels that had to be fetched into the first cache, each counted once") \
+  X(ScalarLoads, "constant.scalar_loads", "instructions", "uniform global loads that took the scalar path") \
+  X(SharedLoads, "shared.load_requests", "instructions", "loads from shared memory") \
+  X(SharedStores, "shared.store_requests", "instructions", "stores to shared memory") \
+  X(SharedLoadWavefronts, "shared.load_wavefronts", "passes", "through the banks, for loads") \
+  X(SharedStoreWavefronts, "shared.store_wavefronts", "passes", "through the banks, for stores") \
+  X(SharedAtomicWavefronts, "shared.atomic_wavefronts", "passes", "through the banks, for atomics") \
+  X(SharedConflicts, "shared.bank_conflicts", "passes", "those beyond the fewest that accesses of their width need") \
+  X(Tlb1Lookups, "tlb1.lookups", "requests", "translated on their way to the crossbar") \
+  X(Tlb1Misses, "tlb1.misses", "requests", "that missed the first TLB") \
+  X(Tlb2Misses, "tlb2.misses", "requests", "that missed the second TLB") \
+  X(CrossbarRequests, "crossbar.requests", "requests", "sent from the clusters to the memory side") \
+  X(CrossbarRequestBytes, "crossbar.request_bytes", "bytes", "of data sent to the memory side") \
+  X(CrossbarResponseBytes, "crossbar.response_bytes", "bytes", "of data sent back") \
+  X(MergedSectors, "crossbar.merged_sectors", "sectors", "reads answered together with an earlier one") \
+  X(PeerInvalidations, "l2.peer_invalidations", "lines", "copies in the other partition that were told to go") \
+  X(DataShareRequests, "gds.requests", "requests", "served by the global data share") \
+  X(CpuRequests, "cpu.requests", "requests", "made by the CPU to the shared last level") \
+  X(DramReadBytes, "dram.read_bytes", "bytes", "read from DRAM") \
+  X(DramWriteBytes, "dram.write_bytes", "bytes", "written to DRAM; lines still dirty at the end are not counted") \
+  X(DramRowHits, "dram.row_hits", "requests", "that found their row open") \
+  X(DramRowMisses, "dram.row_misses", "requests", "that had to open it")
+
+// Each cache level has these. From the mid-level on, the first three leave out instructions, constants, the CPU and
+// the other partition.
+#define WARPLINE_CACHE_COUNTERS(X) \
+  X(ReadSectors, "read_sectors", "sectors", "asked for") \
+  X(ReadHits, "read_sector_hits", "sectors", "those that were present, or already on their way") \
+  X(WriteSectors, "write_sectors", "sectors", "written") \
+  X(OtherSectors, "other_sectors", "sectors", "read or written for instructions, constants, the CPU or the other partition") \
+  X(AtomicSectors, "atomic_sectors", "sectors", "updated by atomics executed here") \
+  X(BypassSectors, "bypass_sectors", "sectors", "of the reads, those that went around this cache") \
+  X(FillSectors, "fill_sectors", "sectors", "fetched from the next level") \
+  X(WriteBackSectors, "write_back_sectors", "sectors", "dirty ones sent to the next level") \
+  X(Evictions, "evictions", "lines", "replaced to make room")
+
+// Every cycle of every scheduler is counted under exactly one of these. A cycle without an issue takes the reason that
+// held up the wave which issued next.
+#define WARPLINE_STALLS(X) \
+  X(Issued, "issued", "an instruction was issued") \
+  X(Dependency, "dependency", "waiting for the result of arithmetic") \
+  X(Memory, "memory", "waiting for a global, local or texture load") \
+  X(SharedMemory, "shared_memory", "waiting for shared memory or a shuffle") \
+  X(Constant, "constant", "waiting for constant memory") \
+  X(Pipe, "pipe_busy", "the execution pipe was busy") \
+  X(RegisterBanks, "register_banks", "operands were still being collected") \
+  X(MemoryQueue, "memory_queue", "the queue to the load/store unit was full") \
+  X(Barrier, "barrier", "waiting for other warps") \
+  X(Fence, "fence", "waiting for earlier accesses to finish") \
+  X(Branch, "branch", "a taken branch was being resolved") \
+  X(Fetch, "fetch", "waiting for the instruction cache") \
+  X(Sleep, "sleep", "in nanosleep") \
+  X(Idle, "idle", "the scheduler had no wave with anything left to issue")
+// clang-format on
+
+#define WARPLINE_ENUMERATOR(id, ...) id,
+enum class Counter : u8 { WARPLINE_COUNTERS(WARPLINE_ENUMERATOR) Count };
+enum class CacheCounter : u8 { WARPLINE_CACHE_COUNTERS(WARPLINE_ENUMERATOR) Count };
+enum class Stall : u8 { WARPLINE_STALLS(WARPLINE_ENUMERATOR) Count };
+#undef WARPLINE_ENUMERATOR
+constexpr size_t kStallCount = static_cast<size_t>(Stall::Count);
+
+struct CounterInfo {
+  std::string name, unit, meaning;
+};
+
+// In the order of Counters::values.
+const std::vector<CounterInfo>& counter_table();
+std::string_view name_of(Stall stall);
+
+struct Counters {
+  static constexpr size_t index_of(Counter counter) { return static_cast<size_t>(counter); }
+  static constexpr size_t index_of(Stall stall) {
+    return static_cast<size_t>(Counter::Count) + static_cast<size_t>(stall);
+  }
+  static constexpr size_t index_of(Level level, CacheCounter counter) {
+    return index_of(Stall::Count) + static_cast<size_t>(level) * static_cast<size_t>(CacheCounter::Count) +
+           static_cast<size_t>(counter);
+  }
+
+  u64& operator[](Counter counter) { return values[index_of(counter)]; }
+  u64 operator[](Counter counter) const { return values[index_of(counter)]; }
+  u64& operator[](Stall stall) { return values[index_of(stall)]; }
+  u64 operator[](Stall stall) const { return values[index_of(stall)]; }
+  u64& of(Level level, CacheCounter counter) { return values[index_of(level, counter)]; }
+  u64 of(Level level, CacheCounter counter) const { return values[index_of(level, counter)]; }
+  // Throws an InputError if there is no such counter.
+  u64 named(std::string_view name) const;
+
+  Counters& operator+=(const Counters& other);
+  bool operator==(const Counters&) const = default;
+
+  std::array<u64,
+             static_cast<size_t>(Counter::Count) + kStallCount + kLevelCount* static_cast<size_t>(CacheCounter::Count)>
+      values{};
+};
+
+}  // namespace warpline::arch

@@ -1,0 +1,130 @@
+// Watching a launch without changing it. Cycles count from the launch's first, launch overhead left out.
+//
+// With an observer attached the GPU runs on one host thread. Each core, cluster and memory channel reports its events
+// in order, but runs some tens of cycles ahead of the next: `settled` says up to when all have reported.
+#pragma once
+
+#include "arch/counters.h"
+#include "arch/occupancy.h"
+#include "isa/exec/access.h"
+
+namespace warpline::arch {
+
+// One bit for each byte of an aligned 128-byte block, and one for each of its four sectors.
+__extension__ using ByteMask = unsigned __int128;
+using SectorMask = u8;
+
+enum class Operation : u8 { Read, Write, Atomic };
+// On whose behalf a request travels.
+enum class Client : u8 { Global, Local, Texture, Constant, Instruction, Cpu };
+
+struct LaunchResult {
+  Cycle cycles = 0;
+  Cycle kernel_cycles = 0;  // without the launch overhead
+  Occupancy occupancy;
+  Counters counters;
+};
+
+struct BlockEvent {
+  Cycle cycle;
+  u32 core;
+  const isa::Block& block;
+};
+
+// Sent for each warp of a wave, just before the instruction executes.
+struct IssueEvent {
+  Cycle cycle;
+  u32 scheduler;
+  const isa::Warp& warp;  // knows its core, slot, block and index
+  const isa::Instruction& in;
+  LaneMask lanes;  // that passed the guard
+  Cycle ready;     // when its operands were; until then the warp waited for `reason`, and since then for its turn
+  Stall reason;
+};
+
+// Cycles of one scheduler. Over a launch these cover each cycle once, but for Idle ones, which are not reported.
+struct SchedulerEvent {
+  Cycle first, count;
+  u32 core, scheduler;
+  Stall reason;
+  const isa::Instruction& in;  // that issued, or was waiting to
+};
+
+// A warp's part of a memory instruction, as it issues. Shared memory is read and written at this moment.
+struct AccessEvent {
+  Cycle cycle;
+  const isa::Warp& warp;
+  const isa::Instruction& in;
+  const isa::Access& access;
+  u32 shared_passes, ideal_shared_passes;  // of the whole wave, given with its first warp
+};
+
+// A request for part of one 128-byte block.
+struct Request {
+  u64 address = 0;  // of the block
+  SectorMask sectors = 0;
+  Operation operation = Operation::Read;
+  Client client = Client::Global;
+  u32 core = isa::kNowhere;
+  u32 origin = isa::kNowhere;  // index into Program::origins; none for a write-back or a prefetch
+};
+
+struct CacheEvent {
+  Cycle cycle;
+  Level level;
+  u32 instance;
+  u32 lines, line_bytes;  // that this instance holds
+  const Request& request;
+  SectorMask hits;
+  bool bypassed;
+  bool from_peer;  // passed on by the other L2 partition
+};
+
+// Bytes of global memory that a store or an atomic has changed in the L2, where every core can see them.
+struct WriteEvent {
+  Cycle cycle;
+  const Request& request;
+  ByteMask bytes;
+  const u8* data;  // the block; only `bytes` are meaningful
+};
+
+// Bytes of global or texture memory that have reached a load.
+struct ReadEvent {
+  Cycle cycle, issued;
+  const Request& request;
+  ByteMask bytes;  // that its lanes use
+  const u8* data;
+  std::optional<Level> answered_by;  // the first cache that had, or was fetching, any of the sectors
+};
+
+struct DramEvent {
+  Cycle cycle;
+  u32 channel;
+  const Request& request;
+  u32 bytes;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void launch_began(const GpuConfig&, const isa::Launch&, const Occupancy&) {}
+  virtual void launch_ended(const LaunchResult&) {}
+  // Every event before this cycle has been reported, but for SchedulerEvents, which come when a wait ends.
+  virtual void settled(Cycle) {}
+  virtual void block_began(const BlockEvent&) {}
+  virtual void block_ended(const BlockEvent&) {}
+  virtual void issued(const IssueEvent&) {}
+  virtual void scheduled(const SchedulerEvent&) {}
+  virtual void accessed(const AccessEvent&) {}
+  // A cp.async has put its bytes in shared memory.
+  virtual void copied(const AccessEvent&) {}
+  virtual void looked_up(const CacheEvent&) {}
+  virtual void written(const WriteEvent&) {}
+  virtual void read(const ReadEvent&) {}
+  virtual void reached_dram(const DramEvent&) {}
+  // The host, or a launch that was not timed, has changed these bytes.
+  virtual void host_wrote(u64 /*address*/, u64 /*bytes*/) {}
+};
+
+}  // namespace warpline::arch

@@ -1,0 +1,124 @@
+#include "arch/policies/bank_rule.h"
+
+#include <algorithm>
+
+#include "isa/base/vectorized.h"
+
+namespace warpline::arch {
+namespace {
+
+constexpr u32 kMaxBanks = 64;
+
+// The most distinct units that `lanes` want from one bank, where a unit is `address >> shift` and a bank holds every
+// `banks`th. Lanes that want the same unit are served together unless they take turns.
+u32 deepest_bank(const BankAccess& access, LaneMask lanes, u32 shift, u32 banks, u32 row_shift) {
+  Row bank, row;
+  u32 lowest = ~0U, highest = 0;
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+    const auto address = static_cast<u32>(access.address[lane]);
+    const u32 active = all_if((lanes & kLaneBit[lane]) != 0);
+    bank[lane] = address >> shift & (banks - 1);
+    row[lane] = address >> row_shift;
+    lowest = std::min(lowest, row[lane] | ~active);
+    highest = std::max(highest, row[lane] & active);
+  }
+  if (lowest == highest && !access.is_atomic) return 1;
+
+  std::array<u8, kMaxBanks> depth{};
+  std::array<std::array<u32, kWarpLanes>, kMaxBanks> rows;  // NOLINT(*-member-init): only read below `depth`
+  u32 deepest = 0;
+  for (const u32 lane : Bits(lanes)) {
+    const u32* seen = rows[bank[lane]].data();
+    u8& count = depth[bank[lane]];
+    if (!access.is_atomic && std::find(seen, seen + count, row[lane]) != seen + count) continue;
+    rows[bank[lane]][count++] = row[lane];
+    deepest = std::max<u32>(deepest, count);
+  }
+  return deepest;
+}
+
+// Fermi and later, and AMD: any number of lanes can share a word. Wide accesses go a part of the warp at a time.
+class Broadcast : public BankRule {
+ public:
+  explicit Broadcast(const Context& shared) : banks_(shared.banks), bank_bytes_(shared.bank_bytes) {}
+
+  Passes passes(const BankAccess& access) const override {
+    const u32 row_bytes = banks_ * bank_bytes_, unit = std::max(access.bytes, 4U);
+    const u32 banks = std::clamp(row_bytes / unit, 1U, banks_);
+    const u32 group = std::min(kWarpLanes, banks * group_factor(access));
+    Passes total;
+    for (u32 first = 0; first < kWarpLanes; first += group) {
+      const LaneMask lanes = access.lanes & low_bits(group) << first;
+      if (!lanes) continue;
+      total.needed +=
+          vectorized<deepest_bank>(access, lanes, std::countr_zero(unit), banks, std::countr_zero(row_bytes));
+      ++total.ideal;
+    }
+    return total;
+  }
+
+ private:
+  virtual u32 group_factor(const BankAccess&) const { return 1; }
+
+  u32 banks_, bank_bytes_;
+};
+
+// Volta and later: a wide load takes half the groups if neighbouring lanes read the same address.
+class Paired : public Broadcast {
+ public:
+  using Broadcast::Broadcast;
+
+ private:
+  static bool matches_neighbour(const BankAccess& access, u32 distance) {
+    for (const u32 lane : Bits(access.lanes)) {
+      const u32 other = lane ^ distance;
+      if ((access.lanes & kLaneBit[other]) && access.address[lane] != access.address[other]) return false;
+    }
+    return true;
+  }
+  u32 group_factor(const BankAccess& access) const override {
+    return access.bytes > 4 && access.is_load && (matches_neighbour(access, 1) || matches_neighbour(access, 2)) ? 2 : 1;
+  }
+};
+
+// GT200: in each pass one word is broadcast, and every other bank serves one lane. Wide accesses go word by word.
+class SingleBroadcast : public BankRule {
+ public:
+  explicit SingleBroadcast(const Context& shared) : banks_(shared.banks), bank_bytes_(shared.bank_bytes) {}
+
+  Passes passes(const BankAccess& access) const override {
+    const u32 group = std::min(kWarpLanes, banks_), words = divide_up(access.bytes, bank_bytes_);
+    Passes total;
+    for (u32 first = 0; first < kWarpLanes; first += group) {
+      LaneMask left = access.lanes & low_bits(group) << first;
+      total.ideal += left ? words : 0;
+      for (; left; total.needed += words) left = after_one_pass(access, left);
+    }
+    return total;
+  }
+
+ private:
+  LaneMask after_one_pass(const BankAccess& access, LaneMask lanes) const {
+    const u64 broadcast = access.address[std::countr_zero(lanes)] / bank_bytes_;
+    u64 busy = 0;
+    for (const u32 lane : Bits(lanes)) {
+      const u64 word = access.address[lane] / bank_bytes_, bank = u64{1} << (word & (banks_ - 1));
+      if (!(busy & bank) || (word == broadcast && !access.is_atomic)) lanes &= ~kLaneBit[lane];
+      busy |= bank;
+    }
+    return lanes;
+  }
+
+  u32 banks_, bank_bytes_;
+};
+
+}  // namespace
+
+Registry<BankRule>::Table BankRule::built_in() {
+  using Policies = Registry<BankRule>;
+  return {{"broadcast", Policies::factory<Broadcast>()},
+          {"paired", Policies::factory<Paired>()},
+          {"single_broadcast", Policies::factory<SingleBroadcast>()}};
+}
+
+}  // namespace warpline::arch

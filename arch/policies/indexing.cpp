@@ -1,0 +1,25 @@
+#include "arch/policies/indexing.h"
+
+namespace warpline::arch {
+namespace {
+
+class ModuloIndexing : public Indexing {
+ public:
+  explicit ModuloIndexing(const Context&) {}
+  u32 rotation(u32) const override { return 0; }
+};
+
+class HashedIndexing : public Indexing {
+ public:
+  explicit HashedIndexing(const Context&) {}
+  u32 rotation(u32 row) const override { return split_mix(0, row) >> 32; }
+};
+
+}  // namespace
+
+Registry<Indexing>::Table Indexing::built_in() {
+  return {{"modulo", Registry<Indexing>::factory<ModuloIndexing>()},
+          {"hashed", Registry<Indexing>::factory<HashedIndexing>()}};
+}
+
+}  // namespace warpline::arch

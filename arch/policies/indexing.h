@@ -1,0 +1,46 @@
+// Spreads lines over the sets of a cache, or addresses over the slices of the L2.
+#pragma once
+
+#include "arch/policies/registry.h"
+#include "isa/base/lanes.h"
+
+namespace warpline::arch {
+
+// Numbers are laid out in rows, as long as there are places; a policy turns each row by some amount. So a
+// contiguous range always fills all places evenly, and policies differ in what they do to strides.
+class Indexing {
+ public:
+  struct Context {};
+  static Registry<Indexing>::Table built_in();
+
+  virtual ~Indexing() = default;
+  // As a fraction of the row, in units of 2^-32.
+  virtual u32 rotation(u32 row) const = 0;
+};
+
+class Placement {
+ public:
+  Placement(const std::string& policy, u32 places) : policy_(Registry<Indexing>::make(policy, {})) { resize(places); }
+
+  void resize(u32 places) {
+    places_ = places;
+    reciprocal_ = ~u64{0} / places + 1;
+  }
+  u32 places() const { return places_; }
+  u32 row_of(u32 number) const {
+    __extension__ using Wide = unsigned __int128;
+    return places_ == 1 ? number : static_cast<u32>(Wide{reciprocal_} * number >> 64);
+  }
+  u32 place_of(u32 number) const {
+    const u32 row = row_of(number);
+    const u32 place = number - row * places_ + static_cast<u32>(u64{policy_->rotation(row)} * places_ >> 32);
+    return place >= places_ ? place - places_ : place;
+  }
+
+ private:
+  std::unique_ptr<Indexing> policy_;
+  u32 places_ = 1;
+  u64 reciprocal_ = 0;  // multiplying by it divides any 32-bit number exactly
+};
+
+}  // namespace warpline::arch

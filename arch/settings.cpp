@@ -1,0 +1,278 @@
+#include "arch/settings.h"
+
+#include <fmt/format.h>
+
+#include "arch/policies/bank_rule.h"
+#include "arch/policies/coalescing.h"
+#include "arch/policies/dram_scheduler.h"
+#include "arch/policies/indexing.h"
+#include "arch/policies/replacement.h"
+#include "arch/policies/warp_scheduler.h"
+
+namespace warpline::arch {
+namespace {
+
+constexpr double kMostCycles = 100'000, kLeastRate = 1.0 / 64, kMostRate = 65'536;
+// The parts of the GPU run this far ahead of each other at least, so no message may be faster.
+constexpr double kLeastLinkLatency = 1;
+
+class Declarations {
+ public:
+  void section(std::string_view name) { prefix_ = fmt::format("{}.", name); }
+
+  template <class Number>
+  void number(const char* name, Number& value, double least, double most, const char* unit, const char* meaning) {
+    all.push_back({prefix_ + name, &value, unit, meaning, least, most});
+  }
+  void latency(const char* name, u32& value, const char* meaning, double least = 0) {
+    number(name, value, least, kMostCycles, "cycles", meaning);
+  }
+  void rate(const char* name, double& value, const char* unit, const char* meaning) {
+    number(name, value, kLeastRate, kMostRate, unit, meaning);
+  }
+  void flag(const char* name, bool& value, const char* meaning) {
+    all.push_back({prefix_ + name, &value, "", meaning});
+  }
+  void choice(const char* name, std::string& value, std::vector<std::string> choices, const char* meaning) {
+    all.push_back({prefix_ + name, &value, "", meaning, 0, 0, std::move(choices)});
+  }
+
+  std::vector<Setting> all;
+
+ private:
+  std::string prefix_;
+};
+
+// clang-format off
+void declare_dispatch(Declarations& d, DispatchConfig& c) {
+  d.section("dispatch");
+  d.number("launch_overhead", c.launch_overhead, 0, 1e9, "cycles", "added to each launch's `cycles`, and left out of its `kernel_cycles`");
+  d.latency("latency", c.latency, "from the dispatcher to a core, and again for the news that a block has ended", kLeastLinkLatency);
+  d.rate("block_cycles", c.block_cycles, "cycles", "between one block and the next, for the whole GPU");
+  d.rate("warp_cycles", c.warp_cycles, "cycles", "that a core takes to start each warp");
+}
+
+void declare_core(Declarations& d, CoreConfig& c) {
+  d.section("core");
+  d.number("schedulers", c.schedulers, 1, 8, "", "each has its own waves, pipes and part of the register file");
+  d.number("issue_width", c.issue_width, 1, 8, "instructions", "that a scheduler issues in one cycle");
+  d.choice("scheduler", c.scheduler, Registry<WarpScheduler>::names(), "which ready wave issues");
+  d.number("active_waves", c.active_waves, 1, 64, "waves", "in the active set of the `two_level` scheduler");
+  d.number("warps_per_wave", c.warps_per_wave, 1, 2, "warps", "of 32 lanes, that are scheduled and coalesced as one");
+  d.number("max_warps", c.max_warps, 1, 512, "warps", "resident at once");
+  d.number("max_blocks", c.max_blocks, 1, 512, "blocks", "resident at once");
+  d.number("max_threads_per_block", c.max_threads_per_block, 32, 1024, "threads", "in one block");
+  d.flag("independent_threads", c.independent_threads, "lanes that spin let the other lanes of their warp run");
+  d.flag("uniform_path", c.uniform_path, "values that all lanes share have a pipe and registers of their own");
+  d.flag("scalar_loads", c.scalar_loads, "read-only global loads from one address go through the constant cache");
+  d.number("instruction_bytes", c.instruction_bytes, 4, 32, "bytes", "of one machine instruction");
+  d.latency("barrier_latency", c.barrier_latency, "from the last arrival at a barrier to the next instruction", 1);
+  d.rate("barrier_cycles", c.barrier_cycles, "cycles", "that a core takes to count one wave's arrival");
+  d.latency("fence_latency", c.fence_latency, "of a fence beyond the block, after earlier accesses have finished");
+}
+
+void declare_pipes(Declarations& d, std::array<PipeConfig, kPipeCount>& pipes) {
+  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+    std::vector<std::string> others{"none"};
+    for (const std::string_view other : kPipeNames) {
+      if (other != kPipeNames[pipe]) others.emplace_back(other);
+    }
+    d.section(fmt::format("pipes.{}", kPipeNames[pipe]));
+    d.rate("lanes", pipes[pipe].lanes, "lanes", "in the whole core, divided among its schedulers");
+    d.latency("latency", pipes[pipe].latency, "from issue until a dependent instruction, or a branch's target, can issue", 1);
+    d.choice("shares", pipes[pipe].shares, std::move(others), "another pipe whose hardware each instruction occupies too");
+  }
+}
+
+void declare_registers(Declarations& d, RegisterFileConfig& c) {
+  d.section("registers");
+  d.number("count", c.count, 1024, 1 << 20, "registers", "of 32 bits, in one core");
+  d.number("max_per_thread", c.max_per_thread, 16, 1024, "registers", "beyond which the compiler spills");
+  d.number("allocation_unit", c.allocation_unit, 1, 4096, "registers", "a wave's registers are rounded up to a multiple of this");
+  d.number("banks", c.banks, 1, 8, "", "for each scheduler");
+  d.number("reads_per_bank", c.reads_per_bank, 1, 8, "operands", "that a bank delivers in one cycle");
+  d.number("collectors", c.collectors, 1, 16, "instructions", "of one scheduler that can be gathering operands at once");
+  d.flag("operand_reuse", c.operand_reuse, "an operand that the previous instruction read in the same position needs no bank");
+}
+
+void declare_shared(Declarations& d, SharedMemoryConfig& c) {
+  d.section("shared");
+  d.number("sizes_kib", c.sizes_kib, 0, 16384, "KiB", "the sizes that a core's shared memory can have");
+  d.number("default_kib", c.default_kib, 0, 16384, "KiB", "the least that is chosen for a workload that gives no hint");
+  d.flag("unified_with_l1", c.unified_with_l1, "shared memory is carved out of `l1.size_kib`");
+  d.number("max_per_block_kib", c.max_per_block_kib, 1, 16384, "KiB", "that one block may have");
+  d.number("allocation_unit", c.allocation_unit, 1, 65536, "bytes", "a block's share is rounded up to a multiple of this");
+  d.number("reserved_per_block", c.reserved_per_block, 0, 65536, "bytes", "that the driver adds to each block");
+  d.number("banks", c.banks, 1, 64, "", "a power of two");
+  d.number("bank_bytes", c.bank_bytes, 4, 8, "bytes", "the width of a bank: 4 or 8");
+  d.choice("bank_rule", c.bank_rule, Registry<BankRule>::names(), "which lanes can be served in one pass");
+  d.latency("latency", c.latency, "of a load without conflicts, or of a shuffle", 1);
+  d.rate("pass_cycles", c.pass_cycles, "cycles", "for which one pass occupies the banks");
+  d.latency("replay_latency", c.replay_latency, "that each further pass adds to the latency, beyond its time in the banks");
+  d.rate("atomic_pass_cycles", c.atomic_pass_cycles, "cycles", "for which one pass of an atomic occupies the banks");
+}
+
+void declare_load_store(Declarations& d, LoadStoreConfig& c) {
+  d.section("load_store");
+  d.choice("coalescing", c.coalescing, Registry<Coalescing>::names(), "which lanes share a request, and what it fetches");
+  d.number("queue", c.queue, 1, 256, "instructions", "of each scheduler that can wait for the unit");
+  d.rate("instruction_cycles", c.instruction_cycles, "cycles", "the least time between two global or local instructions");
+  d.latency("latency", c.latency, "that a global or local load takes beyond the caches", 1);
+  d.number("tag_banks", c.tag_banks, 1, 32, "", "lines that can be looked up in one cycle, if they lie in different banks");
+  d.flag("banked_data", c.banked_data, "global accesses meet the same bank conflicts as shared ones");
+  d.rate("return_bytes_per_cycle", c.return_bytes_per_cycle, "bytes", "between the unit and the registers");
+  d.latency("texture_latency", c.texture_latency, "that a texture fetch takes beyond the caches", 1);
+  d.rate("texture_lanes", c.texture_lanes, "lanes", "that the texture unit samples in one cycle");
+  d.flag("read_only_through_texture", c.read_only_through_texture, "`ld.global.nc` goes through the texture cache");
+}
+
+void declare_cache(Declarations& d, Level level, CacheConfig& c) {
+  const bool is_first = level < Level::ClusterConstant, is_memory_side = level >= Level::L2;
+  d.section(name_of(level));
+  d.number("size_kib", c.size_kib, level == Level::L2 ? 1 : 0, is_memory_side ? 1 << 20 : 1 << 14, "KiB",
+           is_memory_side ? "of the whole level" : "of one instance; 0 if there is none");
+  d.number("line_bytes", c.line_bytes, kSectorBytes, kMaxLineBytes, "bytes", "that one tag covers: 32, 64 or 128");
+  d.number("sector_bytes", c.sector_bytes, kSectorBytes, kMaxLineBytes, "bytes", "the part of a line that is fetched on its own");
+  d.number("ways", c.ways, 1, 64, "lines", "in one set");
+  if (is_first) d.number("shared_by", c.shared_by, 1, 4, "cores", "that use one instance");
+  if (level != Level::Instruction) d.latency("latency", c.latency, "that this cache adds to a request");
+  d.number("miss_registers", c.miss_registers, 1, 65536, "requests", "that one instance can have outstanding below it");
+  if (!is_memory_side) d.number("prefetch_lines", c.prefetch_lines, 0, 64, "lines", "that are fetched ahead of each read");
+  d.rate("requests_per_cycle", c.requests_per_cycle, "requests", "for one instance");
+  d.rate("read_bytes_per_cycle", c.read_bytes_per_cycle, "bytes", "for one instance");
+  d.choice("replacement", c.replacement, Registry<Replacement>::names(), "which line a full set gives up");
+  d.choice("indexing", c.indexing, Registry<Indexing>::names(), "which set a line belongs to");
+  if (level == Level::L1 || level >= Level::Mid) {
+    d.rate("write_bytes_per_cycle", c.write_bytes_per_cycle, "bytes", "for one instance");
+    d.choice("write_policy", c.write_policy, {"through", is_memory_side ? "back" : "evict"},
+             is_memory_side ? "whether a write is passed on at once, or when its line leaves" : "whether a write, on its way to the L2, updates its line or drops it");
+    d.flag("write_allocate", c.write_allocate, "a write that misses takes a line");
+  }
+  std::vector<std::string> actions{"keep", "invalidate"};
+  if (is_memory_side) actions.emplace_back("write_back");
+  d.choice("between_launches", c.between_launches, std::move(actions), "what is done before each launch; dirty bytes are never lost");
+}
+
+void declare_l2(Declarations& d, L2Config& c) {
+  declare_cache(d, Level::L2, c);
+  d.number("fetch_bytes", c.fetch_bytes, kSectorBytes, kMaxLineBytes, "bytes", "that a miss fetches at least, aligned");
+  d.flag("fill_on_write", c.fill_on_write, "a write to part of a sector fetches the rest");
+  d.number("slices", c.slices, 1, 512, "", "a multiple of `dram.channels`");
+  d.number("interleave_bytes", c.interleave_bytes, kMaxLineBytes, 1 << 20, "bytes", "of consecutive addresses in one slice; a power of two");
+  d.choice("slice_indexing", c.slice_indexing, Registry<Indexing>::names(), "which slice an address belongs to");
+  d.number("partitions", c.partitions, 1, 2, "", "with two, each serves half of the clusters and keeps copies of the other's lines");
+  d.latency("partition_latency", c.partition_latency, "from one partition to the other, each way", kLeastLinkLatency);
+  d.rate("partition_bytes_per_cycle", c.partition_bytes_per_cycle, "bytes", "between the partitions, for one slice and direction");
+  d.rate("atomic_cycles", c.atomic_cycles, "cycles", "for which a slice updates one sector; lanes with the same word take turns");
+  d.flag("texture_only", c.texture_only, "global and local accesses go around it");
+}
+
+void declare_link(Declarations& d, const char* name, LinkConfig& c) {
+  d.section(name);
+  d.latency("latency", c.latency, "each way", kLeastLinkLatency);
+  d.rate("request_bytes_per_cycle", c.request_bytes_per_cycle, "bytes", "towards memory, for one port; a request takes at least a sector's time");
+  d.rate("response_bytes_per_cycle", c.response_bytes_per_cycle, "bytes", "towards the cores, for one port");
+  d.number("max_outstanding", c.max_outstanding, 1, 65536, "requests", "that one port can have unanswered");
+}
+
+void declare_tlb(Declarations& d, const char* name, TlbConfig& c) {
+  d.section(name);
+  d.number("entries", c.entries, 0, 65536, "pages", "0 if there is none; fully associative up to 32, and 32-way beyond");
+  d.number("page_kib", c.page_kib, 4, 1 << 20, "KiB", "that one entry covers; a power of two");
+  d.latency("miss_latency", c.miss_latency, "that a miss adds");
+}
+
+void declare_dram(Declarations& d, DramConfig& c) {
+  d.section("dram");
+  d.number("channels", c.channels, 1, 512, "", "each has its own queue, banks and bus");
+  d.number("gigabytes_per_second", c.gigabytes_per_second, 1, 1e6, "GB/s", "the peak of all channels together");
+  d.number("burst_bytes", c.burst_bytes, kSectorBytes, kMaxLineBytes, "bytes", "the least that the bus moves");
+  d.number("banks", c.banks, 1, 256, "", "in one channel");
+  d.number("row_bytes", c.row_bytes, kMaxLineBytes, 1 << 20, "bytes", "in a bank's row buffer; a power of two");
+  d.number("queue", c.queue, 1, 1024, "requests", "that a channel chooses among");
+  d.choice("scheduler", c.scheduler, Registry<DramScheduler>::names(), "which request goes next");
+  d.latency("latency", c.latency, "of a read from an open row, controller included");
+  d.number("activate_ns", c.activate_ns, 0, 1e4, "ns", "to open a row (tRCD)");
+  d.number("precharge_ns", c.precharge_ns, 0, 1e4, "ns", "to close one (tRP)");
+  d.number("row_cycle_ns", c.row_cycle_ns, 0, 1e4, "ns", "between opening two rows of one bank (tRC)");
+  d.number("turnaround_ns", c.turnaround_ns, 0, 1e4, "ns", "that the bus rests between reads and writes");
+  d.number("refresh_interval_ns", c.refresh_interval_ns, 100, 1e9, "ns", "between refreshes (tREFI)");
+  d.number("refresh_ns", c.refresh_ns, 0, 1e4, "ns", "for which a refresh stops the channel (tRFC)");
+}
+
+void declare_memory_side(Declarations& d, GpuConfig& c) {
+  declare_link(d, "crossbar", c.crossbar);
+  d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
+  d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors, from one cluster, that can travel as one");
+  declare_l2(d, c.l2);
+  declare_cache(d, Level::L3, c.l3);
+  d.section("gds");
+  d.number("size_kib", c.gds.size_kib, 0, 16384, "KiB", "0 if there is none");
+  d.latency("latency", c.gds.latency, "beyond the crossbar");
+  d.rate("lanes", c.gds.lanes, "lanes", "served in one cycle");
+  d.section("cpu");
+  d.number("gigabytes_per_second", c.cpu.gigabytes_per_second, 0, 1e4, "GB/s", "that it asks for, in random lines; 0 if there is none");
+  d.number("footprint_kib", c.cpu.footprint_kib, 64, 1 << 20, "KiB", "that it reads");
+  declare_dram(d, c.dram);
+}
+
+}  // namespace
+
+std::vector<Setting> settings_of(GpuConfig& c) {
+  Declarations d;
+  d.choice("name", c.name, {}, "what results call this GPU");
+  d.choice("description", c.description, {}, "one line for `warpline gpus`");
+  d.number("clock_mhz", c.clock_mhz, 1, 20'000, "MHz", "of the cores; every `cycles` here is of this clock");
+  d.number("cores", c.cores, 1, 1024, "", "streaming multiprocessors, or compute units");
+  d.number("clusters", c.clusters, 1, 64, "", "groups of cores, each with one port on the crossbar");
+  declare_dispatch(d, c.dispatch);
+  declare_core(d, c.core);
+  declare_pipes(d, c.pipes);
+  declare_registers(d, c.registers);
+  declare_shared(d, c.shared);
+  declare_load_store(d, c.load_store);
+  declare_cache(d, Level::L1, c.l1);
+  d.flag("caches_global_loads", c.l1.caches_global_loads, "a global load that names no cache operator is `.ca`, not `.cg`");
+  d.flag("local_write_back", c.l1.local_write_back, "local stores stay here until their line leaves");
+  declare_cache(d, Level::Texture, c.texture);
+  declare_cache(d, Level::Constant, c.constant);
+  declare_cache(d, Level::Instruction, c.instruction);
+  declare_link(d, "core_link", c.core_link);
+  declare_cache(d, Level::ClusterConstant, c.cluster_constant);
+  declare_cache(d, Level::Mid, c.mid);
+  declare_tlb(d, "tlb1", c.tlb1);
+  declare_tlb(d, "tlb2", c.tlb2);
+  declare_memory_side(d, c);
+  return std::move(d.all);
+}
+
+std::string_view section_meaning(std::string_view section) {
+  static const std::map<std::string_view, std::string_view> meanings{
+      {"dispatch", "The dispatcher hands blocks to the cores."},
+      {"core", "A core's schedulers and limits."},
+      {"pipes", "The execution pipes. `tensor` counts 32 lanes for each 128 multiply-adds of `f16`."},
+      {"registers", "The register file."},
+      {"shared", "Shared memory (the LDS)."},
+      {"load_store", "The load/store and texture units."},
+      {"l1", "The first data cache. It is not coherent."},
+      {"texture", "A separate texture cache. Without one, textures are read through the L1."},
+      {"constant", "The constant, or scalar, cache."},
+      {"instruction", "The instruction cache. Without one, fetching costs nothing."},
+      {"core_link", "The path from the cores that share first-level caches to their cluster."},
+      {"cluster_constant", "A cluster's second level for constants and instructions."},
+      {"mid", "A cluster's mid-level cache. It is not coherent."},
+      {"tlb1", "The first TLB: one for each `core_link`, consulted by requests that leave the first-level caches."},
+      {"tlb2", "The second TLB: one for each cluster."},
+      {"crossbar", "Joins the clusters to the L2's slices. Its rates are those of one cluster's port."},
+      {"l2", "The cache that all cores agree on, and where atomics execute. An instance is a slice."},
+      {"l3", "A memory-side cache. An instance is the part before one DRAM channel."},
+      {"gds", "The global data share."},
+      {"cpu", "A CPU that shares the L3, or else the DRAM."},
+      {"dram", "The DRAM channels."},
+  };
+  const auto found = meanings.find(section);
+  return found == meanings.end() ? "" : found->second;
+}
+// clang-format on
+
+}  // namespace warpline::arch

@@ -1,0 +1,151 @@
+# Each number is [measured] on an H100 by the workloads in test/silicon, [published: SOURCE] (docs/gpus.md lists the
+# sources), or [assumed]. A setting that is not here has its default, which is assumed.
+name: h100
+description: NVIDIA H100 SXM (Hopper, 2022)
+clock_mhz: 1980                     # [published: MT]
+cores: 132                          # [published: HOP]
+clusters: 8                         # [published: HOP]
+
+dispatch:
+  launch_overhead: 3700             # [measured] probes/empty_1x32, less the time that its one warp takes here
+  latency: 64                       # [assumed]
+  block_cycles: 1.19                # [measured] probes/empty_32768x32
+  warp_cycles: 1                    # [assumed]
+
+core:
+  schedulers: 4                     # [published: JK]
+  issue_width: 1                    # [published: JK]
+  scheduler: greedy_then_oldest     # [assumed]
+  max_warps: 64                     # [published: SIM]
+  max_blocks: 32                    # [published: SIM]
+  uniform_path: true                # [published: NCU]
+  instruction_bytes: 16             # [measured] in ptxas's output
+  barrier_latency: 13               # [measured] probes/barrier_w1
+  barrier_cycles: 2                 # [measured] probes/barrier_w32
+  fence_latency: 300                # [measured] probes/fence_w1
+
+pipes:
+  integer: {lanes: 64, latency: 4}                    # [measured] probes/shift
+  multiply: {lanes: 64, latency: 4, shares: single}   # [measured] probes/imad
+  single: {lanes: 128, latency: 4}                    # [measured] probes/ffma
+  half: {lanes: 128, latency: 6, shares: single}      # [assumed]
+  double: {lanes: 64, latency: 8}                     # [measured] probes/dfma
+  transcendental: {lanes: 16, latency: 18}            # [measured] probes/popc, probes/sin
+  tensor: {lanes: 128, latency: 10}                   # [measured] probes/mma
+  uniform: {lanes: 64, latency: 6}                    # [assumed]
+  special_register: {lanes: 32, latency: 20}          # [assumed]
+  control: {lanes: 64, latency: 10}                   # [measured] the probes' loops
+
+registers:
+  count: 65536                      # [published: SIM]
+  max_per_thread: 255               # [published: AMP]
+  allocation_unit: 256              # [published: OCC]
+  banks: 2                          # [published: HUE]
+  reads_per_bank: 2                 # [assumed]
+  collectors: 1                     # [published: HUE] none: a conflict holds up the next instruction
+  operand_reuse: true               # [published: HUE]
+
+shared:
+  sizes_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]  # [published: OCC]
+  default_kib: 32                   # [measured] the driver's choice
+  unified_with_l1: true             # [published: HOP]
+  allocation_unit: 128              # [published: OCC]
+  reserved_per_block: 1024          # [published: MT]
+  bank_rule: paired                 # [measured] probes/banks8, probes/banks16
+  latency: 23                       # [measured] probes/banks4_stride_1_w1
+  pass_cycles: 1                    # [measured] probes/banks4_stride_32_w32
+  replay_latency: 1                 # [measured] probes/banks4_stride_32_w1
+  atomic_pass_cycles: 1             # [measured] probes/atomic_shared
+
+load_store:
+  coalescing: sector                # [published: F2]
+  queue: 8                          # [assumed]
+  instruction_cycles: 2             # [published: HUE]
+  latency: 4                        # [measured] with l1.latency, probes/chase_16k
+  tag_banks: 4                      # [measured] probes/l1_stride_33
+  banked_data: true                 # [measured] probes/l1_stride_32
+  return_bytes_per_cycle: 128       # [measured] probes/read_bandwidth_l1
+  texture_latency: 58               # [measured] probes/texture_stride_1_w1
+  texture_lanes: 8                  # [measured] probes/texture_stride_1_w32
+
+l1:
+  size_kib: 256                     # [published: SIM]
+  line_bytes: 128                   # [published: NCU]
+  sector_bytes: 32                  # [published: NCU]
+  ways: 16                          # [assumed]
+  indexing: hashed                  # [assumed]
+  latency: 28                       # [measured] probes/chase_16k
+  miss_registers: 1024              # [assumed]
+  requests_per_cycle: 32            # [assumed] no limit beyond load_store's
+  read_bytes_per_cycle: 4096        # [assumed] likewise
+  write_bytes_per_cycle: 4096       # [assumed] likewise
+  write_policy: through             # [published: SIM]
+  write_allocate: true              # [measured] litmus/store_then_plain
+  local_write_back: false           # [measured] apps/spill_24: every local store reaches the L2
+
+constant:
+  size_kib: 2                       # [published: MT]
+  line_bytes: 64                    # [published: MT]
+  sector_bytes: 64                  # [published: MT]
+  ways: 4                           # [assumed]
+  latency: 27                       # [measured] probes/constant_stride_0_w1
+
+instruction:
+  size_kib: 32                      # [measured] probes/code_8k, probes/code_64k
+  sector_bytes: 128                 # [assumed]
+  ways: 8                           # [assumed]
+  prefetch_lines: 4                 # [measured] probes/code_64k
+  requests_per_cycle: 4             # [assumed]
+  read_bytes_per_cycle: 512         # [assumed]
+  between_launches: keep            # [assumed]
+
+core_link:
+  latency: 32                       # [assumed] a part of the L2's measured latency
+  request_bytes_per_cycle: 32       # [measured] probes/write_bandwidth_one_core
+  response_bytes_per_cycle: 64      # [measured] probes/read_bandwidth_l2_one_core
+  max_outstanding: 512              # [assumed]
+
+cluster_constant:
+  size_kib: 128                     # [published: SIM]
+  sector_bytes: 128                 # [assumed]
+  ways: 8                           # [assumed]
+  latency: 4                        # [measured] probes/constant_16k
+  prefetch_lines: 4                 # [measured] probes/code_192k
+  requests_per_cycle: 4             # [assumed]
+  read_bytes_per_cycle: 512         # [assumed]
+
+tlb1: {entries: 16, page_kib: 2048, miss_latency: 0}      # [assumed]
+tlb2: {entries: 4096, page_kib: 2048, miss_latency: 0}    # [assumed]
+
+crossbar:
+  latency: 64                       # [assumed] a part of the L2's measured latency
+  request_bytes_per_cycle: 512      # [assumed]
+  response_bytes_per_cycle: 512     # [assumed]
+  max_outstanding: 8192             # [assumed]
+  merge_limit: 4                    # [measured] apps/convolve_cg
+
+l2:
+  size_kib: 51200                   # [published: SIM]
+  slices: 80                        # [published: SIM]
+  partitions: 2                     # [published: MT]
+  ways: 20                          # [published: SIM]
+  fetch_bytes: 64                   # [measured] probes/chase_cold_stride_32
+  indexing: hashed                  # [assumed]
+  interleave_bytes: 512             # [assumed]
+  latency: 56                       # [measured] probes/chase_4m
+  partition_latency: 72             # [measured] probes/chase_cold_stride_128
+  partition_bytes_per_cycle: 28.3   # [assumed]
+  miss_registers: 256               # [assumed]
+  requests_per_cycle: 0.883         # [measured] one in each cycle of the L2's clock
+  read_bytes_per_cycle: 56.5        # [measured] 64 in each
+  write_bytes_per_cycle: 28.3       # [measured] 32 in each
+  atomic_cycles: 2.26               # [measured] probes/atomic_global
+
+dram:
+  channels: 80                      # [published: JK] five stacks of 16
+  gigabytes_per_second: 3352        # [published: JK]
+  burst_bytes: 64                   # [assumed]
+  banks: 64                         # [assumed]
+  row_bytes: 1024                   # [assumed]
+  queue: 64                         # [assumed]
+  latency: 240                      # [measured] probes/chase_cold_stride_128
