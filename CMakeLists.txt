@@ -15,6 +15,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
 
+include(cmake/embed.cmake)
 include(cmake/targets.cmake)
 add_subdirectory(isa)
 add_subdirectory(arch)

@@ -1,0 +1,31 @@
+#include <iostream>
+
+#include "sim/cli/run_flags.h"
+#include "sim/workload/runner.h"
+
+namespace warpline::cli {
+
+int run_command(const Words& words) {
+  Flags flags("run WORKLOAD.yaml [FLAGS]", "Simulates a workload's launches, in order, and summarises each.");
+  Words files;
+  std::string dump_folder;
+  RunFlags run;
+  flags.operands("WORKLOAD.yaml", files, 1, 1);
+  flags.add("dump-dir", "DIR", dump_folder, "after the last launch, write each buffer to DIR/NAME.bin");
+  run.add_to(flags);
+  if (!flags.parse(words)) return 0;
+
+  const Workload workload = load_workload(files[0]);
+  if (!dump_folder.empty()) make_folder(dump_folder);
+  Simulation simulation(run, &workload);
+  WorkloadRunner runner(simulation.device(), workload);
+  runner.run();
+
+  std::list<OutputFile> dumps;
+  if (!dump_folder.empty()) dumps = runner.dump(dump_folder);
+  const int status = simulation.finish(std::cout);
+  for (OutputFile& dump : dumps) dump.commit();
+  return status;
+}
+
+}  // namespace warpline::cli

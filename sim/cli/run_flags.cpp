@@ -1,0 +1,63 @@
+#include "sim/cli/run_flags.h"
+
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/cli/progress_bar.h"
+#include "sim/io/interrupt.h"
+#include "sim/statistics.h"
+
+namespace warpline::cli {
+
+RunFlags::RunFlags() = default;
+
+void RunFlags::add_gpu_flags(Flags& flags) {
+  flags.add("gpu", "NAME|FILE", gpu, "a preset (see 'warpline gpus') or a YAML file; h100 by default");
+  flags.add("set", "KEY=VALUE", overrides, "override one setting (see 'warpline reference settings'); may be repeated");
+}
+
+void RunFlags::add_simulation_flags(Flags& flags) {
+  constexpr u64 kMostThreads = 256;
+  flags.add("skip", "N", skip, "run the first N launches for their values only, and time the rest");
+  flags.add("max-cycles", "N", max_cycles, "fail once a launch has run this long", 1);
+  flags.add("threads", "N", threads, "host threads; results do not depend on it", 1, kMostThreads);
+  flags.add("quiet,q", quiet, "print no summary and no progress bar");
+}
+
+void RunFlags::add_to(Flags& flags) {
+  flags.add("json", "FILE", json, "write the statistics: every counter, and the resolved settings");
+  add_gpu_flags(flags);
+  flags.add("functional", functional, "values only: no timing, no caches");
+  add_simulation_flags(flags);
+  for (const auto& report : reports) report->add_flags(flags);
+}
+
+DeviceOptions RunFlags::device_options() const {
+  DeviceOptions options{
+      .functional = functional, .skip = skip, .max_cycles = max_cycles, .threads = static_cast<u32>(threads)};
+  if (!quiet && isatty(STDERR_FILENO)) options.progress = make_progress_bar();
+  return options;
+}
+
+Simulation::Simulation(RunFlags& flags, const Workload* workload)
+    : flags_(flags), workload_(workload), device_(flags.load_gpu(), flags.device_options()) {
+  if (!flags.json.empty()) json_.emplace(flags.json);
+  for (const auto& report : flags.reports) report->begin(device_, workload);
+}
+
+int Simulation::finish(std::ostream& out) {
+  throw_if_interrupted();
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (!flags_.quiet) out << summary_text(device_, seconds) << std::flush;
+  if (json_) {
+    json_->write(json_text(statistics_json(device_, seconds, workload_)));
+    json_->close();
+  }
+  int status = 0;
+  for (const auto& report : flags_.reports) status = std::max(status, report->finish(device_, out));
+  if (json_) json_->commit();
+  return status;
+}
+
+}  // namespace warpline::cli

@@ -1,0 +1,149 @@
+// A simulated GPU as its host sees it. Bad arguments throw InputError; a kernel that goes wrong throws Fault.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "isa/compile.h"
+#include "isa/exec/texture.h"
+#include "sim/gpu_description.h"
+
+namespace warpline {
+
+namespace arch {
+class Observer;
+}
+
+using DeviceAddress = u64;
+using ModuleHandle = std::shared_ptr<const isa::Module>;
+
+struct DeviceRange {
+  DeviceAddress address = 0;
+  u64 bytes = 0;
+};
+
+struct KernelHandle {
+  ModuleHandle module;
+  const isa::FunctionDefinition* definition = nullptr;  // has the parameters' offsets and sizes
+};
+
+// By its own name, or by its name in C++ if that is unambiguous.
+KernelHandle find_kernel(const ModuleHandle& module, std::string_view name);
+
+struct Progress {
+  u64 launch = 0;  // counted from 0
+  std::string_view kernel;
+  u64 blocks_done = 0, blocks = 0;
+};
+
+struct DeviceOptions {
+  bool functional = false;  // values only, for every launch
+  u64 skip = 0;             // ... or for this many first ones
+  u64 max_cycles = 0;       // for one launch; 0: no limit
+  u32 threads = 1;
+  std::function<void(std::string_view)> print;  // takes a kernel's printf; standard output by default
+  std::function<void(const Progress&)> progress;
+};
+
+struct MemoryOptions {
+  bool coherent = false;    // kept out of incoherent caches
+  bool data_share = false;  // in the global data share
+};
+
+struct LaunchOptions {
+  isa::Dim3 grid, block;
+  u32 shared_bytes = 0;   // dynamic
+  u32 max_registers = 0;  // as ptxas -maxrregcount; 0: the GPU's limit
+  isa::LoadCache load_cache = isa::LoadCache::Default;
+  std::optional<u32> shared_carveout_kib;
+  bool functional = false;
+  bool cache_actions = true;  // whether the GPU's write-backs and invalidations happen before this launch
+};
+
+struct Occupancy {
+  u32 blocks_per_core = 0;  // 0: the block does not fit
+  u32 warps_per_core = 0;
+  u32 shared_carveout_bytes = 0;
+  std::string limiter;
+};
+
+struct LaunchResult {
+  std::string kernel;
+  isa::Dim3 grid, block;
+  bool functional =
+      false;  // if so, there are no cycles or occupancy, and core.ptx_warp_instructions is the only counter
+  u64 cycles = 0, kernel_cycles = 0;
+  u32 registers_per_thread = 0;
+  u32 shared_bytes = 0;  // for each block, static and dynamic
+  Occupancy occupancy;
+  std::map<std::string, u64, std::less<>> counters;  // by their names in docs/counters.md
+  std::shared_ptr<const isa::Program> program;       // the code that ran
+
+  // 0 for a counter that this launch lacks.
+  u64 counter(std::string_view name) const {
+    const auto found = counters.find(name);
+    return found == counters.end() ? 0 : found->second;
+  }
+};
+
+// Memory and caches persist from launch to launch. One thread at a time may use devices.
+class Device {
+ public:
+  explicit Device(GpuDescription gpu, DeviceOptions options = {});
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  const GpuDescription& gpu() const;
+  const DeviceOptions& options() const;
+
+  // Zeroed, at a multiple of 512 bytes. Faults and reports call it by `name`.
+  DeviceAddress allocate(u64 bytes, std::string name = "", MemoryOptions options = {});
+  void free(DeviceAddress address);
+  // The allocation that holds `address`.
+  std::optional<DeviceRange> find_allocation(DeviceAddress address) const;
+  // Changes how the allocation that holds `address` is cached.
+  void set_memory_options(DeviceAddress address, MemoryOptions options);
+
+  // Copies take no simulated time. They see the caches' dirty lines, and leave no stale ones.
+  void copy_to_device(DeviceAddress to, const void* from, u64 bytes);
+  void copy_from_device(void* to, DeviceAddress from, u64 bytes);
+  void copy_on_device(DeviceAddress to, DeviceAddress from, u64 bytes);
+  void fill(DeviceAddress to, u8 value, u64 bytes);
+  // The same without a copy: the bytes themselves, which stay where they are until they are freed, but are current
+  // only until the next launch.
+  std::span<const u8> view(DeviceAddress address, u64 bytes);
+  std::span<u8> edit(DeviceAddress address, u64 bytes);
+
+  // Parses PTX, and places and initialises its .global and .const variables. `name` is for messages.
+  ModuleHandle load_module(std::string name, std::string ptx);
+  // Where a .global or .const variable lies, for the copies above.
+  DeviceRange find_symbol(const ModuleHandle& module, std::string_view name) const;
+
+  // Returns the handle that a kernel takes. The texels stay where they are: in linear memory, or rows `pitch` apart.
+  u64 create_texture(const isa::Texture& texture);
+  // As above, but the rows (`pitch` apart, or packed if that is 0) are copied into the GPU's layout for images.
+  u64 create_image(const isa::Texture& texture);
+  void destroy_texture(u64 handle);
+
+  // The code that `launch` would run. Kept, like everything compiled, for later launches.
+  std::shared_ptr<const isa::Program> compile(const KernelHandle& kernel, const LaunchOptions& options);
+  Occupancy occupancy(const KernelHandle& kernel, const LaunchOptions& options);
+  // Throws InputError if the launch does not fit the kernel or the GPU. `launch` checks this too.
+  void check_launch(const KernelHandle& kernel, const LaunchOptions& options);
+  // Runs to the kernel's end. `parameters` are laid out as `kernel.definition->parameters` says.
+  LaunchResult launch(const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options);
+  // Every launch so far.
+  const std::vector<LaunchResult>& results() const;
+
+  // Watches timed launches from now on, and must outlive them.
+  void add_observer(arch::Observer& observer);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpline

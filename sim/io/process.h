@@ -1,0 +1,23 @@
+// Other programs, started with a list of arguments and never through a shell.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+// The first of `names` that is on PATH.
+std::optional<std::filesystem::path> find_program(const std::vector<std::string>& names);
+
+// Standard output and error go to the files given (which may be one file), or else are ours.
+pid_t start_process(const std::vector<std::string>& command, const std::filesystem::path& output = {},
+                    const std::filesystem::path& errors = {});
+
+// The exit status, or 128 plus the signal that ended it. On Ctrl-C, ends the process and throws isa::Interrupted.
+int wait_for_process(pid_t process);
+
+}  // namespace warpline

@@ -1,0 +1,29 @@
+// From a source file to PTX.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "sim/io/embedded.h"
+
+namespace warpline {
+
+struct PtxText {
+  std::string name;  // for messages
+  std::string text;
+};
+
+// Reads a .ptx file; compiles a .cu file with nvcc, or without it with clang; compiles a .cl file with clang and
+// libclc. `defines` are NAME or NAME=VALUE. A compiler's errors become an InputError, and its warnings go to standard
+// error.
+PtxText read_source(const std::filesystem::path& source, const std::vector<std::string>& defines = {});
+
+// The newest suitable clang. Throws InputError if there is none.
+std::filesystem::path find_clang();
+
+// cuda_prelude.h and the headers it includes, which stand in for the toolkit's device-side headers, and
+// opencl_prelude.h.
+const EmbeddedFiles& prelude_files();
+
+}  // namespace warpline

@@ -1,0 +1,31 @@
+// One entry under a workload's `buffers`.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "isa/base/types.h"
+#include "sim/io/yaml.h"
+
+namespace warpline {
+
+// Writes a buffer's first values in place.
+using Initialiser = std::function<void(std::span<u8> bytes)>;
+
+struct BufferSpec {
+  std::string name;
+  Yaml entry;
+  isa::Type type = isa::Type::U8;
+  u64 count = 0;  // may be 0 with a symbol: all of the variable
+  std::string symbol;
+  bool coherent = false, data_share = false;
+  Initialiser initialise;      // none: zeros, or a symbol's own initial value
+  std::filesystem::path file;  // that the values come from, if any
+
+  u64 bytes() const { return count * isa::bytes_of(type); }
+};
+
+// Paths are relative to `folder`.
+BufferSpec read_buffer(const Yaml& name, const Yaml& entry, const std::filesystem::path& folder);
+
+}  // namespace warpline

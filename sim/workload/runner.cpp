@@ -1,0 +1,126 @@
+#include "sim/workload/runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/io/interrupt.h"
+#include "sim/workload/arguments.h"
+
+namespace warpline {
+
+LaunchOptions launch_options(const Workload& workload, const LaunchSpec& launch) {
+  return {.grid = launch.grid,
+          .block = launch.block,
+          .shared_bytes = launch.shared_bytes,
+          .max_registers = workload.max_registers,
+          .load_cache = workload.load_cache,
+          .shared_carveout_kib = workload.shared_carveout_kib,
+          .cache_actions = launch.cache_actions};
+}
+
+WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
+    : device_(device), workload_(workload), module_(device.load_module(workload.ptx_name, workload.ptx)) {
+  NamedArguments names;
+  for (const BufferSpec& buffer : workload.buffers) {
+    buffers_.push_back(place(buffer));
+    names[buffer.name] = buffers_.back().address;
+  }
+  const auto prepare_launches = [&] {
+    launches_.clear();
+    for (const LaunchSpec& spec : workload.launches) {
+      PreparedLaunch launch{.options = launch_options(workload, spec)};
+      launch.kernel = spec.entry.require("kernel").blame([&] { return find_kernel(module_, spec.kernel); });
+      launch.parameters = pack_arguments(spec, *launch.kernel.definition, names, launch.options.shared_bytes);
+      launch.options.functional =
+          device.options().functional || device.results().size() + launches_.size() < device.options().skip;
+      device.compile(launch.kernel, launch.options);  // its errors have their own place, in the PTX
+      spec.entry.blame([&] { device.check_launch(launch.kernel, launch.options); });
+      launches_.push_back(std::move(launch));
+    }
+  };
+  // First without the textures' handles, which come only after the buffers have been filled, and that can take long.
+  for (const TextureSpec& texture : workload.textures) names[texture.name] = 0;
+  prepare_launches();
+
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const BufferSpec& buffer = workload.buffers[i];
+    if (buffer.initialise)
+      buffer.entry.blame([&] { buffer.initialise(device.edit(buffers_[i].address, buffer.bytes())); });
+  }
+  for (const TextureSpec& texture : workload.textures) {
+    names[texture.name] = texture.entry.blame([&] { return create_texture(texture); });
+  }
+  if (!workload.textures.empty()) prepare_launches();
+}
+
+DeviceRange WorkloadRunner::place(const BufferSpec& buffer) {
+  const MemoryOptions options{.coherent = buffer.coherent, .data_share = buffer.data_share};
+  if (buffer.symbol.empty()) {
+    return {buffer.entry.blame([&] { return device_.allocate(buffer.bytes(), buffer.name, options); }), buffer.bytes()};
+  }
+  return buffer.entry.require("symbol").blame([&] {
+    DeviceRange range = device_.find_symbol(module_, buffer.symbol);
+    if (buffer.bytes() > range.bytes) {
+      throw InputError(fmt::format("the buffer has {} bytes, but {} has only {}", buffer.bytes(), quote(buffer.symbol),
+                                   range.bytes));
+    }
+    if (options.coherent || options.data_share) device_.set_memory_options(range.address, options);
+    if (buffer.count) range.bytes = buffer.bytes();
+    return range;
+  });
+}
+
+u64 WorkloadRunner::create_texture(const TextureSpec& spec) {
+  const BufferSpec& buffer = workload_.buffers[spec.buffer];
+  const u64 count = buffers_[spec.buffer].bytes / bytes_of(buffer.type);
+  if (u64{spec.width} * spec.height > count) {
+    throw InputError(fmt::format("the image has {} x {} texels, but buffer {} has only {} elements", spec.width,
+                                 spec.height, quote(buffer.name), count));
+  }
+  isa::Texture texture{.address = buffers_[spec.buffer].address,
+                       .type = buffer.type,
+                       .width = spec.width,
+                       .height = spec.height,
+                       .linear_filter = spec.linear_filter,
+                       .border = spec.border};
+  if (spec.height) return device_.create_image(texture);
+  texture.width = std::min<u64>(count, UINT32_MAX);
+  return device_.create_texture(texture);
+}
+
+void WorkloadRunner::run() {
+  for (const PreparedLaunch& launch : launches_) device_.launch(launch.kernel, launch.parameters, launch.options);
+}
+
+std::span<const u8> WorkloadRunner::contents(std::string_view buffer) const {
+  const auto found = std::ranges::find(workload_.buffers, buffer, &BufferSpec::name);
+  if (found == workload_.buffers.end()) throw InputError(unknown("buffer", buffer, {}));
+  const DeviceRange& range = buffers_[found - workload_.buffers.begin()];
+  return device_.view(range.address, range.bytes);
+}
+
+std::list<OutputFile> WorkloadRunner::dump(const std::filesystem::path& folder) const {
+  constexpr u64 kChunk = 16 << 20;
+  make_folder(folder);
+  std::list<OutputFile> files;
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    OutputFile& file = files.emplace_back(folder / (workload_.buffers[i].name + ".bin"));
+    const std::span<const u8> bytes = device_.view(buffers_[i].address, buffers_[i].bytes);
+    for (u64 first = 0; first < bytes.size(); first += kChunk) {
+      throw_if_interrupted();
+      file.write({reinterpret_cast<const char*>(&bytes[first]), std::min(kChunk, bytes.size() - first)});
+    }
+    file.close();
+  }
+  return files;
+}
+
+std::vector<LaunchResult> run_workload(const Workload& workload, const GpuDescription& gpu,
+                                       const DeviceOptions& options) {
+  Device device(gpu, options);
+  WorkloadRunner(device, workload).run();
+  return device.results();
+}
+
+}  // namespace warpline

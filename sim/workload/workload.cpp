@@ -1,0 +1,142 @@
+#include "sim/workload/workload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "isa/ptx/limits.h"
+#include "sim/io/number.h"
+#include "sim/source/front_end.h"
+
+namespace warpline {
+namespace {
+
+constexpr size_t kMaxWorkloadNames = 10'000;
+
+// A name becomes a file's name under --dump-dir, and must not be taken for a number among the arguments.
+void check_name(const Yaml& key) {
+  constexpr size_t kLongest = 200;
+  const std::string& name = key.text();
+  const auto is_forbidden = [](unsigned char c) { return c == '/' || c < ' '; };
+  if (name.empty() || name.size() > kLongest || std::ranges::any_of(name, is_forbidden)) {
+    key.fail(fmt::format("{} cannot be a name: give 1 to {} characters, without '/'", quote(name), kLongest));
+  }
+  if (parse_number(name) && !std::isalpha(static_cast<unsigned char>(name[0]))) key.fail("a name cannot be a number");
+}
+
+const std::vector<Yaml::Entry>& named_entries(const Yaml& document, std::string_view key) {
+  static const std::vector<Yaml::Entry> none;
+  const Yaml* map = document.find(key);
+  if (!map) return none;
+  if (map->entries().size() > kMaxWorkloadNames)
+    map->fail(fmt::format("a workload is limited to {} {}", kMaxWorkloadNames, key));
+  for (const Yaml::Entry& entry : map->entries()) check_name(entry.first);
+  return map->entries();
+}
+
+isa::Dim3 read_shape(const Yaml& value) {
+  const std::vector<Yaml> numbers = value.is_list() ? value.items() : std::vector{value};
+  if (numbers.empty() || numbers.size() > 3) value.fail("expected 1 to 3 numbers");
+  std::array<u32, 3> sizes{1, 1, 1};
+  for (size_t axis = 0; axis < numbers.size(); ++axis) {
+    sizes[axis] = numbers[axis].as_count(1, axis == 0 ? INT32_MAX : UINT16_MAX);
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<BufferSpec>& buffers) {
+  constexpr u32 kLargestSide = 1 << 16;
+  entry.allow_keys({"buffer", "width", "height", "filter", "address"});
+  const Yaml& buffer_name = entry.require("buffer");
+  const auto buffer = std::ranges::find(buffers, buffer_name.text(), &BufferSpec::name);
+  if (buffer == buffers.end()) {
+    std::vector<std::string> names(buffers.size());
+    std::ranges::transform(buffers, names.begin(), &BufferSpec::name);
+    buffer_name.fail(unknown("buffer", buffer_name.text(), names));
+  }
+  if (std::ranges::count(buffers, name.text(), &BufferSpec::name))
+    name.fail(quote(name.text()) + " already names a buffer");
+
+  TextureSpec texture{.name = name.text(), .entry = entry, .buffer = static_cast<size_t>(buffer - buffers.begin())};
+  if (const Yaml* filter = entry.find("filter"))
+    texture.linear_filter = filter->as_choice("filter", {"point", "linear"});
+  if (const Yaml* mode = entry.find("address")) texture.border = mode->as_choice("address mode", {"clamp", "border"});
+  if (entry.find("width") || entry.find("height")) {
+    texture.width = entry.require("width").as_count(1, kLargestSide);
+    texture.height = entry.require("height").as_count(1, kLargestSide);
+  } else if (texture.linear_filter || entry.find("address")) {
+    entry.fail("'filter' and 'address' apply to an image: give 'width' and 'height' too");
+  }
+  return texture;
+}
+
+LaunchSpec read_launch(const Yaml& entry, bool cache_actions) {
+  entry.allow_keys({"kernel", "grid", "block", "shared_bytes", "args", "cache_actions"});
+  LaunchSpec launch{.entry = entry, .kernel = entry.require("kernel").text(), .cache_actions = cache_actions};
+  launch.grid = read_shape(entry.require("grid"));
+  launch.block = read_shape(entry.require("block"));
+  if (const Yaml* bytes = entry.find("shared_bytes")) launch.shared_bytes = bytes->as_count(0, isa::kMaxSharedBytes);
+  if (const Yaml* arguments = entry.find("args")) launch.arguments = arguments->items();
+  if (const Yaml* flag = entry.find("cache_actions")) launch.cache_actions = flag->as_flag();
+  return launch;
+}
+
+std::vector<std::string> read_defines(const Yaml& document) {
+  std::vector<std::string> defines;
+  for (const auto& [name, value] : named_entries(document, "defines")) {
+    // nvcc hands its arguments to a shell of its own.
+    const auto is_plain = [](unsigned char c) {
+      return std::isalnum(c) || c == '_' || c == '.' || c == '+' || c == '-';
+    };
+    const std::string text = value.kind() == Yaml::Kind::Empty ? "1" : value.text();
+    if (!std::ranges::all_of(name.text() + text, is_plain))
+      name.fail("a define may hold only letters, digits and _ . + -");
+    defines.push_back(name.text() + "=" + text);
+  }
+  return defines;
+}
+
+}  // namespace
+
+Workload load_workload(const std::filesystem::path& file) {
+  if (const std::string ending = lower_case(file.extension().string());
+      ending == ".ptx" || ending == ".cu" || ending == ".cl") {
+    throw InputError(
+        fmt::format("{}: expected a workload, a YAML file that names this one as its 'source'", file.string()));
+  }
+  const Yaml document = Yaml::load(file);
+  document.allow_keys({"source", "defines", "max_registers", "load_cache", "shared_carveout_kib", "cache_actions",
+                       "buffers", "textures", "launches"});
+  const Yaml& source = document.require("source");
+  Workload workload{.file = file, .source = file.parent_path() / source.text()};
+  if (const Yaml* limit = document.find("max_registers")) workload.max_registers = limit->as_count(1, 1024);
+  if (const Yaml* cache = document.find("load_cache")) {
+    workload.load_cache = cache->as_choice("load_cache", {"ca", "cg"}) ? isa::LoadCache::Cg : isa::LoadCache::Ca;
+  }
+  if (const Yaml* size = document.find("shared_carveout_kib"))
+    workload.shared_carveout_kib = size->as_count(0, isa::kMaxSharedBytes >> 10);
+
+  std::set<std::string> symbols;
+  for (const auto& [name, entry] : named_entries(document, "buffers")) {
+    const BufferSpec& buffer = workload.buffers.emplace_back(read_buffer(name, entry, file.parent_path()));
+    if (!buffer.symbol.empty() && !symbols.insert(buffer.symbol).second)
+      entry.fail("another buffer already is " + quote(buffer.symbol));
+  }
+  for (const auto& [name, entry] : named_entries(document, "textures")) {
+    workload.textures.push_back(read_texture(name, entry, workload.buffers));
+  }
+  const Yaml* cache_actions = document.find("cache_actions");
+  const Yaml& launches = document.require("launches");
+  for (const Yaml& entry : launches.items())
+    workload.launches.push_back(read_launch(entry, !cache_actions || cache_actions->as_flag()));
+  if (workload.launches.empty()) launches.fail("a workload needs at least one launch");
+
+  const std::vector<std::string> defines = read_defines(document);
+  PtxText ptx = source.blame([&] { return read_source(workload.source, defines); });
+  workload.ptx_name = std::move(ptx.name);
+  workload.ptx = std::move(ptx.text);
+  return workload;
+}
+
+}  // namespace warpline

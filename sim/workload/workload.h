@@ -1,0 +1,45 @@
+// A workload file, read and checked: the kernels' PTX, the buffers and textures, and the launches.
+#pragma once
+
+#include <optional>
+
+#include "isa/compile.h"
+#include "sim/io/yaml.h"
+#include "sim/workload/buffer.h"
+
+namespace warpline {
+
+struct TextureSpec {
+  std::string name;
+  Yaml entry;
+  size_t buffer = 0;          // index into Workload::buffers
+  u32 width = 0, height = 0;  // both 0: linear memory
+  bool linear_filter = false, border = false;
+};
+
+struct LaunchSpec {
+  Yaml entry;
+  std::string kernel;
+  isa::Dim3 grid, block;
+  u32 shared_bytes = 0;
+  std::vector<Yaml> arguments;  // their meaning depends on the kernel's parameters
+  bool cache_actions = true;    // before this launch
+};
+
+// A plain value: to run a variant, copy it and change `ptx`, `load_cache` or any other member.
+struct Workload {
+  std::filesystem::path file, source;
+  std::string ptx_name;  // how messages refer to the PTX
+  std::string ptx;       // the source's text, or what it compiled to
+  u32 max_registers = 0;
+  isa::LoadCache load_cache = isa::LoadCache::Default;
+  std::optional<u32> shared_carveout_kib;
+  std::vector<BufferSpec> buffers;
+  std::vector<TextureSpec> textures;
+  std::vector<LaunchSpec> launches;
+};
+
+// Compiles the source if it is CUDA or OpenCL. Throws InputError with the file, line and column.
+Workload load_workload(const std::filesystem::path& file);
+
+}  // namespace warpline
