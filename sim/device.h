@@ -14,7 +14,8 @@ namespace warpline {
 
 namespace arch {
 class Observer;
-}
+struct MemoryChannel;
+}  // namespace arch
 
 using DeviceAddress = u64;
 using ModuleHandle = std::shared_ptr<const isa::Module>;
@@ -45,6 +46,9 @@ struct DeviceOptions {
   u32 threads = 1;
   std::function<void(std::string_view)> print;  // takes a kernel's printf; standard output by default
   std::function<void(const Progress&)> progress;
+  bool reverse_order = false;  // steps the clusters last to first, which changes no result
+  // Stands in for each DRAM channel: see arch/memory/external_memory.h.
+  std::function<std::shared_ptr<void>(arch::MemoryChannel&)> memory;
 };
 
 struct MemoryOptions {
@@ -55,7 +59,7 @@ struct MemoryOptions {
 struct LaunchOptions {
   isa::Dim3 grid, block;
   u32 shared_bytes = 0;   // dynamic
-  u32 max_registers = 0;  // as ptxas -maxrregcount; 0: the GPU's limit
+  u32 max_registers = 0;  // as ptxas -maxrregcount; 0: as many as the GPU and the block's size allow
   isa::LoadCache load_cache = isa::LoadCache::Default;
   std::optional<u32> shared_carveout_kib;
   bool functional = false;
@@ -70,7 +74,8 @@ struct Occupancy {
 };
 
 struct LaunchResult {
-  std::string kernel;
+  std::string kernel;  // as in the PTX
+  std::string name;    // as in C++, without parameters
   isa::Dim3 grid, block;
   bool functional =
       false;  // if so, there are no cycles or occupancy, and core.ptx_warp_instructions is the only counter

@@ -9,7 +9,8 @@ namespace warpline {
 
 namespace arch {
 struct GpuConfig;
-}
+struct Setting;
+}  // namespace arch
 
 struct GpuDescription {
   std::string name;
@@ -24,5 +25,7 @@ std::vector<std::string> preset_names();
 
 // Every setting, as a file that `load_gpu` reads back to the same GPU. As JSON: see sim/statistics.h.
 std::string to_yaml(const GpuDescription& gpu);
+// One value, as in that file.
+std::string setting_text(const arch::Setting& setting);
 
 }  // namespace warpline

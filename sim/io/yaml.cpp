@@ -172,6 +172,8 @@ class YamlBuilder : public YAML::EventHandler {
   u64 values_ = 0;
 };
 
+Yaml::Yaml() : node_(std::make_shared<Node>(Node{std::make_shared<std::string>()})) {}
+
 Yaml Yaml::load(const std::filesystem::path& file) { return parse(read_text(file, kMaxYamlBytes), file); }
 
 Yaml Yaml::parse(const std::string& text, const std::string& file_name) { return YamlBuilder(file_name).build(text); }
@@ -232,7 +234,10 @@ void Yaml::allow_keys(const std::vector<std::string>& keys) const {
   for (const Entry& entry : entries()) entry.first.as_choice("key", keys);
 }
 
-std::string Yaml::where() const { return fmt::format("{}:{}:{}", *node_->file, node_->line, node_->column); }
+std::string Yaml::where() const {
+  if (node_->file->starts_with("--")) return *node_->file;
+  return fmt::format("{}:{}:{}", *node_->file, node_->line, node_->column);
+}
 
 void Yaml::fail(std::string_view message) const { throw InputError(fmt::format("{}: {}", where(), message)); }
 

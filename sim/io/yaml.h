@@ -20,6 +20,7 @@ class Yaml {
   enum class Kind : u8 { Empty, Scalar, List, Map };
   using Entry = std::pair<Yaml, Yaml>;  // key and value
 
+  Yaml();  // empty
   static Yaml load(const std::filesystem::path& file);
   static Yaml parse(const std::string& text, const std::string& file_name);
 
@@ -42,7 +43,7 @@ class Yaml {
   const Yaml& require(std::string_view key) const;
   void allow_keys(const std::vector<std::string>& keys) const;
 
-  // "file:line:column"
+  // "file:line:column", or just the flag for a value from the command line
   std::string where() const;
   [[noreturn]] void fail(std::string_view message) const;
   // Runs `action`, and reports an InputError from it as this value's fault.

@@ -137,6 +137,11 @@ fs::path find_clang() {
   return *clang;
 }
 
+bool is_source_file(const fs::path& file) {
+  const std::string ending = lower_case(file.extension().string());
+  return ending == ".ptx" || ending == ".cu" || ending == ".cl";
+}
+
 PtxText read_source(const fs::path& source, const std::vector<std::string>& defines) {
   const std::string ending = lower_case(source.extension().string());
   if (ending == ".cu" || ending == ".cl")

@@ -14,6 +14,8 @@ struct PtxText {
   std::string text;
 };
 
+bool is_source_file(const std::filesystem::path& file);
+
 // Reads a .ptx file; compiles a .cu file with nvcc, or without it with clang; compiles a .cl file with clang and
 // libclc. `defines` are NAME or NAME=VALUE. A compiler's errors become an InputError, and its warnings go to standard
 // error.

@@ -100,8 +100,7 @@ std::vector<std::string> read_defines(const Yaml& document) {
 }  // namespace
 
 Workload load_workload(const std::filesystem::path& file) {
-  if (const std::string ending = lower_case(file.extension().string());
-      ending == ".ptx" || ending == ".cu" || ending == ".cl") {
+  if (is_source_file(file)) {
     throw InputError(
         fmt::format("{}: expected a workload, a YAML file that names this one as its 'source'", file.string()));
   }
@@ -109,7 +108,7 @@ Workload load_workload(const std::filesystem::path& file) {
   document.allow_keys({"source", "defines", "max_registers", "load_cache", "shared_carveout_kib", "cache_actions",
                        "buffers", "textures", "launches"});
   const Yaml& source = document.require("source");
-  Workload workload{.file = file, .source = file.parent_path() / source.text()};
+  Workload workload{.document = document, .file = file, .source = file.parent_path() / source.text()};
   if (const Yaml* limit = document.find("max_registers")) workload.max_registers = limit->as_count(1, 1024);
   if (const Yaml* cache = document.find("load_cache")) {
     workload.load_cache = cache->as_choice("load_cache", {"ca", "cg"}) ? isa::LoadCache::Cg : isa::LoadCache::Ca;

@@ -28,6 +28,7 @@ struct LaunchSpec {
 
 // A plain value: to run a variant, copy it and change `ptx`, `load_cache` or any other member.
 struct Workload {
+  Yaml document;  // as it was written
   std::filesystem::path file, source;
   std::string ptx_name;  // how messages refer to the PTX
   std::string ptx;       // the source's text, or what it compiled to

@@ -1,0 +1,155 @@
+// A device's allocations, copies and textures.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "isa/base/errors.h"
+#include "sim/device/state.h"
+
+namespace warpline {
+namespace {
+
+void check_texture(const isa::Texture& texture) {
+  const u32 bytes = bytes_of(texture.type);
+  if (bytes == 0 || bytes > 4)
+    throw InputError(fmt::format("a texel has 8 to 32 bits, so cannot be {}", name_of(texture.type)));
+  if (texture.linear_filter && !is_real(texture.type)) throw InputError("only an image of reals can be filtered");
+  if (texture.width == 0) throw InputError("a texture needs at least one texel");
+  if (texture.pitch && texture.pitch < u64{texture.width} * bytes) throw InputError("a texture's rows overlap");
+  const u64 padded_row =
+      round_up(std::max<u64>(texture.pitch, u64{texture.width} * bytes), isa::Texture::kTileRowBytes);
+  const u64 rows = texture.height ? round_up(texture.height, isa::Texture::kTileRows) : 1;
+  if (padded_row > UINT32_MAX / rows) throw InputError("a texture is limited to 4 GiB");
+}
+
+// From the first texel to the end of the last.
+u64 extent_of(const isa::Texture& texture) {
+  return u64{texture.pitch} * (std::max(texture.height, 1U) - 1) + u64{texture.width} * bytes_of(texture.type);
+}
+
+isa::Texture with_pitch(isa::Texture texture) {
+  check_texture(texture);
+  if (texture.height && !texture.pitch) texture.pitch = texture.width * bytes_of(texture.type);
+  return texture;
+}
+
+}  // namespace
+
+u8* Device::State::locate(DeviceAddress address, u64 bytes) const {
+  const isa::Allocation* allocation = memory.find(address);
+  if (allocation && allocation->holds(address, bytes)) return allocation->host + (address - allocation->address);
+  for (const DeviceRange& bank : constant_banks) {
+    if (isa::Allocation{bank.address, bank.bytes}.holds(address, bytes)) return memory.host(address);
+  }
+  throw InputError(fmt::format("cannot reach {} bytes at {:#x}, {}", bytes, address, memory.describe_nearest(address)));
+}
+
+DeviceAddress Device::allocate(u64 bytes, std::string name, MemoryOptions options) {
+  ++state_->allocation_count;
+  name = name.empty() ? fmt::format("allocation {}", state_->allocation_count) : "buffer " + quote(name);
+  const DeviceAddress address = state_->memory.allocate(bytes, std::move(name)).address;
+  try {
+    set_memory_options(address, options);
+  } catch (const InputError&) {
+    state_->memory.free(address);
+    throw;
+  }
+  return address;
+}
+
+void Device::free(DeviceAddress address) {
+  const std::optional<DeviceRange> range = find_allocation(address);
+  if (!range || range->address != address)
+    throw InputError(fmt::format("{:#x} is not the start of an allocation", address));
+  edit(address, range->bytes);  // or dirty lines would later land in whatever takes its place
+  set_memory_options(address, {});
+  state_->memory.free(address);
+}
+
+std::optional<DeviceRange> Device::find_allocation(DeviceAddress address) const {
+  const isa::Allocation* allocation = state_->memory.find(address);
+  return allocation ? std::optional(DeviceRange{allocation->address, allocation->bytes}) : std::nullopt;
+}
+
+void Device::set_memory_options(DeviceAddress address, MemoryOptions options) {
+  auto* allocation = const_cast<isa::Allocation*>(state_->memory.find(address));
+  if (!allocation) throw InputError("only global memory can be coherent, or in the global data share");
+  const u64 capacity = u64{state_->config().gds.size_kib} << 10;
+  const u64 used = state_->data_share_bytes + (options.data_share - allocation->data_share) * allocation->bytes;
+  if (used > capacity) {
+    throw InputError(
+        fmt::format("{} does not fit {}, which has {}", allocation->name, gpu().name,
+                    capacity ? fmt::format("a global data share of {} bytes", capacity) : "no global data share"));
+  }
+  if (options.data_share != allocation->data_share) edit(allocation->address, allocation->bytes);
+  state_->data_share_bytes = used;
+  allocation->coherent = options.coherent;
+  allocation->data_share = options.data_share;
+}
+
+std::span<const u8> Device::view(DeviceAddress address, u64 bytes) {
+  if (bytes == 0) return {};
+  const u8* host = state_->locate(address, bytes);
+  if (state_->gpu) state_->gpu->before_host_read(address, bytes);
+  return {host, bytes};
+}
+
+std::span<u8> Device::edit(DeviceAddress address, u64 bytes) {
+  if (bytes == 0) return {};
+  u8* host = state_->locate(address, bytes);
+  if (state_->gpu) state_->gpu->before_host_write(address, bytes);
+  return {host, bytes};
+}
+
+void Device::copy_to_device(DeviceAddress to, const void* from, u64 bytes) {
+  if (bytes) std::memmove(edit(to, bytes).data(), from, bytes);
+}
+
+void Device::copy_from_device(void* to, DeviceAddress from, u64 bytes) {
+  if (bytes) std::memmove(to, view(from, bytes).data(), bytes);
+}
+
+void Device::copy_on_device(DeviceAddress to, DeviceAddress from, u64 bytes) {
+  copy_to_device(to, view(from, bytes).data(), bytes);
+}
+
+void Device::fill(DeviceAddress to, u8 value, u64 bytes) { std::ranges::fill(edit(to, bytes), value); }
+
+u64 Device::create_texture(const isa::Texture& texture) {
+  const isa::Texture placed = with_pitch(texture);
+  state_->locate(placed.address, extent_of(placed));
+  state_->textures.push_back(placed);
+  return state_->textures.size();
+}
+
+u64 Device::create_image(const isa::Texture& texture) {
+  if (texture.height == 0) throw InputError("an image needs at least one row");
+  const isa::Texture rows = with_pitch(texture);
+  const std::span<const u8> source = view(rows.address, extent_of(rows));
+  const u64 handle = state_->textures.size() + 1;
+  isa::Texture tiled = rows;
+  tiled.pitch = 0;
+  tiled.address = state_->memory.allocate(tiled.tiled_bytes(), fmt::format("image {}", handle)).address;
+  const std::span<u8> target = edit(tiled.address, tiled.tiled_bytes());
+  const u32 texel_bytes = bytes_of(rows.type), run = isa::Texture::kTileRowBytes / texel_bytes;
+  for (u32 y = 0; y < rows.height; ++y) {
+    for (u32 x = 0; x < rows.width; x += run) {
+      std::memcpy(&target[tiled.offset_of(x, y)], &source[rows.offset_of(x, y)],
+                  size_t{std::min(run, rows.width - x)} * texel_bytes);
+    }
+  }
+  state_->textures.push_back(tiled);
+  state_->images[handle] = tiled.address;
+  return handle;
+}
+
+void Device::destroy_texture(u64 handle) {
+  if (handle - 1 >= state_->textures.size() || state_->textures[handle - 1].width == 0) {
+    throw InputError(fmt::format("{} is not the handle of a texture", handle));
+  }
+  state_->textures[handle - 1] = {};
+  if (const auto image = state_->images.extract(handle)) free(image.mapped());
+}
+
+}  // namespace warpline

@@ -1,0 +1,83 @@
+// Loading a module: its variables get addresses, and then their first values.
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "isa/base/errors.h"
+#include "sim/device/state.h"
+
+namespace warpline {
+namespace {
+
+using VariableStorage = isa::Variable::Storage;
+
+bool is_in_device_memory(const isa::Variable& variable) {
+  return !variable.is_extern &&
+         (variable.storage == VariableStorage::Global || variable.storage == VariableStorage::Constant);
+}
+
+DeviceRange range_of_variable(const isa::Module& module, const isa::Variable& variable) {
+  return {variable.address + (variable.storage == VariableStorage::Constant ? module.constant_base : 0),
+          variable.bytes};
+}
+
+u64 resolve_reference(const isa::Module& module, const isa::Variable::Reference& reference) {
+  if (const std::optional<u32> function = module.find_function(reference.name))
+    return isa::Module::address_of_function(*function);
+  const isa::Variable* target = module.find_variable(reference.name);
+  const isa::Lexer lexer = module.lexer_at({});
+  if (!target) lexer.fail(reference.position, unknown("variable", reference.name, keys_of(module.variables)));
+  if (!is_in_device_memory(*target))
+    lexer.fail(reference.position, quote(reference.name) + " has no address before a launch");
+  const bool needs_window = reference.generic && target->storage == VariableStorage::Constant;
+  return target->address + reference.addend + (needs_window ? join_words(0, isa::window_of(isa::Space::Constant)) : 0);
+}
+
+}  // namespace
+
+KernelHandle find_kernel(const ModuleHandle& module, std::string_view name) {
+  return {module, &module->kernel_named(name)};
+}
+
+ModuleHandle Device::load_module(std::string name, std::string ptx) {
+  const auto module = std::make_shared<isa::Module>(std::move(name), std::move(ptx));
+  isa::GlobalMemory& memory = state_->memory;
+  module->constant_base =
+      memory.allocate(isa::kConstantBankBytes, "constant memory", isa::GlobalMemory::kAlignment, true).address;
+  state_->constant_banks.push_back({module->constant_base, isa::kConstantBankBytes});
+  for (auto& [symbol, variable] : module->variables) {
+    if (variable.is_extern || variable.storage != VariableStorage::Global) continue;
+    try {
+      variable.address =
+          memory.allocate(variable.bytes, "variable " + quote(isa::demangle(symbol)), variable.alignment).address;
+    } catch (const InputError& error) {
+      module->lexer_at({}).fail(variable.position, error.what());
+    }
+  }
+  for (const auto& [symbol, variable] : module->variables) {
+    if (!is_in_device_memory(variable)) continue;
+    const DeviceAddress address = range_of_variable(*module, variable).address;
+    copy_to_device(address, variable.initial.data(), variable.initial.size());
+    for (const isa::Variable::Reference& reference : variable.references) {
+      const u64 value = resolve_reference(*module, reference) >> (8 * reference.first_byte);
+      copy_to_device(address + reference.at, &value, reference.bytes);
+    }
+  }
+  return module;
+}
+
+DeviceRange Device::find_symbol(const ModuleHandle& module, std::string_view name) const {
+  std::vector<std::string> all, matches;
+  for (const auto& [symbol, variable] : module->variables) {
+    if (!is_in_device_memory(variable)) continue;
+    if (symbol == name) return range_of_variable(*module, variable);
+    all.push_back(isa::demangle(symbol));
+    if (isa::is_source_name_of(name, symbol)) matches.push_back(symbol);
+  }
+  if (matches.empty()) throw InputError(unknown(".global or .const variable", name, all));
+  if (matches.size() > 1)
+    throw InputError(fmt::format("{} is ambiguous: it could be {}", quote(name), fmt::join(matches, " or ")));
+  return range_of_variable(*module, *module->find_variable(matches.front()));
+}
+
+}  // namespace warpline

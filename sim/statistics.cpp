@@ -1,0 +1,80 @@
+#include "sim/statistics.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "arch/settings.h"
+#include "sim/version.h"
+#include "sim/workload/workload.h"
+
+namespace warpline {
+namespace {
+
+Json shape_json(isa::Dim3 shape) { return Json::array({shape.x, shape.y, shape.z}); }
+
+// A scalar becomes a number only if it will be written back as the same text, so that the workload means the same.
+Json yaml_json(const Yaml& value) {
+  if (value.kind() == Yaml::Kind::Empty) return nullptr;
+  if (value.kind() == Yaml::Kind::Scalar) {
+    Json plain = Json::parse(value.text(), nullptr, false);
+    return (plain.is_number() || plain.is_boolean()) && plain.dump() == value.text() ? plain : Json(value.text());
+  }
+  Json json = value.is_list() ? Json::array() : Json::object();
+  if (value.is_list()) {
+    for (const Yaml& item : value.items()) json.push_back(yaml_json(item));
+  } else {
+    for (const auto& [key, inner] : value.entries()) json[key.text()] = yaml_json(inner);
+  }
+  return json;
+}
+
+}  // namespace
+
+Json gpu_json(const GpuDescription& gpu) {
+  arch::GpuConfig config = *gpu.config;
+  Json json;
+  for (arch::Setting& setting : arch::settings_of(config)) {
+    std::ranges::replace(setting.path, '.', '/');
+    std::visit([&](const auto* value) { json[Json::json_pointer("/" + setting.path)] = *value; }, setting.value);
+  }
+  return json;
+}
+
+Json launch_json(const LaunchResult& launch) {
+  Json json{{"kernel", launch.name},
+            {"symbol", launch.kernel},
+            {"grid", shape_json(launch.grid)},
+            {"block", shape_json(launch.block)},
+            {"functional", launch.functional},
+            {"cycles", launch.cycles},
+            {"kernel_cycles", launch.kernel_cycles},
+            {"registers_per_thread", launch.registers_per_thread},
+            {"shared_bytes", launch.shared_bytes}};
+  if (!launch.functional) {
+    json["local_bytes"] = launch.program->local_bytes;
+    json["spill_store_bytes"] = launch.program->spill_store_bytes;
+    json["spill_load_bytes"] = launch.program->spill_load_bytes;
+    json["occupancy"] = {{"blocks_per_core", launch.occupancy.blocks_per_core},
+                         {"warps_per_core", launch.occupancy.warps_per_core},
+                         {"limiter", launch.occupancy.limiter},
+                         {"shared_carveout_bytes", launch.occupancy.shared_carveout_bytes}};
+  }
+  json["counters"] = launch.counters;
+  return json;
+}
+
+Json statistics_json(const Device& device, double host_seconds, const Workload* workload) {
+  Json json{{"schema", kStatisticsSchema},
+            {"version", version()},
+            {"gpu", device.gpu().name},
+            {"host_seconds", host_seconds}};
+  Json& launches = json["launches"] = Json::array();
+  for (const LaunchResult& launch : device.results()) launches.push_back(launch_json(launch));
+  json["settings"] = gpu_json(device.gpu());
+  if (workload) json["workload"] = {{"file", workload->file.string()}, {"contents", yaml_json(workload->document)}};
+  return json;
+}
+
+std::string json_text(const Json& json) { return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+}  // namespace warpline

@@ -1,0 +1,130 @@
+// The few lines that a run prints.
+#include <fmt/format.h>
+
+#include "arch/counters.h"
+#include "sim/io/number.h"
+#include "sim/statistics.h"
+
+namespace warpline {
+namespace {
+
+constexpr size_t kMostLaunchesInFull = 4;
+constexpr std::string_view kPtxInstructions = "core.ptx_warp_instructions";
+
+std::string summary_row(std::string_view label, const std::string& text) {
+  return fmt::format("  {:<14}{}\n", label, text);
+}
+
+double percent_of(u64 part, u64 whole) {
+  return whole ? 100.0 * static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
+std::string bytes_text(u64 bytes) { return in_binary_units(static_cast<double>(bytes)); }
+
+std::string read_row(std::string_view label, u64 sectors, u64 hits) {
+  if (!sectors) return "";
+  return summary_row(
+      label, fmt::format("{} read, {:.1f}% hits", bytes_text(sectors * arch::kSectorBytes), percent_of(hits, sectors)));
+}
+
+std::string stall_row(const LaunchResult& launch) {
+  constexpr size_t kMostShown = 4;
+  std::multimap<u64, std::string_view, std::greater<>> stalls;
+  u64 total = 0;
+  for (size_t i = 0; i < arch::kStallCount; ++i) {
+    const std::string_view name = name_of(static_cast<arch::Stall>(i));
+    total += stalls.emplace(launch.counter(fmt::format("scheduler.{}", name)), name)->first;
+  }
+  std::vector<std::string> parts;
+  for (const auto& [cycles, name] : stalls) {
+    if (parts.size() < kMostShown && cycles * 100 > total)
+      parts.push_back(fmt::format("{:.0f}% {}", percent_of(cycles, total), name));
+  }
+  return summary_row("schedulers", fmt::format("{}", fmt::join(parts, ", ")));
+}
+
+std::string memory_rows(const LaunchResult& launch, const arch::GpuConfig& config) {
+  const auto count = [&](std::string_view name) { return launch.counter(name); };
+  std::string text;
+  if (const u64 passes =
+          count("shared.load_wavefronts") + count("shared.store_wavefronts") + count("shared.atomic_wavefronts")) {
+    text += summary_row("shared memory", fmt::format("{} passes, {:.1f}% from bank conflicts", with_commas(passes),
+                                                     percent_of(count("shared.bank_conflicts"), passes)));
+  }
+  if (const u64 sectors = count("l1.local_load_sectors") + count("l1.local_store_sectors")) {
+    text += summary_row("local memory", bytes_text(sectors * arch::kSectorBytes) + " read and written");
+  }
+  if (config.l1.size_kib) text += read_row("L1", count("l1.global_load_sectors"), count("l1.global_load_sector_hits"));
+  for (const auto& [label, level] :
+       {std::pair{"texture cache", "texture"}, {"mid-level", "mid"}, {"L2", "l2"}, {"L3", "l3"}}) {
+    text +=
+        read_row(label, count(fmt::format("{}.read_sectors", level)), count(fmt::format("{}.read_sector_hits", level)));
+  }
+  const u64 read = count("dram.read_bytes"), written = count("dram.write_bytes");
+  const double peak_bytes =
+      config.dram.gigabytes_per_second * 1e3 / config.clock_mhz * static_cast<double>(launch.kernel_cycles);
+  return text + summary_row("DRAM",
+                            fmt::format("{} read, {} written, {:.0f}% of its bandwidth", bytes_text(read),
+                                        bytes_text(written), percent_of(read + written, static_cast<u64>(peak_bytes))));
+}
+
+std::string launch_text(const LaunchResult& launch, const arch::GpuConfig& config) {
+  std::string text = fmt::format("{} on {}: {} x {} threads\n", launch.name, config.name,
+                                 with_commas(launch.grid.volume()), launch.block.volume());
+  const std::string ptx = with_commas(launch.counter(kPtxInstructions));
+  if (launch.functional) return text + summary_row("instructions", ptx + " of PTX, not timed");
+  text += summary_row(
+      "cycles", fmt::format("{} ({:.2f} us), {} without the launch overhead", with_commas(launch.cycles),
+                            static_cast<double>(launch.cycles) / config.clock_mhz, with_commas(launch.kernel_cycles)));
+  text += summary_row("instructions", fmt::format("{} issued, from {} of PTX",
+                                                  with_commas(launch.counter("core.warp_instructions")), ptx));
+  text += summary_row("occupancy", fmt::format("up to {} of {} warps a core, limited by {}; {} registers a thread",
+                                               launch.occupancy.warps_per_core, config.core.max_warps,
+                                               launch.occupancy.limiter, launch.registers_per_thread));
+  return text + stall_row(launch) + memory_rows(launch, config);
+}
+
+// One line for each kernel.
+std::string kernel_table(const std::vector<LaunchResult>& launches) {
+  struct Totals {
+    u64 launches = 0, cycles = 0, instructions = 0, sectors = 0, hits = 0, dram_bytes = 0;
+  };
+  std::map<std::string, Totals> kernels;
+  size_t width = std::string_view("kernel").size();
+  for (const LaunchResult& launch : launches) {
+    Totals& totals = kernels[launch.name];
+    ++totals.launches;
+    totals.cycles += launch.cycles;
+    totals.instructions += launch.counter(kPtxInstructions);
+    totals.sectors += launch.counter("l1.global_load_sectors");
+    totals.hits += launch.counter("l1.global_load_sector_hits");
+    totals.dram_bytes += launch.counter("dram.read_bytes") + launch.counter("dram.write_bytes");
+    width = std::max(width, launch.name.size());
+  }
+  constexpr std::string_view kRow = "{:<{}}{:>10}{:>18}{:>16}{:>9}{:>12}\n";
+  std::string text = fmt::format(kRow, "kernel", width, "launches", "PTX instructions", "cycles", "L1 hits", "DRAM");
+  for (const auto& [name, totals] : kernels) {
+    text += fmt::format(kRow, name, width, with_commas(totals.launches), with_commas(totals.instructions),
+                        totals.cycles ? with_commas(totals.cycles) : "-",
+                        totals.sectors ? fmt::format("{:.1f}%", percent_of(totals.hits, totals.sectors)) : "-",
+                        totals.cycles ? bytes_text(totals.dram_bytes) : "-");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string summary_text(const Device& device, double host_seconds) {
+  const std::vector<LaunchResult>& launches = device.results();
+  std::string text = launches.size() > kMostLaunchesInFull ? kernel_table(launches) : "";
+  u64 cycles = 0;
+  for (const LaunchResult& launch : launches) {
+    if (launches.size() <= kMostLaunchesInFull) text += launch_text(launch, *device.gpu().config);
+    cycles += launch.cycles;
+  }
+  if (launches.size() > 1 && cycles)
+    text += fmt::format("{} cycles in {} launches on {}. ", with_commas(cycles), launches.size(), device.gpu().name);
+  return text + fmt::format("Simulated in {:.2f} s.\n", host_seconds);
+}
+
+}  // namespace warpline
