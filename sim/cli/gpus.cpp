@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "arch/config.h"
+#include "isa/base/errors.h"
 #include "sim/cli/flags.h"
 #include "sim/gpu_description.h"
 #include "sim/io/number.h"
