@@ -17,7 +17,7 @@ inline constexpr auto kModifierNames = std::to_array<std::string_view>({
     "eq", "ne", "lt", "le", "gt", "ge", "ls", "hs", "equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan",
     "finite", "infinite", "number", "notanumber", "normal", "subnormal",
     "and", "or", "xor", "add", "inc", "dec", "min", "max", "cas", "exch", "popc",
-    "global", "shared", "local", "const", "param", "to", "v2", "v4",
+    "global", "shared", "local", "const", "param", "shared::cluster", "to", "v2", "v4", "v8",
     "weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc", "cta", "gpu", "gl", "sys",
     "ca", "cg", "cs", "lu", "cv", "nc", "wb", "wt", "L1", "L2",
     "L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate",

@@ -34,10 +34,21 @@ constexpr RealFormat format_of(Type type) {
     case Type::Bf16:
     case Type::Bf16x2: return {8, 7};
     case Type::Tf32: return {8, 10};
+    case Type::E4m3:
     case Type::E4m3x2: return {4, 3, false};
+    case Type::E5m2:
     case Type::E5m2x2: return {5, 2};
     default: return {8, 23};
   }
+}
+
+// The same as decoding the low 16 bits as an f16, but without a branch, so that it vectorises.
+inline float single_from_half(u32 bits) {
+  const u32 magnitude = bits & 0x7FFF;
+  const u32 normal = (magnitude << 13) + (112U << 23) + (all_if(magnitude >= 0x7C00) & 112U << 23);
+  const u32 subnormal = std::bit_cast<u32>(static_cast<float>(static_cast<s32>(magnitude)) * 0x1p-24F);
+  const u32 is_normal = all_if(magnitude >= 0x400);
+  return std::bit_cast<float>((bits & 0x8000) << 16 | (normal & is_normal) | (subnormal & ~is_normal));
 }
 
 double round_to_integer(double value, Rounding rounding);

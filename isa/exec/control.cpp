@@ -150,9 +150,8 @@ Step collective(const Instruction& in, Warp& warp, LaneMask lanes) {
       return Step::Waiting;
     }
   }
-  warp.flow.clear_gathered();
   in.execute(in, warp, lanes);
-  warp.flow.next();
+  warp.flow.leave_collective();
   return Step::Done;
 }
 

@@ -118,6 +118,13 @@ void Flow::release_gathered() {
   }
 }
 
+void Flow::leave_collective() {
+  if (!std::exchange(path_.gathered, false) || std::ranges::none_of(parked_, &Path::gathered)) return next();
+  ++path_.pc;
+  park(path_);
+  pick_path();
+}
+
 void Flow::pass_barrier() {
   if (parked_.size() == 1) {
     const Path& only = parked_[0];

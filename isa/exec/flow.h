@@ -48,7 +48,8 @@ class Flow {
 
   // Parks the active lanes. Lanes that wait for other lanes are released as soon as all of those are there.
   void wait(Path::Wait reason, u32 awaited);
-  void clear_gathered() { path_.gathered = false; }
+  // Goes past a collective instruction, once every path that gathered for it has read what the others brought.
+  void leave_collective();
   // Lets the lanes at a barrier go on.
   void pass_barrier();
   // Independent thread scheduling: lets every other lane run, even those that were waiting to reconverge.

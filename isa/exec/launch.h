@@ -25,7 +25,8 @@ struct Launch {
   const std::vector<Texture>* textures = nullptr;  // handle 1 is the first
   bool independent_threads = true;
   u32 core_count = 1, warps_per_core = 64;
-  u64 max_cycles = 0;  // 0: no limit
+  u32 clock_mhz = 1000;  // for %globaltimer
+  u64 max_cycles = 0;    // 0: no limit
   const std::atomic<bool>* stop = nullptr;
   std::function<void(std::string_view)> print;
   std::function<void(u64 blocks_done)> progress;

@@ -149,7 +149,7 @@ class ModuleParser {
     function.name = name.text;
     function.position = name.position;
     if (lexer_.at("(")) parameters = parse_parameter_list(lexer_);
-    static_cast<Signature&>(function) = lay_out_signature(lexer_, std::move(results), std::move(parameters));
+    static_cast<Signature&>(function) = lay_out_signature(lexer_, std::move(results), std::move(parameters), is_kernel);
     while (parse_attribute(function)) {
     }
     if (!lexer_.accept(";")) {
@@ -171,14 +171,18 @@ class ModuleParser {
 
 }  // namespace
 
-Signature lay_out_signature(const Lexer& lexer, std::vector<Variable> results, std::vector<Variable> parameters) {
+Signature lay_out_signature(const Lexer& lexer, std::vector<Variable> results, std::vector<Variable> parameters,
+                            bool is_kernel) {
+  const u32 least_alignment = is_kernel ? 1 : 4;
   Signature signature{std::move(results), std::move(parameters)};
   for (std::vector<Variable>* list : {&signature.results, &signature.parameters}) {
     for (Variable& variable : *list) {
       if (variable.storage == Variable::Storage::Register) {
         variable.bytes = variable.alignment = 4 * words_of(variable.type);
       }
-      variable.address = round_up(signature.bytes, variable.alignment);
+      // A call moves its arguments a word at a time.
+      if (!is_kernel) variable.bytes = round_up(variable.bytes, 4);
+      variable.address = round_up(signature.bytes, std::max(variable.alignment, least_alignment));
       signature.bytes = variable.address + variable.bytes;
       if (signature.bytes > kMaxParameterBytes) {
         lexer.fail(variable.position, fmt::format("parameters are limited to {} bytes", kMaxParameterBytes));

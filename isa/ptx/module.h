@@ -16,7 +16,8 @@ struct Signature {
   u32 bytes = 0;
 };
 
-Signature lay_out_signature(const Lexer& lexer, std::vector<Variable> results, std::vector<Variable> parameters);
+Signature lay_out_signature(const Lexer& lexer, std::vector<Variable> results, std::vector<Variable> parameters,
+                            bool is_kernel = false);
 
 struct FunctionDefinition : Signature {
   std::string name;

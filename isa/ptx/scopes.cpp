@@ -37,13 +37,14 @@ void Scopes::close() {
   }
 }
 
-void Scopes::declare(Variable variable) {
+const Variable& Scopes::declare(Variable variable) {
   if (declarations_.size() > kMaxSymbols) {
     lexer_.fail(variable.position, fmt::format("a function is limited to {} declarations", kMaxSymbols));
   }
   const Variable& kept = declarations_.emplace_back(std::move(variable));
   auto& table = kept.range ? scopes_.back().ranges : scopes_.back().names;
   if (!table.emplace(kept.name, &kept).second) lexer_.fail(kept.position, quote(kept.name) + " is declared twice");
+  return kept;
 }
 
 const Variable* Scopes::declaration_in(const Scope& scope, std::string_view name) {

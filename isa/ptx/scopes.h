@@ -27,7 +27,7 @@ class Scopes {
   void close();
   bool empty() const { return scopes_.empty(); }
 
-  void declare(Variable variable);
+  const Variable& declare(Variable variable);
   // The innermost meaning of a name: registers (several for a vector), a variable, or neither.
   struct Meaning {
     std::vector<Register> registers;

@@ -1,0 +1,35 @@
+// Parts of PTX that Warpline knows of and does not model.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace warpline::isa {
+
+struct Refusal {
+  std::string_view feature;
+  std::string_view names;  // opcodes, .modifiers, %registers and functions; one that ends in * is a prefix
+};
+
+inline constexpr auto kRefusals = std::to_array<Refusal>({
+    {"the tensor memory accelerator (TMA)",
+     ".bulk .tensormap tensormap .expect_tx .complete_tx .mbarrier::complete_tx::bytes"},
+    {"warpgroup matrix multiplication", "wgmma setmaxnreg"},
+    {"tensor memory", "tcgen05"},
+    {"thread block clusters",
+     ".cluster .shared::cluster mapa getctarank clusterlaunchcontrol %cluster* %nclusterid* %is_explicit_cluster"},
+    {"dynamic parallelism", "cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize __cudaCDP*"},
+    {"the device heap", "malloc free"},
+    {"dynamic stack allocation", "alloca stacksave stackrestore"},
+    {"surfaces", "suld sust sured suq"},
+    {"texture queries, gathers, mipmaps and layers", "txq tld4 istypep .level .grad .3d .a1d .a2d .cube .acube"},
+    {"sparse, sub-byte and block-scaled matrices", ".sp .sp::ordered_metadata .s4 .u4 .b1 .block_scale"},
+    {"128-bit registers", ".b128"},
+    {"multi-GPU memory", "multimem"},
+    {"video instructions", "vadd* vsub* vabsdiff* vmin* vmax* vavrg* vset* vshl vshr vmad"},
+});
+
+// The refused feature that `name` belongs to, or nothing.
+std::string_view refused_feature(std::string_view name);
+
+}  // namespace warpline::isa

@@ -1,0 +1,38 @@
+#include "isa/ptx/body.h"
+
+#include <fmt/format.h>
+
+#include "isa/ptx/limits.h"
+
+namespace warpline::isa {
+
+u32 Linkage::require(u32 definition) {
+  const auto [entry, is_new] = indices.try_emplace(definition, definitions.size());
+  if (is_new) definitions.push_back(definition);
+  return entry->second;
+}
+
+Body::Body(Kernel& of_kernel, Linkage& shared, u32 index)
+    : kernel(of_kernel),
+      linkage(shared),
+      module(*kernel.module),
+      definition(module.functions[index]),
+      function{.definition = index},
+      lexer(module.lexer_at(definition.body.value())),
+      scopes(lexer, function) {}
+
+u32 Body::place_shared(const Variable& variable) {
+  const u64 address = round_up(kernel.static_shared_bytes, variable.alignment);
+  if (address + variable.bytes > kMaxSharedBytes) {
+    lexer.fail(variable.position, fmt::format("shared memory is limited to {} MiB", kMaxSharedBytes >> 20));
+  }
+  kernel.static_shared_bytes = address + variable.bytes;
+  return address;
+}
+
+Operand Body::carry() {
+  if (!carry_flag.is_variable()) carry_flag = function.new_predicate();
+  return carry_flag;
+}
+
+}  // namespace warpline::isa

@@ -1,0 +1,42 @@
+// What is known while the body of one function is being read.
+#pragma once
+
+#include "isa/ptx/scopes.h"
+
+namespace warpline::isa {
+
+// What the functions of one kernel share.
+struct Linkage {
+  // The index in Kernel::functions of a function of the module. One that is new will be read in its turn.
+  u32 require(u32 definition);
+
+  std::vector<u32> definitions;
+  std::map<u32, u32> indices;
+  std::map<const Variable*, u32> shared_addresses;  // of the module's variables
+  // Indirect calls name the signature that they need, by its index here, until every function is known.
+  std::vector<Signature> prototypes;
+  u64 instruction_count = 0;
+};
+
+struct Body {
+  Body(Kernel& of_kernel, Linkage& shared, u32 index);
+
+  // Gives a variable its place in the block's shared memory.
+  u32 place_shared(const Variable& variable);
+  // A `.param` that the function declares for a call of its own. Its words are registers until the call.
+  bool is_call_argument(const Variable& variable) const { return call_arguments.contains(&variable); }
+  Operand carry();
+
+  Kernel& kernel;
+  Linkage& linkage;
+  const Module& module;
+  const FunctionDefinition& definition;
+  Function function;
+  Lexer lexer;
+  Scopes scopes;
+  std::map<const Variable*, std::map<u64, Operand>> call_arguments;  // by byte offset
+  std::vector<Operands> register_results;                            // one for each of the function's results
+  Operand carry_flag = Operand::always();
+};
+
+}  // namespace warpline::isa

@@ -1,0 +1,22 @@
+// How functions pass values: through the start of the callee's stack frame, in local memory.
+#pragma once
+
+#include "isa/ptx/statement.h"
+
+namespace warpline::isa {
+
+void read_call(Statement& statement);
+void read_return(Statement& statement);
+
+// ld.param and st.param of one element, at `offset` in a `.param` that was declared for a call.
+void load_call_argument(Statement& statement, const Argument& variable, s64 offset, const Operands& words);
+void store_call_argument(Statement& statement, const Argument& variable, s64 offset, const Operands& words);
+
+// Begins a function by loading those of its parameters that are declared `.reg`.
+void receive_register_parameters(Body& body);
+
+// An indirect call may also reach a function whose address is the initial value of a variable.
+void require_functions_in_tables(const Module& module, Linkage& linkage);
+void resolve_indirect_calls(Kernel& kernel, const Linkage& linkage);
+
+}  // namespace warpline::isa
