@@ -3,6 +3,7 @@ project(Warpline VERSION 0.1.0 DESCRIPTION "A cycle-level simulator of a GPU's S
 
 option(WARPLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPLINE_WERROR "Treat the compiler's warnings as errors" OFF)
+set(WARPLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()

@@ -7,6 +7,11 @@ function(warpline_configure target)
                          -Wno-missing-field-initializers $<$<BOOL:${WARPLINE_WERROR}>:-Werror>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  if(WARPLINE_SANITIZE)
+    target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
+    target_compile_options(${target} PRIVATE -Og -g1 -fsanitize=${WARPLINE_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=${WARPLINE_SANITIZE})
+  endif()
 endfunction()
 
 # A static library of every source file under the current folder.

@@ -22,3 +22,28 @@ if(TARGET sim_tests)
   target_compile_definitions(sim_tests PRIVATE WARPLINE_EXECUTABLE="$<TARGET_FILE:warpline>")
   add_dependencies(sim_tests warpline)
 endif()
+
+# Each takes a seed and a number of rounds. scripts/fuzz runs them for longer, under sanitizers.
+add_custom_target(fuzzers)
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
+foreach(source IN LISTS fuzzers)
+  cmake_path(GET source STEM fuzzer)
+  add_executable(${fuzzer} ${source})
+  warpline_configure(${fuzzer})
+  target_compile_options(${fuzzer} PRIVATE -O0)
+  target_compile_definitions(${fuzzer} PRIVATE WARPLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${fuzzer} PRIVATE $<IF:$<STREQUAL:${fuzzer},ptx_fuzzer>,warpline_isa,warpline_sim>)
+  add_dependencies(fuzzers ${fuzzer})
+  add_test(NAME ${fuzzer} COMMAND ${fuzzer} 2 2000)
+endforeach()
+
+# The workloads that were measured on a real GPU must give its values. scripts/silicon runs them all.
+function(silicon_test name)
+  add_test(NAME silicon_${name} COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/silicon/score --jobs 1
+                                        --exe $<TARGET_FILE:warpline> ${ARGN})
+endfunction()
+silicon_test(functional --functional)
+silicon_test(isa isa)
+silicon_test(litmus litmus)
+silicon_test(probes probes)
+silicon_test(apps apps)

@@ -1,6 +1,7 @@
 #include "sim/workload/workload.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -97,6 +98,18 @@ std::vector<std::string> read_defines(const Yaml& document) {
   return defines;
 }
 
+// Better to say so now than to be killed while filling them.
+void check_host_memory(const std::vector<BufferSpec>& buffers) {
+  const double available = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  double needed = 0;
+  for (const BufferSpec& buffer : buffers) {
+    if (buffer.initialise) needed += static_cast<double>(buffer.bytes());
+    if (needed <= available) continue;
+    buffer.entry.fail(fmt::format("the buffers' first values take {}, but this host has {} of memory",
+                                  in_binary_units(needed), in_binary_units(available)));
+  }
+}
+
 }  // namespace
 
 Workload load_workload(const std::filesystem::path& file) {
@@ -122,6 +135,7 @@ Workload load_workload(const std::filesystem::path& file) {
     if (!buffer.symbol.empty() && !symbols.insert(buffer.symbol).second)
       entry.fail("another buffer already is " + quote(buffer.symbol));
   }
+  check_host_memory(workload.buffers);
   for (const auto& [name, entry] : named_entries(document, "textures")) {
     workload.textures.push_back(read_texture(name, entry, workload.buffers));
   }
