@@ -104,12 +104,13 @@ void bind_compare(Instruction& in) {
                                   : for_integer(in.type, best);
 }
 
-// A plain comparison was bound as `.and`, so only the number of operands tells the two apart.
+// A plain comparison was bound as `.and`, so the opcode as written tells whether a predicate follows.
 void read_comparison_sources(Statement& s, Instruction& comparison) {
-  s.expect_arguments(comparison.has("and") ? 3 : 4, 4);
+  const bool combines = !comparison.has("and") || s.opcode().find(".and") != std::string_view::npos;
+  s.expect_arguments(3 + combines, 3 + combines);
   append(comparison.src, s.source(s.arguments[1], comparison.type));
   append(comparison.src, s.source(s.arguments[2], comparison.type));
-  comparison.src.push_back(s.arguments.size() == 4 ? s.source(s.arguments[3], Type::Pred)[0] : Operand::always());
+  comparison.src.push_back(combines ? s.source(s.arguments[3], Type::Pred)[0] : Operand::always());
 }
 
 void read_compare(Statement& s) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 
 namespace warpline::isa {
@@ -29,7 +30,8 @@ inline constexpr auto kRefusals = std::to_array<Refusal>({
     {"video instructions", "vadd* vsub* vabsdiff* vmin* vmax* vavrg* vset* vshl vshr vmad"},
 });
 
-// The refused feature that `name` belongs to, or nothing.
-std::string_view refused_feature(std::string_view name);
+
+// Why `name`, which stands in `written`, is not supported; nothing if it is not one of those above.
+std::string refusal_of(std::string_view name, std::string_view written);
 
 }  // namespace warpline::isa

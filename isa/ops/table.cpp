@@ -48,8 +48,8 @@ std::string_view without_default_qualifier(std::string_view word) {
 std::string refusal_in(std::string_view opcode) {
   std::string_view rest = opcode;
   for (const char* dot = ""; !rest.empty(); dot = ".") {
-    const std::string_view feature = refused_feature(dot + std::string(take_word(rest, '.')));
-    if (!feature.empty()) return fmt::format("{} is not supported: Warpline does not model {}", quote(opcode), feature);
+    std::string refusal = refusal_of(dot + std::string(take_word(rest, '.')), opcode);
+ if (!refusal.empty()) return refusal;
   }
   return "";
 }
@@ -103,12 +103,11 @@ void bind_to(const Form& form, Instruction& in) {
 
 }  // namespace
 
-std::string_view refused_feature(std::string_view name) {
+std::string refusal_of(std::string_view name, std::string_view written) {
   for (const Refusal& refusal : kRefusals) {
     for (std::string_view rest = refusal.names; !rest.empty();) {
       const std::string_view word = take_word(rest);
-      if (word.ends_with('*') ? name.starts_with(word.substr(0, word.size() - 1)) : name == word)
-        return refusal.feature;
+      if (word.ends_with('*') ? name.starts_with(word.substr(0, word.size() - 1)) : name == word) { return fmt::format("{} is not supported: Warpline does not model {}", quote(written), refusal.feature); }
     }
   }
   return {};

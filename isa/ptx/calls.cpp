@@ -97,10 +97,9 @@ class CallReader {
     const FunctionDefinition& callee = body_.module.functions[index];
     if (callee.is_kernel) body_.lexer.fail(name.position, quote(name.text) + " is a kernel, which cannot be called");
     if (callee.body) return body_.linkage.require(index);
-    const std::string_view feature = refused_feature(name.text);
-    body_.lexer.fail(name.position, feature.empty() ? quote(demangle(callee.name)) + " is defined nowhere in this file"
-                                                    : fmt::format("{} is not supported: Warpline does not model {}",
-                                                                  quote(name.text), feature));
+    const std::string refusal = refusal_of(name.text, name.text);
+    body_.lexer.fail(name.position, refusal.empty() ? quote(demangle(callee.name)) + " is defined nowhere in this file"
+                                                    : refusal);
   }
 
   void read_indirect() {

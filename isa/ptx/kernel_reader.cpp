@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "isa/base/errors.h"
-#include "isa/ops/make.h"
+#include "isa/ops/refused.h"
 #include "isa/ptx/calls.h"
 #include "isa/ptx/limits.h"
 
@@ -56,7 +56,8 @@ class BodyReader : private Body {
   }
 
   void declare_signature() {
-    if (!definition.is_kernel) function.frame_bytes = definition.bytes;
+    // Every call takes some stack, so that endless recursion overflows it.
+ if (!definition.is_kernel) function.frame_bytes = std::max(definition.bytes, 4U);
     for (const std::vector<Variable>* list : {&definition.results, &definition.parameters}) {
       for (const Variable& variable : *list) scopes.declare(variable);
     }
@@ -195,7 +196,7 @@ Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinitio
   if (definition.unsupported) {
     module->lexer_at(definition.position)
         .fail(definition.unsupported->position,
-              quote(definition.unsupported->text) + " is not supported: Warpline does not model thread block clusters");
+              refusal_of(".cluster", definition.unsupported->text));
   }
   Kernel kernel;
   kernel.module = std::move(module);

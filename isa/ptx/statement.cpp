@@ -31,9 +31,7 @@ Space space_of(const Variable& variable, const Body& body) {
 
 [[noreturn]] void fail_unknown_name(const Statement& statement, const Argument& argument) {
   const std::string_view name = argument.token.text;
-  if (const std::string_view feature = refused_feature(name); !feature.empty()) {
-    statement.fail(argument, fmt::format("{} is not supported: Warpline does not model {}", quote(name), feature));
-  }
+  if (const std::string refusal = refusal_of(name, name); !refusal.empty()) statement.fail(argument, refusal);
   std::vector<std::string> candidates = statement.body.scopes.candidates_for(name);
   for (const std::vector<std::string>& more : {special_register_names(), keys_of(statement.body.module.variables)}) {
     candidates.insert(candidates.end(), more.begin(), more.end());

@@ -6,11 +6,18 @@
 #include <span>
 
 #include "isa/base/errors.h"
+#include "isa/ops/refused.h"
 #include "isa/ptx/limits.h"
 #include "isa/ptx/literals.h"
 
 namespace warpline::isa {
 namespace {
+
+std::vector<std::string> type_directives() {
+  std::vector<std::string> names{".align"};
+  for (const TypeInfo& type : std::span(kTypes).subspan(1)) names.push_back(fmt::format(".{}", type.name));
+  return names;
+}
 
 u32 parse_alignment(Lexer& lexer) {
   const Position position = lexer.peek().position;
@@ -109,7 +116,8 @@ Variable parse_variable_head(Lexer& lexer) {
     } else if (word.text == ".attribute") {  // .managed: there is only one memory here
       for (const char* text : {"(", ".managed", ")"}) lexer.expect(text);
     } else {
-      lexer.fail(word.position, fmt::format("{} is not a supported type or attribute", quote(word.text)));
+      const std::string refusal = refusal_of(word.text, word.text);
+lexer.fail(word.position, refusal.empty() ? unknown("type", word.text, type_directives()) : refusal);
     }
   }
   if (head.type == Type::None || (head.type == Type::Pred && head.storage != Variable::Storage::Register)) {
