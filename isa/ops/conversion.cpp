@@ -18,10 +18,11 @@ AnyInteger clamped_to(Type type, AnyInteger value) {
   return std::clamp<AnyInteger>(value, is_signed(type) ? -most - 1 : 0, most);
 }
 
-// .ftz concerns only single precision.
+// .ftz concerns only single precision. On silicon it does not flush what becomes an f16.
 double real_value(const Instruction& in, u64 bits) {
   if (in.source_type == Type::F64) return std::bit_cast<double>(bits);
-  if (in.source_type == Type::F32) return flushed(in, std::bit_cast<float>(static_cast<u32>(bits)));
+  const float single = std::bit_cast<float>(static_cast<u32>(bits));
+  if (in.source_type == Type::F32) return in.type == Type::F16 ? single : flushed(in, single);
   return format_of(in.source_type).decode(bits);
 }
 

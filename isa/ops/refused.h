@@ -30,7 +30,6 @@ inline constexpr auto kRefusals = std::to_array<Refusal>({
     {"video instructions", "vadd* vsub* vabsdiff* vmin* vmax* vavrg* vset* vshl vshr vmad"},
 });
 
-
 // Why `name`, which stands in `written`, is not supported; nothing if it is not one of those above.
 std::string refusal_of(std::string_view name, std::string_view written);
 

@@ -49,7 +49,7 @@ std::string refusal_in(std::string_view opcode) {
   std::string_view rest = opcode;
   for (const char* dot = ""; !rest.empty(); dot = ".") {
     std::string refusal = refusal_of(dot + std::string(take_word(rest, '.')), opcode);
- if (!refusal.empty()) return refusal;
+    if (!refusal.empty()) return refusal;
   }
   return "";
 }
@@ -107,7 +107,9 @@ std::string refusal_of(std::string_view name, std::string_view written) {
   for (const Refusal& refusal : kRefusals) {
     for (std::string_view rest = refusal.names; !rest.empty();) {
       const std::string_view word = take_word(rest);
-      if (word.ends_with('*') ? name.starts_with(word.substr(0, word.size() - 1)) : name == word) { return fmt::format("{} is not supported: Warpline does not model {}", quote(written), refusal.feature); }
+      if (word.ends_with('*') ? name.starts_with(word.substr(0, word.size() - 1)) : name == word) {
+        return fmt::format("{} is not supported: Warpline does not model {}", quote(written), refusal.feature);
+      }
     }
   }
   return {};

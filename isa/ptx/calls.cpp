@@ -98,8 +98,8 @@ class CallReader {
     if (callee.is_kernel) body_.lexer.fail(name.position, quote(name.text) + " is a kernel, which cannot be called");
     if (callee.body) return body_.linkage.require(index);
     const std::string refusal = refusal_of(name.text, name.text);
-    body_.lexer.fail(name.position, refusal.empty() ? quote(demangle(callee.name)) + " is defined nowhere in this file"
-                                                    : refusal);
+    body_.lexer.fail(name.position,
+                     refusal.empty() ? quote(demangle(callee.name)) + " is defined nowhere in this file" : refusal);
   }
 
   void read_indirect() {

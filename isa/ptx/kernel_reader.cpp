@@ -57,7 +57,7 @@ class BodyReader : private Body {
 
   void declare_signature() {
     // Every call takes some stack, so that endless recursion overflows it.
- if (!definition.is_kernel) function.frame_bytes = std::max(definition.bytes, 4U);
+    if (!definition.is_kernel) function.frame_bytes = std::max(definition.bytes, 4U);
     for (const std::vector<Variable>* list : {&definition.results, &definition.parameters}) {
       for (const Variable& variable : *list) scopes.declare(variable);
     }
@@ -195,8 +195,7 @@ class BodyReader : private Body {
 Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
   if (definition.unsupported) {
     module->lexer_at(definition.position)
-        .fail(definition.unsupported->position,
-              refusal_of(".cluster", definition.unsupported->text));
+        .fail(definition.unsupported->position, refusal_of(".cluster", definition.unsupported->text));
   }
   Kernel kernel;
   kernel.module = std::move(module);

@@ -27,7 +27,7 @@ void Scopes::close() {
   for (const auto& [name, use] : scope.label_uses) {
     if (const auto label = scope.labels.find(name.text); label != scope.labels.end()) {
       resolved_[use] = label->second;
-    } else if (!scopes_.empty()) {
+    } else if (scopes_.size() > 1) {  // the outermost scope holds only parameters
       scopes_.back().label_uses.emplace_back(name, use);
     } else {
       std::vector<std::string> labels = keys_of(scope.labels);
@@ -91,6 +91,16 @@ std::vector<std::string> Scopes::candidates_for(std::string_view name) const {
   }
   std::ranges::sort(names);
   return names;
+}
+
+std::string Scopes::range_hint(std::string_view name) const {
+  const std::string_view prefix = name.substr(0, number_start(name));
+  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    const auto range = scope->ranges.find(prefix);
+    if (range == scope->ranges.end() || range->second->range == 0U) continue;
+    return fmt::format("; only {0}0 to {0}{1} are declared", prefix, *range->second->range - 1);
+  }
+  return "";
 }
 
 u32 Scopes::use_label(const Token& name) {

@@ -36,6 +36,8 @@ class Scopes {
   Meaning find(std::string_view name);
   // Names close to those in sight, for error messages.
   std::vector<std::string> candidates_for(std::string_view name) const;
+  // "; only %r0 to %r7 are declared", if the name lies beyond such a range.
+  std::string range_hint(std::string_view name) const;
 
   // A label may be used before it is defined, so a use gets a number of its own that `resolve` looks up at the end.
   u32 use_label(const Token& name);

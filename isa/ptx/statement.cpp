@@ -36,7 +36,8 @@ Space space_of(const Variable& variable, const Body& body) {
   for (const std::vector<std::string>& more : {special_register_names(), keys_of(statement.body.module.variables)}) {
     candidates.insert(candidates.end(), more.begin(), more.end());
   }
-  statement.fail(argument, unknown(name.starts_with('%') ? "register" : "name", name, candidates));
+  statement.fail(argument, unknown(name.starts_with('%') ? "register" : "name", name, candidates) +
+                               statement.body.scopes.range_hint(name));
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ Variable parse_variable_head(Lexer& lexer) {
       for (const char* text : {"(", ".managed", ")"}) lexer.expect(text);
     } else {
       const std::string refusal = refusal_of(word.text, word.text);
-lexer.fail(word.position, refusal.empty() ? unknown("type", word.text, type_directives()) : refusal);
+      lexer.fail(word.position, refusal.empty() ? unknown("type", word.text, type_directives()) : refusal);
     }
   }
   if (head.type == Type::None || (head.type == Type::Pred && head.storage != Variable::Storage::Register)) {

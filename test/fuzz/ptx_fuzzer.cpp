@@ -26,7 +26,8 @@ std::vector<std::string> read_samples() {
   std::ranges::sort(paths);
   std::vector<std::string> samples;
   samples.reserve(paths.size());
-  for (const std::filesystem::path& path : paths) samples.push_back((std::stringstream() << std::ifstream(path).rdbuf()).str());
+  for (const std::filesystem::path& path : paths)
+    samples.push_back((std::stringstream() << std::ifstream(path).rdbuf()).str());
   return samples;
 }
 
@@ -58,13 +59,16 @@ class Mutator {
   // A piece of `donor` that begins like `like` is the likeliest to get past the reader.
   std::string piece_of(const std::string& donor, const char* separators, const std::string& like = "") {
     Span span = span_in(donor, separators);
-    for (int tries = 0; tries < 50 && donor.compare(span.start, like.size(), like) != 0; ++tries) span = span_in(donor, separators);
+    for (int tries = 0; tries < 50 && donor.compare(span.start, like.size(), like) != 0; ++tries)
+      span = span_in(donor, separators);
     return donor.substr(span.start, span.size);
   }
 
   void mutate(std::string& text) {
-    constexpr std::array kOddities{"0", "-1", "31", "33", "4096", "65536", "0x7fffffff", "0x80000000", "4294967296",
-                                   "-9223372036854775808", "0f7FC00000", "1e999", "_", "{", "}", "{}", "[]", "()", "!%p0", "%tid.x"};
+    constexpr std::array kOddities{"0",          "-1",         "31",         "33",         "4096",
+                                   "65536",      "0x7fffffff", "0x80000000", "4294967296", "-9223372036854775808",
+                                   "0f7FC00000", "1e999",      "_",          "{",          "}",
+                                   "{}",         "[]",         "()",         "!%p0",       "%tid.x"};
     const char *words = " \t\n,;[]{}()+", *parts = " \t\n,;.";
     const Span line = span_in(text, "\n"), word = span_in(text, words), part = span_in(text, parts);
     switch (below(12)) {
@@ -96,8 +100,13 @@ void launch_once(const Program& program, GlobalMemory& memory, Mutator& random) 
     std::memcpy(arguments.host + parameter.address, &value, std::min<u64>(parameter.bytes, 8));
   }
   const std::vector<Texture> textures{{.address = buffer.address, .width = 16, .height = 8, .linear_filter = true}};
-  Launch launch{.program = &program, .block = {random.below(4) ? 128U : 45U}, .dynamic_shared_bytes = 4096, .memory = &memory,
-                .parameter_base = arguments.address, .textures = &textures, .max_cycles = 3000};
+  Launch launch{.program = &program,
+                .block = {random.below(4) ? 128U : 45U},
+                .dynamic_shared_bytes = 4096,
+                .memory = &memory,
+                .parameter_base = arguments.address,
+                .textures = &textures,
+                .max_cycles = 3000};
   launch.prepare();
   run_functional(launch);
 }
@@ -115,7 +124,8 @@ Outcome try_mutant(std::string text, Mutator& random) {
     if (kernels.empty()) return Refused;
     const FunctionDefinition& kernel = *kernels[random.below(kernels.size())];
     const CompileOptions options{.max_registers = random.below(2) ? 0U : 24U};
-    launch_once(random.below(3) ? compile_functional(module, kernel) : compile(module, kernel, options), memory, random);
+    launch_once(random.below(3) ? compile_functional(module, kernel) : compile(module, kernel, options), memory,
+                random);
     return Finished;
   } catch (const InputError&) {
     return Refused;

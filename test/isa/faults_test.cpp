@@ -8,13 +8,15 @@ namespace {
 using Catch::Contains;
 
 TEST_CASE("a fault names the kernel, block, thread, line and nearest buffer") {
-  CHECK(fault_in("mov.u32 %r1, %ctaid.x; mad.wide.u32 %d0, %r1, 3940, %mine;\nld.global.u32 %r0, [%d0];", {.threads = 64, .blocks = 2}) ==
+  CHECK(fault_in("mov.u32 %r1, %ctaid.x; mad.wide.u32 %d0, %r1, 3940, %mine;\nld.global.u32 %r0, [%d0];",
+                 {.threads = 64, .blocks = 2}) ==
         "kernel k, block (1,0,0), thread (39,0,0), test.ptx:3: out-of-bounds global load of 4 bytes at 0x100011600, "
         "0 bytes past the end of buffer 'out' (4096 bytes)");
 }
 
 TEST_CASE("a fault names the source line where there is a line table") {
-  CHECK_THAT(fault_in(".loc 1 42 3\ntrap;", {.globals = ".file 1 \"k.cu\""}), Contains("test.ptx:3 (k.cu:42): executed trap"));
+  CHECK_THAT(fault_in(".loc 1 42 3\ntrap;", {.globals = ".file 1 \"k.cu\""}),
+             Contains("test.ptx:3 (k.cu:42): executed trap"));
 }
 
 TEST_CASE("every bad access is a fault with its cause") {
@@ -58,7 +60,8 @@ TEST_CASE("a failed assert gives its text, file and line") {
 }
 
 TEST_CASE("endless recursion is a stack overflow, even if the function has no variables") {
-  CHECK_THAT(fault_in("call f, (1);", {.globals = ".func f(.reg .b32 %x) { call f, (%x); ret; }"}), Contains("stack overflow"));
+  CHECK_THAT(fault_in("call f, (1);", {.globals = ".func f(.reg .b32 %x) { call f, (%x); ret; }"}),
+             Contains("stack overflow"));
   CHECK_THAT(fault_in("call f;", {.globals = ".func f { call f; ret; }"}), Contains("stack overflow"));
 }
 

@@ -19,7 +19,7 @@ std::string repeated(const std::string& text, size_t count) {
 
 TEST_CASE("bad PTX is named by file, line, column and cause, with its near miss") {
   const auto [body, message] = GENERATE(table<std::string, std::string>({
-      {"  mdd.lo.u32 %r0, 1, 2, 3;", "test.ptx:2:3: unknown opcode 'mdd'; did you mean 'mad'?"},
+      {"  mda.lo.u32 %r0, 1, 2, 3;", "test.ptx:2:3: unknown opcode 'mda'; did you mean 'mad'?"},
       {"cp.asinc.wait_all;", "test.ptx:2:1: unknown opcode 'cp.asinc'; did you mean 'cp.async'?"},
       {"ld.globl.u32 %r0, [%out];", "test.ptx:2:1: unknown ld modifier '.globl'; did you mean '.global'?"},
       {"add.wide.u32 %r0, 1, 2;", "test.ptx:2:1: add.u32 does not take .wide"},
@@ -30,7 +30,7 @@ TEST_CASE("bad PTX is named by file, line, column and cause, with its near miss"
       {"add.u32 %r0, 1;", "test.ptx:2:1: add.u32 takes 3 operands, not 2"},
       {"setp.eq.and.u32 %p0, 1, 2;", "test.ptx:2:1: setp.eq.and.u32 takes 4 operands, not 3"},
       {"setp.eq.u32 %p0, 1, 2, %p1;", "test.ptx:2:1: setp.eq.u32 takes 3 operands, not 4"},
-      {"add.u32 %r0, %r40, 1;", "test.ptx:2:14: unknown register '%r40'; did you mean"},
+      {"add.u32 %r0, %r40, 1;", "test.ptx:2:14: unknown register '%r40'; only %r0 to %r39 are declared"},
       {"mov.u32 %r0, %tdi.x;", "test.ptx:2:14: unknown register '%tdi.x'; did you mean '%tid.x'?"},
       {"@%q0 ret;", "test.ptx:2:2: unknown register '%q0'; did you mean '%d0'?"},
       {"@%r0 ret;", "test.ptx:2:2: a guard must be a predicate"},
@@ -98,7 +98,8 @@ TEST_CASE("input past a limit is refused") {
   CHECK_THAT(complaint_about(".shared .b8 x[4000000000];"), Contains("shared memory is limited"));
   CHECK_THAT(complaint_about("", ".const .b8 x[65537];"), Contains("constant memory is limited"));
   CHECK_THAT(complaint_about("", ".global .b64 x[1000000][1000000];"), Contains("a variable is limited"));
-  CHECK_THAT(complaint_about(repeated("mov.u32 %r0, 1;", kMaxInstructions)), Contains("limited to 200000 instructions"));
+  CHECK_THAT(complaint_about(repeated("mov.u32 %r0, 1;", kMaxInstructions)),
+             Contains("limited to 200000 instructions"));
 }
 
 TEST_CASE("inner braces have registers and labels of their own") {
@@ -115,11 +116,13 @@ TEST_CASE("a kernel is found by its C++ name only if that is unambiguous") {
 
 TEST_CASE("a PTX instruction counts once, however many operations it becomes") {
   const u64 empty = run_ptx("").instructions;
-  CHECK(run_ptx("mov.b64 %d0, {%r1, %r2}; set.lt.u32.u32 %r1, 1, 2; ld.global.s32 %d1, [%out];").instructions == empty + 3);
+  CHECK(run_ptx("mov.b64 %d0, {%r1, %r2}; set.lt.u32.u32 %r1, 1, 2; ld.global.s32 %d1, [%out];").instructions ==
+        empty + 3);
 }
 
 TEST_CASE("docs/ptx.md lists the table of operations as it is") {
-  const std::string path = WARPLINE_SOURCE_DIR "/docs/ptx.md", marker = "<!-- Generated from the table of operations. -->\n\n";
+  const std::string path = WARPLINE_SOURCE_DIR "/docs/ptx.md",
+                    marker = "<!-- Generated from the table of operations. -->\n\n";
   std::stringstream file;
   file << std::ifstream(path).rdbuf();
   const std::string page = file.str();

@@ -55,8 +55,12 @@ inline PtxRun run_module(std::string text, const PtxSetup& setup = {}) {
   const Allocation out = memory.allocate(kOutWords * sizeof(u32), "buffer 'out'");
   std::memcpy(parameters.host, &out.address, 8);
   PtxRun run;
-  Launch launch{.program = &program, .grid = {setup.blocks}, .block = {setup.threads}, .memory = &memory,
-                .parameter_base = parameters.address, .max_cycles = setup.max_cycles,
+  Launch launch{.program = &program,
+                .grid = {setup.blocks},
+                .block = {setup.threads},
+                .memory = &memory,
+                .parameter_base = parameters.address,
+                .max_cycles = setup.max_cycles,
                 .print = [&](std::string_view line) { run.printed += line; }};
   launch.prepare();
   run.instructions = run_functional(launch);
