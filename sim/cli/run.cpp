@@ -16,7 +16,11 @@ int run_command(const Words& words) {
   if (!flags.parse(words)) return 0;
 
   const Workload workload = load_workload(files[0]);
-  if (!dump_folder.empty()) make_folder(dump_folder);
+  run.protect_inputs(&workload);
+  if (!dump_folder.empty()) {
+    make_folder(dump_folder);
+    for (const BufferSpec& buffer : workload.buffers) check_output_path(dump_path(dump_folder, buffer));
+  }
   Simulation simulation(run, &workload);
   WorkloadRunner runner(simulation.device(), workload);
   runner.run();

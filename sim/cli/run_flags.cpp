@@ -7,6 +7,7 @@
 #include "sim/cli/progress_bar.h"
 #include "sim/io/interrupt.h"
 #include "sim/statistics.h"
+#include "sim/workload/workload.h"
 
 namespace warpline::cli {
 
@@ -40,8 +41,17 @@ DeviceOptions RunFlags::device_options() const {
   return options;
 }
 
+void RunFlags::protect_inputs(const Workload* workload) const {
+  protect_input(gpu);
+  if (!workload) return;
+  protect_input(workload->file);
+  protect_input(workload->source);
+  for (const BufferSpec& buffer : workload->buffers) protect_input(buffer.file);
+}
+
 Simulation::Simulation(RunFlags& flags, const Workload* workload)
     : flags_(flags), workload_(workload), device_(flags.load_gpu(), flags.device_options()) {
+  flags.protect_inputs(workload);
   if (!flags.json.empty()) json_.emplace(flags.json);
   for (const auto& report : flags.reports) report->begin(device_, workload);
 }

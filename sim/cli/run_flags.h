@@ -39,6 +39,8 @@ struct RunFlags {
   GpuDescription load_gpu() const { return warpline::load_gpu(gpu, overrides); }
   // With a progress bar if standard error is a terminal.
   DeviceOptions device_options() const;
+  // Keeps every output from replacing the GPU's file, or one of the workload's.
+  void protect_inputs(const Workload* workload) const;
 
   std::string gpu = "h100", json;
   Words overrides;

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <set>
 
 #include "isa/base/errors.h"
 #include "sim/io/interrupt.h"
@@ -14,6 +15,8 @@ namespace warpline {
 namespace fs = std::filesystem;
 
 namespace {
+
+std::set<fs::path> protected_inputs;
 
 [[noreturn]] void fail_to_read(const fs::path& path, std::string_view cause) {
   std::vector<std::string> neighbours;
@@ -57,7 +60,20 @@ std::string read_text(const fs::path& path, u64 max_bytes) {
   return text;
 }
 
+void protect_input(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_regular_file(path, ignored)) protected_inputs.insert(fs::canonical(path));
+}
+
+void check_output_path(const fs::path& path) {
+  std::error_code ignored;
+  if (protected_inputs.contains(fs::canonical(path, ignored))) {
+    throw InputError(fmt::format("cannot write '{}': it is an input of this run", path.string()));
+  }
+}
+
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
+  check_output_path(path_);
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (path_.empty()) fail(ENOENT);

@@ -16,6 +16,10 @@ std::ifstream open_input(const std::filesystem::path& path);
 // The file's text without a byte-order mark. A pipe will do.
 std::string read_text(const std::filesystem::path& path, u64 max_bytes);
 
+// From now on, `check_output_path` and OutputFile refuse this file: a result must not replace what it came from.
+void protect_input(const std::filesystem::path& path);
+void check_output_path(const std::filesystem::path& path);
+
 // Streams into a temporary file beside `path`, which takes its place on `commit`. If that never comes, because of an
 // error or Ctrl-C, the temporary file is removed and whatever was at `path` stays. Devices and pipes are written
 // directly.

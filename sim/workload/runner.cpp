@@ -105,7 +105,7 @@ std::list<OutputFile> WorkloadRunner::dump(const std::filesystem::path& folder) 
   make_folder(folder);
   std::list<OutputFile> files;
   for (size_t i = 0; i < buffers_.size(); ++i) {
-    OutputFile& file = files.emplace_back(folder / (workload_.buffers[i].name + ".bin"));
+    OutputFile& file = files.emplace_back(dump_path(folder, workload_.buffers[i]));
     const std::span<const u8> bytes = device_.view(buffers_[i].address, buffers_[i].bytes);
     for (u64 first = 0; first < bytes.size(); first += kChunk) {
       throw_if_interrupted();

@@ -42,6 +42,10 @@ class WorkloadRunner {
   std::vector<PreparedLaunch> launches_;
 };
 
+inline std::filesystem::path dump_path(const std::filesystem::path& folder, const BufferSpec& buffer) {
+  return folder / (buffer.name + ".bin");
+}
+
 // The options of one of the workload's launches, before __local arguments add to its shared memory.
 LaunchOptions launch_options(const Workload& workload, const LaunchSpec& launch);
 

@@ -1,0 +1,100 @@
+#include "test/sim/small_workloads.h"
+
+namespace warpline::test {
+namespace {
+
+struct LoadedDevice {
+  explicit LoadedDevice(DeviceOptions options = {}) : device(load_gpu("h100"), std::move(options)) {}
+
+  LaunchResult increment(DeviceAddress address, bool functional = false) {
+    return device.launch(find_kernel(module, "increment"), std::bit_cast<std::array<u8, 8>>(address),
+                         {.block = {32}, .functional = functional});
+  }
+  u32 word_at(DeviceAddress address) {
+    u32 word = 0;
+    device.copy_from_device(&word, address, sizeof word);
+    return word;
+  }
+
+  Device device;
+  ModuleHandle module = device.load_module("k.ptx", std::string(kSmallKernels));
+  DeviceAddress data = device.allocate(128, "data");
+};
+
+TEST_CASE("the host, timed launches and functional launches all see each other's writes") {
+  LoadedDevice gpu;
+  CHECK(gpu.increment(gpu.data).counter("dram.write_bytes") == 0);
+  CHECK(gpu.word_at(gpu.data) == 1);
+  gpu.device.fill(gpu.data, 7, 1);
+  gpu.increment(gpu.data);
+  gpu.increment(gpu.data, true);
+  gpu.increment(gpu.data);
+  const DeviceAddress copy = gpu.device.allocate(8);
+  gpu.device.copy_on_device(copy, gpu.data, 8);
+  CHECK(gpu.word_at(copy) == 10);
+  CHECK(gpu.word_at(copy + 4) == 4);
+}
+
+TEST_CASE("memory that was freed while dirty in the L2 comes back zeroed") {
+  LoadedDevice gpu;
+  gpu.increment(gpu.data);
+  gpu.device.free(gpu.data);
+  REQUIRE(gpu.device.allocate(128) == gpu.data);
+  CHECK(gpu.word_at(gpu.data) == 0);
+}
+
+TEST_CASE("a copy past the end of a buffer is refused, and names the buffer") {
+  LoadedDevice gpu;
+  CHECK_THAT(refusal_of([&] { gpu.device.fill(gpu.data + 100, 0, 29); }), Catch::Contains("buffer 'data'"));
+  CHECK_THROWS_AS(gpu.device.free(gpu.data + 4), InputError);
+}
+
+TEST_CASE("a device can be used again after a fault") {
+  LoadedDevice gpu;
+  CHECK_THROWS_AS(gpu.increment(0), Fault);
+  gpu.increment(gpu.data);
+  CHECK(gpu.word_at(gpu.data) == 1);
+}
+
+TEST_CASE("two devices in one process take the same cycles") {
+  LoadedDevice first, second;
+  const LaunchResult a = first.increment(first.data), b = second.increment(second.data);
+  CHECK(a.kernel_cycles > 0);
+  CHECK(a.cycles == b.cycles);
+  CHECK(a.counters == b.counters);
+}
+
+TEST_CASE("skipped launches give values but no cycles") {
+  LoadedDevice gpu({.skip = 2});
+  for (int launch = 0; launch < 3; ++launch) CHECK((gpu.increment(gpu.data).cycles > 0) == (launch == 2));
+  CHECK(gpu.word_at(gpu.data) == 3);
+}
+
+TEST_CASE("occupancy names its limiter, and is zero for a block that does not fit") {
+  LoadedDevice gpu;
+  const KernelHandle kernel = find_kernel(gpu.module, "nothing");
+  const Occupancy occupancy = gpu.device.occupancy(kernel, {.block = {128}, .shared_bytes = 100 << 10});
+  CHECK(occupancy.blocks_per_core == 2);
+  CHECK(occupancy.limiter == "shared memory");
+  CHECK(gpu.device.occupancy(kernel, {.block = {2048}}).blocks_per_core == 0);
+}
+
+TEST_CASE("without the cache actions, a launch finds the last one's lines in the L1") {
+  const auto hits_of_second_launch = [](const std::string& for_all, const std::string& for_second) {
+    const Scratch scratch;
+    scratch.write("k.ptx", kSmallKernels);
+    const std::string launch = "\n- {kernel: increment, grid: 1, block: 32, args: [a]";
+    const Workload workload = load_workload(
+        scratch.write("w.yaml", for_all + "\nsource: k.ptx\nbuffers: {a: {type: u32, count: 32}}\nlaunches:" + launch +
+                                    "}" + launch + for_second + "}"));
+    return run_workload(workload, load_gpu("h100", {"cores=1", "clusters=1"}))
+        .at(1)
+        .counter("l1.global_load_sector_hits");
+  };
+  CHECK(hits_of_second_launch("", "") == 0);
+  CHECK(hits_of_second_launch("cache_actions: false", "") == 4);
+  CHECK(hits_of_second_launch("", ", cache_actions: false") == 4);
+}
+
+}  // namespace
+}  // namespace warpline::test
