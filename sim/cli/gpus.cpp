@@ -46,8 +46,8 @@ void add_cache_line(Lines& lines, const GpuConfig& gpu, Level level) {
 Lines core_lines(const GpuConfig& gpu) {
   Lines lines{fmt::format("{:<18} {}, for {} waves of {} lanes", "schedulers", gpu.core.schedulers,
                           gpu.core.max_warps / gpu.core.warps_per_wave, gpu.core.warps_per_wave * kWarpLanes),
-              fmt::format("{:<18} {} in {} banks for each scheduler", "registers", kib_text(gpu.registers.count / 256),
-                          gpu.registers.banks),
+              fmt::format("{:<18} {}, with {} banks for each scheduler", "registers",
+                          kib_text(gpu.registers.count / 256), gpu.registers.banks),
               fmt::format("{:<18} {} KiB in {} banks", "shared memory", fmt::join(gpu.shared.sizes_kib, "/"),
                           gpu.shared.banks)};
   for (const Level level : {Level::L1, Level::Texture, Level::Constant, Level::Instruction})

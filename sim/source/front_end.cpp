@@ -80,12 +80,12 @@ CommandLine clang_for_opencl(const fs::path& scratch) {
   throw InputError("compiling OpenCL needs libclc, of the same version as clang; scripts/setup installs both");
 }
 
-// nvcc passes file names through a shell of its own, so it sees the source only through links with plain names.
-std::string prepare_nvcc(const fs::path& nvcc, const fs::path& source, const fs::path& scratch, CommandLine& command) {
+// nvcc passes its input's real path through a shell of its own, so it is given a file that includes the source.
+CommandLine nvcc_for_cuda(const fs::path& nvcc, const fs::path& source, const fs::path& scratch) {
   fs::create_directory_symlink(fs::absolute(source).parent_path(), scratch / "folder");
-  fs::create_symlink(fs::absolute(source), scratch / "source.cu");
-  command = {nvcc, "-ptx", "-arch=compute_90", "-lineinfo", "-I", scratch / "folder"};
-  return scratch / "source.cu";
+  fs::create_symlink(fs::absolute(source), scratch / "warpline_source.cu");
+  write_file(scratch / "main.cu", "#include \"warpline_source.cu\"\n");
+  return {nvcc, "-ptx", "-arch=compute_90", "-lineinfo", "-I", scratch / "folder"};
 }
 
 void replace_all(std::string& text, const std::string& from, const std::string& to) {
@@ -103,7 +103,8 @@ std::string compile_source(const fs::path& source, bool is_cuda, const std::vect
   CommandLine command;
   const std::optional<fs::path> nvcc = is_cuda ? find_program({"nvcc"}) : std::nullopt;
   if (nvcc) {
-    input = prepare_nvcc(*nvcc, source, scratch.path(), command);
+    command = nvcc_for_cuda(*nvcc, source, scratch.path());
+    input = scratch.path() / "main.cu";
   } else {
     command = is_cuda ? clang_for_cuda(scratch.path()) : clang_for_opencl(scratch.path());
   }
@@ -114,7 +115,7 @@ std::string compile_source(const fs::path& source, bool is_cuda, const std::vect
   const auto with_real_names = [&](const fs::path& file) {
     std::string text = read_text(file, isa::kMaxPtxBytes), name = absolute, folder = absolute.parent_path();
     for (std::string* part : {&name, &folder}) std::ranges::replace(*part, '"', '\'');
-    replace_all(text, scratch.path() / "source.cu", name);
+    replace_all(text, scratch.path() / "warpline_source.cu", name);
     replace_all(text, scratch.path() / "folder", folder);
     return text;
   };
