@@ -1,12 +1,19 @@
 #include "isa/compile.h"
 
-#include "isa/lower/passes.h"
+#include <algorithm>
+
+#include "isa/lower/allocate.h"
+#include "isa/lower/calls.h"
+#include "isa/lower/edit.h"
+#include "isa/lower/pressure.h"
 #include "isa/ptx/kernel_reader.h"
 
 namespace warpline::isa {
 namespace {
 
 using namespace lower;
+
+constexpr u32 kFewestRegisters = 16;
 
 // What decides results and counts, and so is the same for both executors.
 Kernel read_and_fuse(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
@@ -18,6 +25,87 @@ Kernel read_and_fuse(std::shared_ptr<const Module> module, const FunctionDefinit
   return kernel;
 }
 
+// As in ptxas, what the kernel itself declares overrides the option.
+u32 register_limit(const FunctionDefinition& kernel, const CompileOptions& options) {
+  constexpr u32 kGranule = 8, kSchedulers = 4;
+  const Target& target = options.target;
+  const u64 threads = kernel.required_block ? kernel.required_block->volume() : kernel.max_threads;
+  u64 limit = options.max_registers ? options.max_registers : target.max_registers;
+  if (threads) {
+    const u64 warps = round_up(divide_up(threads, kWarpLanes) * std::max(1U, kernel.min_blocks_per_core), kSchedulers);
+    const u64 fitting = target.registers_per_core / (warps * kWarpLanes) / kGranule * kGranule;
+    limit = kernel.min_blocks_per_core ? fitting : std::min(limit, fitting);
+  }
+  if (kernel.max_registers) limit = kernel.max_registers;
+  return std::max<u64>(std::min<u64>(limit, target.max_registers), kFewestRegisters);
+}
+
+void apply_load_cache(Function& function, LoadCache choice) {
+  if (choice == LoadCache::Default) return;
+  for_each_instruction(function, [&](Instruction& in) {
+    if (!in.is("ld") || in.is_strong() || (in.space != Space::Global && in.space != Space::Generic)) return;
+    for (const Modifier named : {Modifier("ca"),
+                                 {"cg"},
+                                 {"cs"},
+                                 {"lu"},
+                                 {"cv"},
+                                 {"nc"},
+                                 {"L1::evict_normal"},
+                                 {"L1::evict_unchanged"},
+                                 {"L1::evict_first"},
+                                 {"L1::evict_last"},
+                                 {"L1::no_allocate"}}) {
+      if (in.has(named)) return;
+    }
+    in.add(choice == LoadCache::Cg ? Modifier("cg") : Modifier("ca"));
+  });
+}
+
+// A kernel first loads its stack pointer and, on a GPU with uniform registers, the descriptor of global memory.
+void add_prologue(Context& context) {
+  bool uses_global = false;
+  for_each_instruction(context.function,
+                       [&](const Instruction& in) { uses_global |= in.is_access() && in.space == Space::Global; });
+  Code& code = context.function.blocks[0].code;
+  if (uses_global && context.target.has_uniform_path) code.insert(code.begin(), make_step("descriptor", Unit::Uniform));
+  code.insert(code.begin(), make_step("stack", Unit::Integer));
+}
+
+void optimise(Context& context) {
+  Function& function = context.function;
+  enter_ssa(context);
+  simplify_values(context);
+  leave_ssa(context);
+  unroll_loops(context);
+
+  enter_ssa(context);
+  simplify_values(context);
+  vectorize_accesses(context);
+  hoist_invariants(context);
+  combine_instructions(context);
+  find_uniform_values(context);
+  load_scalar_operands(context);
+  expand_operations(context);
+  hoist_invariants(context);
+  predicate_selections(function);
+  leave_ssa(context);
+
+  predicate_branches(function);
+  balance_units(context);
+  schedule(context);
+}
+
+void place_uniform_rows(Program& program, u32 first_row) {
+  program.first_uniform_row = program.register_rows = first_row;
+  for (Instruction& in : program.code) {
+    for_each_variable(in, [&](Operand& operand) {
+      if (!operand.is_register() || operand.index < kUniformRows) return;
+      operand.index += first_row - kUniformRows;
+      program.register_rows = std::max(program.register_rows, operand.index + 1);
+    });
+  }
+}
+
 }  // namespace
 
 Program compile_functional(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
@@ -27,9 +115,24 @@ Program compile_functional(std::shared_ptr<const Module> module, const FunctionD
   return assemble(std::move(kernel));
 }
 
-Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& definition, const CompileOptions&) {
-  Program program = compile_functional(std::move(module), definition);
-  program.registers_per_thread = 32;
+Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& definition,
+                const CompileOptions& options) {
+  Kernel kernel = read_and_fuse(std::move(module), definition);
+  mark_spin_loops(kernel);
+  const CallGraph calls(kernel);
+  const u32 limit = register_limit(definition, options) - kReservedRegisters;
+  RegisterCounts counts;
+  for (const u32 index : calls.callees_first) {
+    Context context{kernel.functions[index], kernel, options.target, limit, index == 0};
+    apply_load_cache(context.function, options.load_cache);
+    optimise(context);
+    if (context.is_entry) add_prologue(context);
+    add_reconvergence(context.function);
+    counts = allocate_registers(context, counts, calls.is_recursive[index]);
+  }
+  Program program = assemble(std::move(kernel));
+  place_uniform_rows(program, counts.vector);
+  program.registers_per_thread = counts.vector + kReservedRegisters;
   return program;
 }
 

@@ -1,6 +1,9 @@
 // Changes to code that keep its origins, and its count of PTX instructions.
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include "isa/lower/flow_graph.h"
 #include "isa/ops/make.h"
 

@@ -5,13 +5,60 @@
 
 namespace warpline::isa::lower {
 
-// Afterwards every block is reachable, which the other passes rely on.
+// A function on its way to machine code.
+struct Context {
+  Function& function;
+  KernelInfo& kernel;
+  const Target& target;
+  u32 register_limit;  // without the reserved ones
+  bool is_entry;
+  std::vector<bool> uniform;  // the variables that live in uniform registers
+
+  Operand literal(u64 value) const { return kernel.constants.literal(value); }
+  std::optional<u32> value_of(Operand operand) const { return kernel.constants.literal_value(operand); }
+  bool is_uniform(Operand operand) const {
+    return operand.is_register() && operand.index < uniform.size() && uniform[operand.index];
+  }
+  // Takes room in the register file.
+  bool is_vector(Operand operand) const { return operand.is_register() && !is_uniform(operand); }
+  Operand new_uniform() {
+    const Operand fresh = function.new_register();
+    uniform.resize(function.variable_count);
+    uniform[fresh.index] = true;
+    return fresh;
+  }
+};
+
+// Control flow. After `simplify_branches` every block is reachable, which the other passes rely on.
 void simplify_branches(Function& function);
+void add_preheaders(Function& function);
+void unroll_loops(Context& context);
+void predicate_branches(Function& function);
+void add_reconvergence(Function& function);
+void mark_spin_loops(Kernel& kernel);
+
 void fuse_multiply_adds(Function& function);
+
+// Between these two, a variable has one value wherever it is read: see ssa.cpp.
+void enter_ssa(Context& context);
+void leave_ssa(Context& context);
+
+void simplify_values(Context& context);
+void share_equal_values(Context& context);
+void remove_dead_code(Function& function);
+void hoist_invariants(Context& context);
+void combine_instructions(Context& context);
+void predicate_selections(Function& function);
+void vectorize_accesses(Context& context);
+void find_uniform_values(Context& context);
+void expand_operations(Context& context);
+void load_scalar_operands(Context& context);
+
+void schedule(Context& context);
+void balance_units(Context& context);
 
 // Gives each variable a register of its own.
 void number_variables(Kernel& kernel);
-void mark_spin_loops(Kernel& kernel);
 Program assemble(Kernel kernel);
 
 }  // namespace warpline::isa::lower

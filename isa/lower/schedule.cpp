@@ -1,0 +1,235 @@
+// Orders each block: first to need few registers, then to start slow instructions early in those that are left.
+#include <algorithm>
+#include <numeric>
+
+#include "isa/lower/allocate.h"
+#include "isa/lower/dependences.h"
+#include "isa/lower/pressure.h"
+
+namespace warpline::isa::lower {
+namespace {
+
+constexpr size_t kWindow = 192;  // instructions that are considered at once
+constexpr u32 kWidestMargin = 3;
+constexpr u32 kMissLatency = 300;  // what a global load is expected to take
+
+// Counts the registers in use as instructions are issued, relative to the start of the block.
+class Tally {
+ public:
+  explicit Tally(const Dependences& graph) : graph_(graph) {
+    for (const Dependences::Value& value : graph.values) readers_.push_back(value.readers);
+  }
+
+  bool is_last_reader(u32 value) const { return readers_[value] == 1; }
+  // The change in registers, with results that nothing reads.
+  int growth(u32 at) const {
+    const Dependences::Node& node = graph_.nodes[at];
+    return int(node.results) - int(std::ranges::count_if(node.reads, [&](u32 value) { return is_last_reader(value); }));
+  }
+  // Returns the registers in use as it writes its results.
+  int issue(u32 at) {
+    const Dependences::Node& node = graph_.nodes[at];
+    for (const u32 value : node.reads) live -= --readers_[value] == 0;
+    live += int(node.results - node.unused);
+    return live + int(node.unused);
+  }
+  void undo(u32 at) {
+    const Dependences::Node& node = graph_.nodes[at];
+    for (const u32 value : node.reads) live += readers_[value]++ == 0;
+    live -= int(node.results - node.unused);
+  }
+
+  int live = 0;
+
+ private:
+  const Dependences& graph_;
+  Indices readers_;
+};
+
+int peak_of(const Dependences& graph, const Indices& order) {
+  Tally tally(graph);
+  int peak = 0;
+  for (const u32 at : order) peak = std::max(peak, tally.issue(at));
+  return peak;
+}
+
+// The order as written, except that what fills more registers than it frees waits until it is needed.
+Indices lazy_order(const Code& code, const Dependences& graph) {
+  Indices order;
+  std::vector<bool> placed(code.size());
+  const auto place = [&](u32 root) {
+    for (std::vector<std::pair<u32, size_t>> path{{root, 0}}; !path.empty();) {
+      const auto [at, edge] = path.back();
+      if (!placed[at] && edge < graph.nodes[at].after.size()) {
+        ++path.back().second;
+        path.emplace_back(graph.nodes[at].after[edge].from, 0);
+        continue;
+      }
+      if (!placed[at]) order.push_back(at);
+      placed[at] = true;
+      path.pop_back();
+    }
+  };
+  Tally tally(graph);
+  for (u32 at = 0; at < code.size(); ++at) {
+    const u32 freed = std::ranges::count_if(graph.nodes[at].reads, [&](u32 value) {
+      const u32 writer = graph.values[value].writer;
+      return tally.is_last_reader(value) && (writer == kNowhere || placed[writer]);
+    });
+    tally.issue(at);
+    const bool can_wait = code[at].is_pure() || is_plain_read(code[at]);
+    if (!can_wait || (freed > 0 && freed >= graph.nodes[at].results)) place(at);
+  }
+  for (u32 at = 0; at < code.size(); ++at) place(at);
+  return order;
+}
+
+// List scheduling. An instruction jumps the queue only if those that it passes still fit in `room` more registers.
+class ListScheduler {
+ public:
+  ListScheduler(const Target& target, const Code& code, const Dependences& graph, int room)
+      : target_(target), code_(code), room_(room), tally_(graph), states_(code.size()) {
+    for (u32 at = code.size(); at-- > 0;) {
+      states_[at].blockers = graph.nodes[at].after.size();
+      if (!code[at].dst.empty()) states_[at].height = std::max(states_[at].height, latency(at));
+      for (const auto& [from, needs_result] : graph.nodes[at].after) {
+        const u32 delay = needs_result ? latency(from) : 1;
+        states_[from].followers.emplace_back(at, delay);
+        states_[from].height = std::max(states_[from].height, states_[at].height + delay);
+      }
+    }
+  }
+
+  Indices run() {
+    Indices order;
+    for (u32 next = 0; order.size() < code_.size();) {
+      while (window_.size() < kWindow && next < code_.size()) window_.push_back(next++);
+      const size_t chosen = choose();
+      order.push_back(window_[chosen]);
+      window_.erase(window_.begin() + chosen);
+      issue(order.back());
+    }
+    return order;
+  }
+
+ private:
+  struct State {
+    std::vector<std::pair<u32, u32>> followers;  // with the cycles that each must wait
+    u32 blockers = 0, height = 0;
+    u64 ready = 0;
+  };
+
+  u32 latency(u32 at) const {
+    const Instruction& in = code_[at];
+    const bool may_miss = (in.unit == Unit::Memory && in.space != Space::Local) || in.unit == Unit::Texture;
+    return may_miss ? kMissLatency : target_.latency[static_cast<size_t>(in.unit)];
+  }
+
+  u64 start_of(u32 at) const {
+    return std::max({now_, states_[at].ready, unit_free_[static_cast<size_t>(code_[at].unit)]});
+  }
+
+  size_t choose() {
+    candidates_.clear();
+    for (size_t place = 0; place < window_.size(); ++place) {
+      if (states_[window_[place]].blockers == 0) candidates_.emplace_back(place, tally_.growth(window_[place]));
+    }
+    const auto rank = [&](size_t place) {
+      return std::pair(start_of(window_[place]), ~states_[window_[place]].height);
+    };
+    size_t best = 0, passed = 0;
+    int peak = tally_.live;
+    for (const auto& [place, growth] : candidates_) {
+      if (rank(place) >= rank(best)) continue;
+      for (; growth > 0 && passed < place && peak < room_; ++passed)
+        peak = std::max(peak, tally_.issue(window_[passed]));
+      if (growth <= 0 || peak + growth <= room_) best = place;
+    }
+    while (passed > 0) tally_.undo(window_[--passed]);
+    return best;
+  }
+
+  void issue(u32 at) {
+    const Instruction& in = code_[at];
+    const u64 start = start_of(at);
+    const u32 interval = in.unit == Unit::Single ? 1 : (in.unit == Unit::Transcendental ? 8 : 2);
+    unit_free_[static_cast<size_t>(in.unit)] = start + interval * in.passes;
+    now_ = start + 1;
+    tally_.issue(at);
+    for (const auto& [follower, delay] : states_[at].followers) {
+      --states_[follower].blockers;
+      states_[follower].ready = std::max(states_[follower].ready, start + delay);
+    }
+  }
+
+  const Target& target_;
+  const Code& code_;
+  const int room_;
+  Tally tally_;
+  std::vector<State> states_;
+  Indices window_;
+  std::vector<std::pair<size_t, int>> candidates_;
+  std::array<u64, kUnitCount> unit_free_{};
+  u64 now_ = 0;
+};
+
+void reorder(Code& code, const Indices& order) {
+  Code result;
+  result.reserve(code.size());
+  for (const u32 at : order) result.push_back(std::move(code[at]));
+  code = std::move(result);
+}
+
+}  // namespace
+
+void schedule(Context& context) {
+  std::vector<BasicBlock>& blocks = context.function.blocks;
+  const Liveness liveness(context.function, FlowGraph(context.function));
+  for (u32 block = 0; block < blocks.size(); ++block) {
+    Code& code = blocks[block].code;
+    const Dependences graph(context, code, liveness.out[block]);
+    Indices written(code.size());
+    std::iota(written.begin(), written.end(), 0);
+    const Indices lazy = lazy_order(code, graph);
+    if (peak_of(graph, lazy) <= peak_of(graph, written)) reorder(code, lazy);
+  }
+
+  const u32 pressure = std::ranges::max(block_pressures(context, liveness)),
+            target = register_target(context, pressure);
+  const std::vector<bool> is_vector = vector_variables(context);
+  const std::vector<BasicBlock> frugal = blocks;
+  // The allocator may need a few more registers than are ever live at once.
+  for (u32 margin = 0;; ++margin, blocks = frugal) {
+    for (u32 block = 0; block < blocks.size(); ++block) {
+      Code& code = blocks[block].code;
+      const Dependences graph(context, code, liveness.out[block]);
+      const int live_in = std::ranges::count_if(liveness.in[block], [&](u32 variable) { return is_vector[variable]; });
+      reorder(code, ListScheduler(context.target, code, graph, int(target - margin) - live_in).run());
+    }
+    if (margin == kWidestMargin || pressure + margin >= target || registers_needed(context) <= target) return;
+  }
+}
+
+// Moves, sums and left shifts can also be done as multiply-adds, so they go to whichever unit has less to do.
+void balance_units(Context& context) {
+  const auto is_flexible = [&](const Instruction& in) {
+    if (in.unit != Unit::Integer || in.dst.size() != 1 || !in.dst[0].is_register()) return false;
+    const bool shifts_left = in.is("shl") && context.value_of(in.src[1]);
+    return in.is("mov") || ((in.is("add") || in.is("sub") || in.is("neg") || shifts_left) && is_integer(in.type));
+  };
+  for (BasicBlock& block : context.function.blocks) {
+    int lead = 0;  // of the integer unit, in half passes
+    for (const Instruction& in : block.code) {
+      if (in.unit == Unit::Integer && !is_flexible(in)) lead += 2 * in.passes;
+      if (in.unit == Unit::Multiply) lead -= 2 * in.passes;
+      if (in.unit == Unit::Single) lead -= in.passes;
+    }
+    for (Instruction& in : block.code) {
+      if (!is_flexible(in)) continue;
+      if (lead > 0) in.unit = Unit::Multiply;
+      lead += lead > 0 ? -2 : 2;
+    }
+  }
+}
+
+}  // namespace warpline::isa::lower
