@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <sstream>
+#include <utility>
 
 #include "sim/io/files.h"
 #include "sim/io/number.h"
@@ -29,7 +30,10 @@ class YamlBuilder : public YAML::EventHandler {
  public:
   explicit YamlBuilder(const std::string& file) : file_(std::make_shared<std::string>(file)) {}
 
-  Yaml build(const std::string& text) {
+  Yaml build(std::string text) {
+    for (size_t i = 0; i < text.size(); ++i) {
+      if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';  // a line break in YAML, but not in yaml-cpp
+    }
     refuse_runaway_brackets(text);
     std::istringstream stream(text);
     try {
@@ -37,16 +41,24 @@ class YamlBuilder : public YAML::EventHandler {
       while (parser.HandleNextDocument(*this)) {
       }
     } catch (const YAML::Exception& error) {
-      const bool has_tabs = text.find("\n\t") != std::string::npos;
-      fail(error.mark, "not valid YAML: " + error.msg + (has_tabs ? " (indent with spaces, not tabs)" : ""));
+      fail(error.mark, fmt::format("not valid YAML: {}{}", error.msg, likely_cause(text)));
     }
     return root_ ? *root_ : Yaml(make({}, Yaml::Kind::Empty));
   }
 
-  void OnDocumentStart(const YAML::Mark& mark) override { count(mark, {.values = 1000}); }
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // yaml-cpp takes a stray comma for the start of one empty document after another.
+    if (mark.pos == std::exchange(document_start_, mark.pos)) fail(mark, "not valid YAML: unexpected character");
+  }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     open(mark, Yaml::Kind::Empty, anchor);
+    // The mark is that of whatever comes next. A key's missing value is better found at the key.
+    const Yaml::Node* parent = open_.size() > 1 ? open_[open_.size() - 2].node.get() : nullptr;
+    if (parent && parent->kind == Yaml::Kind::Map && parent->items.size() % 2) {
+      open_.back().node->line = parent->items.back().node_->line;
+      open_.back().node->column = parent->items.back().node_->column;
+    }
     close();
   }
   void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& text) override {
@@ -84,17 +96,23 @@ class YamlBuilder : public YAML::EventHandler {
     size_t deepest;
   };
 
+  static std::string_view likely_cause(const std::string& text) {
+    if (text.find("\n\t") != std::string::npos) return " (indent with spaces, not tabs)";
+    if (text.find("\xC2\xA0") != std::string::npos) return " (the file has no-break spaces: use plain ones)";
+    return "";
+  }
+
   // yaml-cpp queues all the tokens of a bracketed value before it reports the first.
   void refuse_runaway_brackets(const std::string& text) const {
     constexpr int kHopeless = 10'000;
     int depth = 0;
-    u64 commas = 0;
+    u64 marks = 0;
     YAML::Mark mark;
     for (const char c : text) {
       depth = std::max(0, depth + (c == '[' || c == '{') - (c == ']' || c == '}'));
-      commas += depth > 0 && (c == ',' || c == '[' || c == '{' || c == ':');
+      marks += (c == ',' || c == ':') + 2 * (c == '[' || c == '{');
       if (depth > kHopeless) fail_too_deep(mark);
-      if (commas > kMaxYamlValues) fail_too_many(mark);
+      if (marks > kMaxYamlValues) fail_too_many(mark);
       mark.line += c == '\n';
       mark.column = c == '\n' ? 0 : mark.column + 1;
     }
@@ -170,6 +188,7 @@ class YamlBuilder : public YAML::EventHandler {
   std::map<YAML::anchor_t, std::pair<Yaml, Size>> anchors_;
   std::optional<Yaml> root_;
   u64 values_ = 0;
+  int document_start_ = -1;
 };
 
 Yaml::Yaml() : node_(std::make_shared<Node>(Node{std::make_shared<std::string>()})) {}

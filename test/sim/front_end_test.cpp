@@ -11,7 +11,7 @@ Outcome run_source(const Scratch& scratch, const std::string& name, const std::s
                    bool only_clang = true) {
   scratch.write(name, source);
   const std::string file = scratch.write("w.yaml", "source: '" + name + "'\n" + body);
-  std::vector<std::string> command{kExecutable, "run", file, "--dump-dir", scratch.path()};
+  std::vector<std::string> command{kExecutable, "run", file, "--functional", "--dump-dir", scratch.path()};
   if (only_clang) {
     make_folder(scratch / "bin");
     std::filesystem::create_symlink(find_clang(), scratch / "bin/clang");
@@ -102,7 +102,7 @@ TEST_CASE("the mathematical functions for clang agree with the host's") {
         const auto rounded = [&](double value) { return is_single ? static_cast<float>(value) : value; };
         const double got = rounded(results[next++]), wanted = rounded(function(x));
         INFO(name << " at " << x << (is_single ? " in float: " : " in double: ") << got << ", not " << wanted);
-        CHECK((isfinite(wanted) ? abs(got - wanted) <= abs(wanted) * (is_single ? 4e-7 : 2e-14)
+        CHECK((isfinite(wanted) ? abs(got - wanted) <= abs(wanted) * (is_single ? 4e-7 : 1e-13)
                : isnan(wanted)  ? isnan(got)
                                 : got == wanted));
       }

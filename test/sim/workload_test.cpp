@@ -91,6 +91,13 @@ TEST_CASE("a buffer's name cannot lead out of the folder that it is dumped to") 
   CHECK_THAT(refusal_of_workload("buffers: {../out: {type: u8, count: 1}}"), Catch::Contains("cannot be a name"));
 }
 
+TEST_CASE("broken YAML is refused at the right line") {
+  CHECK_THAT(refusal_of_workload("load_cache:\n\n\nlaunches: []"),
+             Catch::Contains("w.yaml:2:1: expected a single value"));
+  CHECK_THAT(refusal_of_workload("buffers: {}\rlunches: []\r"), Catch::Contains("w.yaml:3:1: unknown key"));
+  CHECK_THAT(refusal_of([] { Yaml::parse("{a: 1}\n,", "f"); }), Catch::StartsWith("f:2:1: not valid YAML"));
+}
+
 TEST_CASE("YAML beyond the limits is refused") {
   std::string doubling = "a0: &a0 [1, 1]\n";
   for (int level = 1; level < 30; ++level) {

@@ -1,4 +1,4 @@
-// The device's mathematics. Results are within a few units in the last place, and so may differ from NVIDIA's in those.
+// The device's mathematics: to about 4e-7 of the result in float and 1e-13 in double, so not bit for bit NVIDIA's.
 #pragma once
 // clang-format off
 
