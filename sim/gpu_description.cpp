@@ -62,9 +62,9 @@ class GpuLoader {
       arch::validate(config_);
     } catch (const arch::SettingError& error) {
       // Whatever was set last is most likely what the user has just changed.
-      for (auto entry = history_.rbegin(); entry != history_.rend(); ++entry) {
-        if (std::ranges::count(error.paths, entry->first)) entry->second.fail(error.what());
-      }
+      const auto last = std::find_if(history_.rbegin(), history_.rend(),
+                                     [&](const auto& entry) { return std::ranges::count(error.paths, entry.first); });
+      if (last != history_.rend()) last->second.fail(error.what());
       throw InputError(fmt::format("GPU {}: {}", quote(config_.name), error.what()));
     }
     return {config_.name, config_.description, std::make_shared<arch::GpuConfig>(config_)};

@@ -48,7 +48,7 @@ class Yaml {
   [[noreturn]] void fail(std::string_view message) const;
   // Runs `action`, and reports an InputError from it as this value's fault.
   template <class Action>
-  decltype(auto) blame(Action action) const {
+  decltype(auto) blame(const Action& action) const {
     try {
       return action();
     } catch (const InputError& error) {

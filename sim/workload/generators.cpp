@@ -16,9 +16,10 @@ using isa::Type;
 
 namespace {
 
-// Calls `element(i)` in order of i, and stores what it gives as a Word.
+// Calls `rule(i)` in order of i, and stores what it gives as a Word.
 template <class Word, class Element>
-void generate_words(std::span<u8> bytes, Element element) {
+void generate_words(std::span<u8> bytes, const Element& rule) {
+  Element element = rule;  // it may keep a running value
   constexpr u64 kChunk = 1 << 20;
   u8* const data = bytes.data();
   const u64 count = bytes.size() / sizeof(Word);
@@ -32,7 +33,7 @@ void generate_words(std::span<u8> bytes, Element element) {
 }
 
 template <class Element>
-Initialiser generate_bits(Type type, Element element) {
+Initialiser generate_bits(Type type, const Element& element) {
   return [=](std::span<u8> bytes) {
     switch (bytes_of(type)) {
       case 1: return generate_words<u8>(bytes, element);
@@ -44,7 +45,7 @@ Initialiser generate_bits(Type type, Element element) {
 }
 
 template <class Element>
-Initialiser generate_reals(Type type, Element element) {
+Initialiser generate_reals(Type type, const Element& element) {
   return [=](std::span<u8> bytes) {
     if (type == Type::F32) return generate_words<float>(bytes, element);
     if (type == Type::F64) return generate_words<double>(bytes, element);

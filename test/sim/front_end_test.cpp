@@ -35,7 +35,7 @@ TEST_CASE("CUDA compiles with or without a toolkit, whatever its path holds") {
                                      "defines: {SCALE: 2}\nbuffers: {out: {type: s32, count: 1}}\nlaunches: [{kernel: "
                                      "sum, grid: 3, block: 32, args: [out]}]",
                                      GENERATE(true, false));
-  REQUIRE(outcome.errors == std::string());
+  REQUIRE_THAT(outcome.errors, Catch::Equals(""));
   CHECK_THAT(outcome.out, Catch::StartsWith("first of 3\n"));
   CHECK(read_elements<s32>(scratch / "out.bin")[0] == 3 * (992 + 100));
 }
@@ -52,7 +52,7 @@ TEST_CASE("each __local argument of an OpenCL kernel gets shared memory of its o
     })",
                                      "buffers: {out: {type: f32, count: 4}}\nlaunches: [{kernel: mirror, grid: 1, "
                                      "block: 4, args: [out, 16, {local: 16}]}]");
-  REQUIRE(outcome.errors == std::string());
+  REQUIRE_THAT(outcome.errors, Catch::Equals(""));
   CHECK(read_elements<float>(scratch / "out.bin") == std::vector<float>{833, 422, 211, 100});
 }
 
@@ -93,7 +93,7 @@ TEST_CASE("the mathematical functions for clang agree with the host's") {
                                      "1234.5, 654321, .inf, -.inf, .nan]}\n out: {type: f64, count: 4096}\n"
                                      "launches: [{kernel: k, grid: 1, block: 22, args: [in, out, " +
                                          to_string(size(functions)) + "]}]");
-  REQUIRE(outcome.errors == string());
+  REQUIRE_THAT(outcome.errors, Catch::Equals(""));
   const vector<double> results = read_elements<double>(scratch / "out.bin");
   size_t next = 0;
   for (const float x : read_elements<float>(scratch / "in.bin")) {
