@@ -131,6 +131,8 @@ class Device {
   u64 create_texture(const isa::Texture& texture);
   // As above, but the rows (`pitch` apart, or packed if that is 0) are copied into the GPU's layout for images.
   u64 create_image(const isa::Texture& texture);
+  // Copies an image's rows again.
+  void update_image(u64 handle, DeviceAddress first_row, u32 pitch = 0);
   void destroy_texture(u64 handle);
 
   // The code that `launch` would run. Kept, like everything compiled, for later launches.

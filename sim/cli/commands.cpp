@@ -25,7 +25,8 @@ constexpr Command kCommands[]{
 
     {"gpus", gpus_command, "list the GPU presets, or describe one GPU"},
     {"lower", lower_command, "print the machine code that a workload's kernels become"},
-
+    {"exec", exec_command, "run a CUDA program on the simulator"},
+    {"cc", cc_command, "build a CUDA program with clang, where there is no toolkit"},
     {"reference", reference_command, "list every setting or counter"},
 };
 

@@ -37,6 +37,7 @@ void RunFlags::add_to(Flags& flags) {
 DeviceOptions RunFlags::device_options() const {
   DeviceOptions options{
       .functional = functional, .skip = skip, .max_cycles = max_cycles, .threads = static_cast<u32>(threads)};
+  options.print = print;
   if (!quiet && isatty(STDERR_FILENO)) options.progress = make_progress_bar();
   return options;
 }

@@ -46,6 +46,7 @@ struct RunFlags {
   Words overrides;
   bool functional = false, quiet = false;
   u64 skip = 0, max_cycles = 0, threads = 1;
+  std::function<void(std::string_view)> print;  // takes kernels' printf, if that is not for standard output
   std::vector<std::unique_ptr<Report>> reports;
 };
 

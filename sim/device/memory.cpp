@@ -11,10 +11,15 @@ namespace warpline {
 namespace {
 
 void check_texture(const isa::Texture& texture) {
-  const u32 bytes = bytes_of(texture.type);
-  if (bytes == 0 || bytes > 4)
+  const u32 bytes = texture.texel_bytes();
+  if (texture.channels > 4 || !std::has_single_bit(texture.channels))
+    throw InputError("a texel has 1, 2 or 4 channels");
+  if (texture.linear_filter && bytes > 4) throw InputError("only texels of up to 32 bits can be filtered");
+  if (texture.normalized_values && (is_real(texture.type) || bytes_of(texture.type) > 2))
+    throw InputError("only integers of 8 or 16 bits can be read as normalised values");
+  if (bytes == 0 || bytes_of(texture.type) > 4)
     throw InputError(fmt::format("a texel has 8 to 32 bits, so cannot be {}", name_of(texture.type)));
-  if (texture.linear_filter && !is_real(texture.type)) throw InputError("only an image of reals can be filtered");
+  if (texture.linear_filter && !texture.reads_reals()) throw InputError("only an image of reals can be filtered");
   if (texture.width == 0) throw InputError("a texture needs at least one texel");
   if (texture.pitch && texture.pitch < u64{texture.width} * bytes) throw InputError("a texture's rows overlap");
   const u64 padded_row =
@@ -25,12 +30,12 @@ void check_texture(const isa::Texture& texture) {
 
 // From the first texel to the end of the last.
 u64 extent_of(const isa::Texture& texture) {
-  return u64{texture.pitch} * (std::max(texture.height, 1U) - 1) + u64{texture.width} * bytes_of(texture.type);
+  return u64{texture.pitch} * (std::max(texture.height, 1U) - 1) + u64{texture.width} * texture.texel_bytes();
 }
 
 isa::Texture with_pitch(isa::Texture texture) {
   check_texture(texture);
-  if (texture.height && !texture.pitch) texture.pitch = texture.width * bytes_of(texture.type);
+  if (texture.height && !texture.pitch) texture.pitch = texture.width * texture.texel_bytes();
   return texture;
 }
 
@@ -126,22 +131,33 @@ u64 Device::create_texture(const isa::Texture& texture) {
 u64 Device::create_image(const isa::Texture& texture) {
   if (texture.height == 0) throw InputError("an image needs at least one row");
   const isa::Texture rows = with_pitch(texture);
-  const std::span<const u8> source = view(rows.address, extent_of(rows));
+  state_->locate(rows.address, extent_of(rows));
   const u64 handle = state_->textures.size() + 1;
   isa::Texture tiled = rows;
   tiled.pitch = 0;
   tiled.address = state_->memory.allocate(tiled.tiled_bytes(), fmt::format("image {}", handle)).address;
+  state_->textures.push_back(tiled);
+  state_->images[handle] = tiled.address;
+  update_image(handle, rows.address, rows.pitch);
+  return handle;
+}
+
+void Device::update_image(u64 handle, DeviceAddress first_row, u32 pitch) {
+  if (!state_->images.contains(handle)) throw InputError(fmt::format("{} is not the handle of an image", handle));
+  const isa::Texture& tiled = state_->textures[handle - 1];
+  isa::Texture rows = tiled;
+  rows.address = first_row;
+  rows.pitch = pitch;
+  rows = with_pitch(rows);
+  const std::span<const u8> source = view(rows.address, extent_of(rows));
   const std::span<u8> target = edit(tiled.address, tiled.tiled_bytes());
-  const u32 texel_bytes = bytes_of(rows.type), run = isa::Texture::kTileRowBytes / texel_bytes;
+  const u32 texel_bytes = rows.texel_bytes(), run = isa::Texture::kTileRowBytes / texel_bytes;
   for (u32 y = 0; y < rows.height; ++y) {
     for (u32 x = 0; x < rows.width; x += run) {
       std::memcpy(&target[tiled.offset_of(x, y)], &source[rows.offset_of(x, y)],
                   size_t{std::min(run, rows.width - x)} * texel_bytes);
     }
   }
-  state_->textures.push_back(tiled);
-  state_->images[handle] = tiled.address;
-  return handle;
 }
 
 void Device::destroy_texture(u64 handle) {

@@ -27,30 +27,6 @@ void write_preludes(const fs::path& folder) {
   }
 }
 
-CommandLine clang_for_cuda(const fs::path& scratch) {
-  write_preludes(scratch);
-  return {find_clang(),
-          "-x",
-          "cuda",
-          "--cuda-device-only",
-          "--cuda-gpu-arch=sm_80",
-          "--cuda-path=/nonexistent",
-          "-nocudainc",
-          "-nocudalib",
-          "-Xclang",
-          "-target-feature",
-          "-Xclang",
-          "+ptx70",
-          "-std=c++17",
-          "-isystem",
-          scratch,
-          "-include",
-          scratch / "cuda_prelude.h",
-          "-O3",
-          "-gline-tables-only",
-          "-S"};
-}
-
 CommandLine clang_for_opencl(const fs::path& scratch) {
   const fs::path clang = find_clang(), prefix = clang.parent_path().parent_path();
   for (const fs::path& folder : {prefix / "lib/clc", prefix / "share/clc", fs::path("/usr/lib/clc")}) {
@@ -105,8 +81,11 @@ std::string compile_source(const fs::path& source, bool is_cuda, const std::vect
   if (nvcc) {
     command = nvcc_for_cuda(*nvcc, source, scratch.path());
     input = scratch.path() / "main.cu";
+  } else if (is_cuda) {
+    command = clang_for_cuda(scratch.path());
+    command.insert(command.end(), {"--cuda-device-only", "-gline-tables-only", "-S"});
   } else {
-    command = is_cuda ? clang_for_cuda(scratch.path()) : clang_for_opencl(scratch.path());
+    command = clang_for_opencl(scratch.path());
   }
   for (const std::string& define : defines) command.push_back("-D" + define);
   command.insert(command.end(), {"-o", output, input});
@@ -141,6 +120,27 @@ fs::path find_clang() {
 bool is_source_file(const fs::path& file) {
   const std::string ending = lower_case(file.extension().string());
   return ending == ".ptx" || ending == ".cu" || ending == ".cl";
+}
+
+CommandLine clang_for_cuda(const fs::path& scratch) {
+  write_preludes(scratch);
+  return {find_clang(),
+          "-x",
+          "cuda",
+          "--cuda-gpu-arch=sm_80",
+          "--cuda-path=/nonexistent",
+          "-nocudainc",
+          "-nocudalib",
+          "-Xclang",
+          "-target-feature",
+          "-Xclang",
+          "+ptx70",
+          "-std=c++17",
+          "-isystem",
+          scratch,
+          "-include",
+          scratch / "cuda_prelude.h",
+          "-O3"};
 }
 
 PtxText read_source(const fs::path& source, const std::vector<std::string>& defines) {

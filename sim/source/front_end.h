@@ -24,6 +24,9 @@ PtxText read_source(const std::filesystem::path& source, const std::vector<std::
 // The newest suitable clang. Throws InputError if there is none.
 std::filesystem::path find_clang();
 
+// The start of a command that compiles CUDA without a toolkit. Writes the headers that it needs to `scratch`.
+std::vector<std::string> clang_for_cuda(const std::filesystem::path& scratch);
+
 // cuda_prelude.h and the headers it includes, which stand in for the toolkit's device-side headers, and
 // opencl_prelude.h.
 const EmbeddedFiles& prelude_files();

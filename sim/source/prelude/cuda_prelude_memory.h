@@ -64,21 +64,34 @@ WARPLINE_STORE(__stwt, "wt")
 
 WARPLINE_DEVICE size_t __cvta_generic_to_shared(const void* address) { return (size_t)(__attribute__((address_space(3))) const void*)address; }
 
-// A texture has one channel.
+// A texel is a number, or a vector of one, two or four.
+template <class T> WARPLINE_ANYWHERE auto __warpline_channel(T texel, int) -> decltype(texel.x) { return texel.x; }
+template <class T> WARPLINE_ANYWHERE T __warpline_channel(T texel, long) { return texel; }
+template <class T> using __warpline_channel_of = decltype(__warpline_channel(T(), 0));
+template <class T, class Vector>
+WARPLINE_DEVICE T __warpline_texel(Vector v) {
+  using Channel = __warpline_channel_of<T>;
+  static_assert(sizeof(Channel) <= 4, "a texel's channels have up to 32 bits");
+  if constexpr (sizeof(T) == sizeof(Channel)) return T{(Channel)v.x};
+  else if constexpr (sizeof(T) == 2 * sizeof(Channel)) return T{(Channel)v.x, (Channel)v.y};
+  else return T{(Channel)v.x, (Channel)v.y, (Channel)v.z, (Channel)v.w};
+}
 #define WARPLINE_FETCH(shape, coordinates, ...)                                                                             \
-  static_assert(sizeof(T) <= 4, "a texel is one number of up to 32 bits");                                                  \
-  if constexpr (T(0.5) != T(0)) {                                                                                           \
+  if constexpr (__warpline_channel_of<T>(0.5) != 0) {                                                                          \
     float4 v;                                                                                                               \
     asm("tex." shape("f32") " {%0, %1, %2, %3}, [%4, " coordinates "];" : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "l"(texture), __VA_ARGS__); \
-    return v.x;                                                                                                             \
+    return __warpline_texel<T>(v);                                                                                          \
   } else {                                                                                                                  \
     int4 v;                                                                                                                 \
     asm("tex." shape("s32") " {%0, %1, %2, %3}, [%4, " coordinates "];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(texture), __VA_ARGS__); \
-    return v.x;                                                                                                             \
+    return __warpline_texel<T>(v);                                                                                          \
   }
 #define WARPLINE_LINEAR(type) "1d.v4." type ".s32"
+#define WARPLINE_ROW(type) "1d.v4." type ".f32"
 #define WARPLINE_IMAGE(type) "2d.v4." type ".f32"
 template <class T>
 WARPLINE_DEVICE T tex1Dfetch(cudaTextureObject_t texture, int x) { WARPLINE_FETCH(WARPLINE_LINEAR, "{%5}", "r"(x)) }
 template <class T>
 WARPLINE_DEVICE T tex2D(cudaTextureObject_t texture, float x, float y) { WARPLINE_FETCH(WARPLINE_IMAGE, "{%5, %6}", "f"(x), "f"(y)) }
+template <class T>
+WARPLINE_DEVICE T tex1D(cudaTextureObject_t texture, float x) { WARPLINE_FETCH(WARPLINE_ROW, "{%5}", "f"(x)) }

@@ -1,0 +1,174 @@
+// Arrays and texture objects.
+#include <algorithm>
+
+#include "sim/cuda/runtime/memory.h"
+
+namespace warpline::cuda {
+namespace {
+
+using isa::Type;
+
+isa::Texture texture_of(const cudaChannelFormatDesc& format, const void* start, size_t width, size_t height) {
+  constexpr std::array<std::array<Type, 3>, 3> kTypes{
+      {{Type::S8, Type::S16, Type::S32}, {Type::U8, Type::U16, Type::U32}, {Type::None, Type::F16, Type::F32}}};
+  require(static_cast<size_t>(format.f) < kTypes.size(), cudaErrorInvalidChannelDescriptor);
+  const auto type = std::ranges::find(kTypes[format.f], static_cast<u32>(format.x), isa::bits_of);
+  const u32 channels = format.w ? 4 : format.y ? 2 : 1;
+  const int second = channels > 1 ? format.x : 0, rest = channels > 2 ? format.x : 0;
+  require(format.x && type != kTypes[format.f].end() && format.y == second && format.z == rest && format.w == rest,
+          cudaErrorInvalidChannelDescriptor);
+  require(width > 0 && width <= kLongestTexture && height <= kLongestTexture);
+  return {.address = address_of(start),
+          .type = *type,
+          .width = static_cast<u32>(width),
+          .height = static_cast<u32>(height),
+          .channels = channels};
+}
+
+isa::Texture texture_of(const cudaResourceDesc& resource) {
+  if (resource.resType == cudaResourceTypeArray) return context().arrays.at(resource.res.array.array).rows;
+  if (resource.resType == cudaResourceTypeLinear) {
+    const auto& linear = resource.res.linear;
+    const u32 texel_bytes = texture_of(linear.desc, nullptr, 1, 0).texel_bytes();
+    return texture_of(linear.desc, linear.devPtr, linear.sizeInBytes / texel_bytes, 0);
+  }
+  const auto& pitched = resource.res.pitch2D;
+  require(resource.resType == cudaResourceTypePitch2D && pitched.height > 0 && pitched.pitchInBytes <= UINT32_MAX);
+  isa::Texture texture = texture_of(pitched.desc, pitched.devPtr, pitched.width, pitched.height);
+  texture.pitch = pitched.pitchInBytes;
+  return texture;
+}
+
+void set_sampling(isa::Texture& texture, const cudaTextureDesc& sampling) {
+  using Repeat = isa::Texture::Repeat;
+  const bool is_narrow_integer = is_integer(texture.type) && bytes_of(texture.type) < 4;
+  texture.normalized_values = sampling.readMode == cudaReadModeNormalizedFloat && is_narrow_integer;
+  if (sampling.sRGB) stop("sRGB textures are not supported; convert the texels in the kernel");
+  if (texture.height == 0) return;  // linear memory is only indexed
+
+  texture.normalized_coordinates = sampling.normalizedCoords;
+  texture.linear_filter = sampling.filterMode == cudaFilterModeLinear;
+  require(!texture.linear_filter || texture.reads_reals(), cudaErrorInvalidFilterSetting);
+  if (texture.linear_filter && texture.texel_bytes() > 4) {
+    stop("texels of more than 32 bits cannot be filtered; use one texture for each channel");
+  }
+  // Only normalised coordinates repeat.
+  const auto mode_along = [&](int axis) {
+    const cudaTextureAddressMode mode = sampling.addressMode[axis];
+    return sampling.normalizedCoords || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
+  };
+  const cudaTextureAddressMode mode = mode_along(0);
+  if (texture.height > 1 && mode != mode_along(1)) stop("a texture must have the same address mode along both axes");
+  texture.repeat = mode == cudaAddressModeWrap     ? Repeat::Wrap
+                   : mode == cudaAddressModeMirror ? Repeat::Mirror
+                                                   : Repeat::None;
+  texture.border = mode == cudaAddressModeBorder;
+  if (texture.border && std::ranges::count(sampling.borderColor, 0.0F) != 4)
+    stop("a texture's border colour must be 0");
+}
+
+size_t row_bytes(const isa::Texture& rows) { return size_t{rows.width} * rows.texel_bytes(); }
+
+// Runs `copy(first byte, pitch)` on an array, from byte `x` of row `y`.
+template <class Copy>
+cudaError_t copy_array(cudaArray_const_t array, size_t x, size_t y, bool changes_it, Copy copy) {
+  return api_call([&] {
+    const isa::Texture& rows = context().arrays.at(array).rows;
+    require(x < row_bytes(rows) && y < rows.height);
+    if (changes_it) context().changed_arrays.insert(rows.address);
+    const cudaError_t error = copy(pointer_to(rows.address + y * row_bytes(rows) + x), row_bytes(rows));
+    require(error == cudaSuccess, error);
+  });
+}
+
+}  // namespace
+}  // namespace warpline::cuda
+
+using namespace warpline;
+using namespace warpline::cuda;
+
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
+
+cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width, size_t height,
+                            unsigned /*flags*/) {
+  return api_call([&] {
+    require(array != nullptr);
+    isa::Texture rows = texture_of(given(format), nullptr, width, std::max<size_t>(height, 1));
+    rows.address = address_of(add_region(Region::Kind::Device, row_bytes(rows) * rows.height, "cudaMallocArray"));
+    *array = context().arrays.add({*format, rows});
+  });
+}
+
+cudaError_t cudaFreeArray(cudaArray_t array) {
+  return api_call([&] {
+    if (!array) return;
+    const u64 address = context().arrays.at(array).rows.address;
+    cudaFree(pointer_to(address));
+    context().changed_arrays.erase(address);
+    for (auto& [handle, source] : context().textures) source = source == address ? 0 : source;
+    context().arrays.remove(array);
+  });
+}
+
+cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
+  return api_call([&] { given(format) = context().arrays.at(array).format; });
+}
+
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return copy_array(to, x, y, true, [&](char* first, size_t) { return cudaMemcpy(first, from, bytes, kind); });
+}
+
+cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                                cudaMemcpyKind kind) {
+  return copy_array(from, x, y, false, [&](char* first, size_t) { return cudaMemcpy(to, first, bytes, kind); });
+}
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                                size_t height, cudaMemcpyKind kind) {
+  return copy_array(to, x, y, true, [&](char* first, size_t row) {
+    require(x + width <= row);
+    return cudaMemcpy2D(first, row, from, pitch, width, height, kind);
+  });
+}
+
+cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
+                                  size_t height, cudaMemcpyKind kind) {
+  return copy_array(from, x, y, false, [&](char* first, size_t row) {
+    require(x + width <= row);
+    return cudaMemcpy2D(to, pitch, first, row, width, height, kind);
+  });
+}
+
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                                     size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+  return in_stream(stream, cudaMemcpy2DToArray, to, x, y, from, pitch, width, height, kind);
+}
+
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResourceDesc* resource,
+                                    const cudaTextureDesc* sampling, const cudaResourceViewDesc* view) {
+  return api_call([&] {
+    require(handle != nullptr);
+    if (view) stop("resource views are not supported; pass none to cudaCreateTextureObject");
+    isa::Texture texture = texture_of(given(resource));
+    set_sampling(texture, given(sampling));
+    const bool is_image = resource->resType == cudaResourceTypeArray;
+    *handle = ask(request::CreateTexture{texture, is_image}).head.value;
+    context().textures[*handle] = is_image ? texture.address : 0;
+  });
+}
+
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle) {
+  return api_call([&] {
+    if (handle == 0) return;
+    require(context().textures.erase(handle));
+    ask(request::DestroyTexture{handle});
+  });
+}
+
+WARPLINE_ALIAS(cudaMemcpyToArray, _ptds)
+WARPLINE_ALIAS(cudaMemcpyFromArray, _ptds)
+WARPLINE_ALIAS(cudaMemcpy2DToArray, _ptds)
+WARPLINE_ALIAS(cudaMemcpy2DFromArray, _ptds)
+WARPLINE_ALIAS(cudaMemcpy2DToArrayAsync, _ptsz)
