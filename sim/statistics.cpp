@@ -63,6 +63,8 @@ Json launch_json(const LaunchResult& launch) {
   return json;
 }
 
+Json workload_json(const Workload& workload) { return yaml_json(workload.document); }
+
 Json statistics_json(const Device& device, double host_seconds, const Workload* workload) {
   Json json{{"schema", kStatisticsSchema},
             {"version", version()},
@@ -71,7 +73,7 @@ Json statistics_json(const Device& device, double host_seconds, const Workload* 
   Json& launches = json["launches"] = Json::array();
   for (const LaunchResult& launch : device.results()) launches.push_back(launch_json(launch));
   json["settings"] = gpu_json(device.gpu());
-  if (workload) json["workload"] = {{"file", workload->file.string()}, {"contents", yaml_json(workload->document)}};
+  if (workload) json["workload"] = {{"file", workload->file.string()}, {"contents", workload_json(*workload)}};
   return json;
 }
 

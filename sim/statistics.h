@@ -20,6 +20,8 @@ Json statistics_json(const Device& device, double host_seconds, const Workload* 
 Json launch_json(const LaunchResult& launch);
 // Every setting. Saved as a file, it is a GPU that --gpu takes.
 Json gpu_json(const GpuDescription& gpu);
+// As it was written. Saved as a file beside the original, it is the same workload.
+Json workload_json(const Workload& workload);
 // Indented, with bytes that are not UTF-8 replaced.
 std::string json_text(const Json& json);
 
