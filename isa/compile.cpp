@@ -75,6 +75,7 @@ void optimise(Context& context) {
   Function& function = context.function;
   enter_ssa(context);
   simplify_values(context);
+  mark_uniform_branches(context);
   leave_ssa(context);
   unroll_loops(context);
 
@@ -83,6 +84,7 @@ void optimise(Context& context) {
   vectorize_accesses(context);
   hoist_invariants(context);
   combine_instructions(context);
+  mark_uniform_branches(context);
   find_uniform_values(context);
   load_scalar_operands(context);
   expand_operations(context);

@@ -47,19 +47,6 @@ void shorten_jumps(Function& function) {
   }
 }
 
-void remove_unreachable(Function& function) {
-  const FlowGraph graph(function);
-  std::vector<bool> reached(graph.size());
-  for (Indices pending{0}; !pending.empty();) {
-    const u32 block = pending.back();
-    pending.pop_back();
-    if (reached[block]) continue;
-    reached[block] = true;
-    pending.insert(pending.end(), graph.successors[block].begin(), graph.successors[block].end());
-  }
-  std::erase_if(function.blocks, [&](const BasicBlock& block) { return !reached[graph.block_of_label[block.label]]; });
-}
-
 void merge_blocks(Function& function) {
   std::vector<bool> is_target(function.label_count);
   for (const BasicBlock& block : function.blocks) {
@@ -85,6 +72,19 @@ void merge_blocks(Function& function) {
 }
 
 }  // namespace
+
+void remove_unreachable(Function& function) {
+  const FlowGraph graph(function);
+  std::vector<bool> reached(graph.size());
+  for (Indices pending{0}; !pending.empty();) {
+    const u32 block = pending.back();
+    pending.pop_back();
+    if (reached[block]) continue;
+    reached[block] = true;
+    pending.insert(pending.end(), graph.successors[block].begin(), graph.successors[block].end());
+  }
+  std::erase_if(function.blocks, [&](const BasicBlock& block) { return !reached[graph.block_of_label[block.label]]; });
+}
 
 void simplify_branches(Function& function) {
   for (int round = 0; round < 2; ++round) {

@@ -31,6 +31,7 @@ struct Context {
 
 // Control flow. After `simplify_branches` every block is reachable, which the other passes rely on.
 void simplify_branches(Function& function);
+void remove_unreachable(Function& function);
 void add_preheaders(Function& function);
 void unroll_loops(Context& context);
 void predicate_branches(Function& function);
@@ -50,6 +51,7 @@ void hoist_invariants(Context& context);
 void combine_instructions(Context& context);
 void predicate_selections(Function& function);
 void vectorize_accesses(Context& context);
+void mark_uniform_branches(Context& context);
 void find_uniform_values(Context& context);
 void expand_operations(Context& context);
 void load_scalar_operands(Context& context);

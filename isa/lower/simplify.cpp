@@ -201,6 +201,7 @@ bool simplify(Values& values, Instruction& in) {
 
 void simplify_values(Context& context) {
   Values(context, simplify).run();
+  remove_unreachable(context.function);
   remove_dead_code(context.function);
 }
 

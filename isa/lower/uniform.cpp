@@ -125,6 +125,13 @@ void mark_uniform_loads(Context& context, const Divergence& divergence) {
 
 }  // namespace
 
+void mark_uniform_branches(Context& context) {
+  const Divergence divergence(context.function, context.is_entry);
+  for_each_instruction(context.function, [&](Instruction& in) {
+    if (is_jump(&in) && divergence.is_uniform(in.guard)) in.add("uni");
+  });
+}
+
 void find_uniform_values(Context& context) {
   Function& function = context.function;
   const Divergence divergence(function, context.is_entry);
@@ -132,7 +139,6 @@ void find_uniform_values(Context& context) {
   if (context.target.has_uniform_path && context.is_entry) choose_uniform_registers(context, divergence);
   for (BasicBlock& block : function.blocks) {
     for (Instruction& in : std::exchange(block.code, {})) {
-      if (is_jump(&in) && divergence.is_uniform(in.guard)) in.add("uni");
       const bool is_sum = in.kind == Kind::Atomic && in.has("add") && is_integer(in.type) && in.bytes == 4;
       if (is_sum && !in.is_guarded() && has_uniform_address(in, divergence)) {
         aggregate(function, std::move(in), block.code);

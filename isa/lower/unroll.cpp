@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "isa/exec/warp.h"
 #include "isa/lower/expand.h"
 #include "isa/lower/values.h"
 
@@ -17,6 +18,7 @@ struct Count {
   Operand counter, bound;
   s32 step;
   Type type;
+  bool wraps;   // it ends only on reaching the bound exactly
   size_t test;  // the comparison's place
 };
 
@@ -50,7 +52,8 @@ std::optional<Count> find_count(const Context& context, const Code& code) {
   const bool is_false =
       test.has("eq") || (wants_less ? test.has("gt") || test.has("ge") : test.has("lt") || test.has("le"));
   if (!(guard.negated ? is_false : is_true)) return std::nullopt;
-  return Count{counter, bound, step, test.has("eq") || test.has("ne") ? Type::S32 : test.type, tests[0]};
+  const bool wraps = test.has("eq") || test.has("ne");
+  return Count{counter, bound, step, wraps ? Type::S32 : test.type, wraps, tests[0]};
 }
 
 bool is_worth_unrolling(const Code& code) {
@@ -63,6 +66,18 @@ bool is_worth_unrolling(const Code& code) {
   return size <= kLargestBody;
 }
 
+// Picks the lane with the farthest to go from the first source up to the second.
+void pick_longest(const Instruction& in, Warp& warp, LaneMask lanes) {
+  const auto distance = [&](u32 lane) {
+    const u32 from = warp.row(in.src[0])[lane], to = warp.row(in.src[1])[lane];
+    if (is_untyped(in.type)) return s64{to - from - 1};
+    return is_signed(in.type) ? s64{s32(to)} - s32(from) : s64{to} - from;
+  };
+  u32 longest = std::countr_zero(lanes);
+  for (const u32 lane : Bits(lanes)) longest = distance(lane) > distance(longest) ? lane : longest;
+  warp.set_predicate(in.dst[0], kLaneBit[longest], lanes);
+}
+
 class Unroller {
  public:
   Unroller(Context& context, std::vector<BasicBlock>& blocks, BasicBlock& loop, const Count& count)
@@ -73,6 +88,7 @@ class Unroller {
     blocks_.push_back({.label = std::exchange(loop_.label, function_.label_count++)});
     loop_.code.back().targets[0] = loop_.label;
     add(make_copy(plain(goes_on), goes_on.negated ? Operand::never() : Operand::always()));
+    if (!loop_.code.back().has("uni")) count_longest_lanes();
     add_stage(4);
     add_stage(2);
     add(make_jump(exit_label, !goes_on));
@@ -85,6 +101,22 @@ class Unroller {
     const Operand result = operation.starts_with("setp") ? function_.new_predicate() : function_.new_register();
     add(make(fmt::format("{}.{}", operation, name_of(count_.type)), {result}, std::move(sources)));
     return result;
+  }
+
+  // The warp as written takes as many turns as its longest lane, whatever stages the others go through.
+  void count_longest_lanes() {
+    const Operand longest = function_.new_predicate();
+    const bool rises = count_.step > 0;
+    Instruction pick = make_step("longest", Unit::Integer, {longest},
+                                 {rises ? count_.counter : count_.bound, rises ? count_.bound : count_.counter});
+    pick.execute = pick_longest;
+    pick.type = count_.wraps ? Type::B32 : count_.type;
+    pick.is_ordered = true;
+    add(std::move(pick));
+    Instruction tally = caused_by(loop_.code.back(), make_step("nop", Unit::Integer));
+    tally.guard = longest;
+    for (Instruction& in : loop_.code) tally.ptx_count_if_taken += std::exchange(in.ptx_count, 0);
+    loop_.code.insert(loop_.code.end() - 1, tally);
   }
 
   // While the counter is short of this, `turns` more turns are certain.
@@ -107,6 +139,10 @@ class Unroller {
       Code& code = blocks_.back().code;
       code.insert(code.end(), loop_.code.begin(), loop_.code.end());
       retire(code.back());
+      if (Instruction& tally = code.end()[-2]; tally.is("nop")) {
+        tally.ptx_count_if_taken *= turn == 0 ? turns : 0;
+        retire(tally);
+      }
     }
     if (turns > 2) {
       add(make_jump(body, has_room()));
