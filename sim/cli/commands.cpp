@@ -22,7 +22,7 @@ struct Command {
 
 constexpr Command kCommands[]{
     {"run", run_command, "simulate a workload"},
-
+    {"compare", compare_command, "set variants side by side: by default the L1 on and bypassed"},
     {"gpus", gpus_command, "list the GPU presets, or describe one GPU"},
     {"lower", lower_command, "print the machine code that a workload's kernels become"},
     {"exec", exec_command, "run a CUDA program on the simulator"},

@@ -5,13 +5,14 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/cli/progress_bar.h"
+#include "sim/explain/report.h"
 #include "sim/io/interrupt.h"
 #include "sim/statistics.h"
 #include "sim/workload/workload.h"
 
 namespace warpline::cli {
 
-RunFlags::RunFlags() = default;
+RunFlags::RunFlags() { reports.push_back(explain::make_report()); }
 
 void RunFlags::add_gpu_flags(Flags& flags) {
   flags.add("gpu", "NAME|FILE", gpu, "a preset (see 'warpline gpus') or a YAML file; h100 by default");
@@ -62,7 +63,9 @@ int Simulation::finish(std::ostream& out) {
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   if (!flags_.quiet) out << summary_text(device_, seconds) << std::flush;
   if (json_) {
-    json_->write(json_text(statistics_json(device_, seconds, workload_)));
+    Json statistics = statistics_json(device_, seconds, workload_);
+    for (const auto& report : flags_.reports) report->add_statistics(device_, statistics);
+    json_->write(json_text(statistics));
     json_->close();
   }
   int status = 0;

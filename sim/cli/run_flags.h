@@ -7,6 +7,7 @@
 #include "sim/cli/flags.h"
 #include "sim/device.h"
 #include "sim/io/files.h"
+#include "sim/statistics.h"
 
 namespace warpline {
 struct Workload;
@@ -22,6 +23,8 @@ class Report {
   virtual void add_flags(Flags& flags) = 0;
   // Before anything is allocated or launched: open files, add observers. Under `exec` there is no workload.
   virtual void begin(Device& device, const Workload* workload) = 0;
+  // After the last launch, if --json was given.
+  virtual void add_statistics(const Device&, Json& /*statistics*/) const {}
   // After the last launch and the summary: print, commit files. Returns the exit status. Not called after a fault.
   virtual int finish(Device& device, std::ostream& out) = 0;
 };

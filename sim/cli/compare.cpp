@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "isa/base/errors.h"
+#include "sim/cli/run_flags.h"
+#include "sim/explain/compare/variants.h"
+#include "sim/explain/json.h"
+#include "sim/explain/page/page.h"
+
+namespace warpline::cli {
+namespace {
+
+struct CompareFlags {
+  void add_to(Flags& flags) {
+    flags.operands("WORKLOAD.yaml", request.workloads, 1);
+    flags.add("gpu", "NAME|FILE", request.gpus, "a preset or a YAML file; h100 by default; repeat it to compare GPUs");
+    flags.add("set", "KEY=VALUE", request.common, "override a setting in every variant; may be repeated");
+    flags.add("vary", "KEY=A,B...", request.varied,
+              "a variant for each value of a setting, or of the workload's load_cache, max_registers or "
+              "shared_carveout_kib; may be repeated");
+    flags.add("variant", "'KEY=VALUE ...'", request.bundles, "a variant that changes several keys; may be repeated");
+    flags.add("per-load", per_load, "find out, for each global load, whether it should bypass the L1");
+    flags.add("write-ptx", "FILE", ptx, "with --per-load: write the PTX with the chosen qualifiers");
+    flags.add("max-simulations", "N", most_simulations, "with --per-load: end the search here; 64 by default", 3);
+    flags.add("json", "FILE", json, "write the verdict, and each variant's counters and settings");
+    flags.add("html", "FILE", html,
+              "write the comparison, with each variant's profile, as one page that works offline");
+    run.add_simulation_flags(flags);
+  }
+
+  explain::VariantRequest request;
+  bool per_load = false;
+  u64 most_simulations = 64;
+  std::string ptx, json, html;
+  RunFlags run;
+};
+
+std::vector<explain::Variant> checked_variants(CompareFlags& flags, const DeviceOptions& options) {
+  if (!flags.ptx.empty() && !flags.per_load) throw InputError("--write-ptx needs --per-load");
+  if (flags.request.gpus.empty()) flags.request.gpus = {flags.run.gpu};
+  std::vector<explain::Variant> variants = variants_of(flags.request);
+  if (flags.per_load && variants.size() > 1)
+    throw InputError("--per-load takes one workload and one GPU, without variants");
+  if (!flags.per_load && variants.size() == 1) variants = l1_on_and_bypassed(variants[0]);
+  for (const explain::Variant& variant : variants) {
+    if (options.skip >= variant.workload->launches.size()) throw InputError("there is no timed launch to compare");
+    check_variant(variant, options);
+  }
+  return variants;
+}
+
+std::string heading_of(const explain::VariantRequest& request, const explain::Variant& first) {
+  const std::string workloads = request.workloads.size() > 1 ? explain::counted(request.workloads.size(), "workload")
+                                                             : first.workload->file.filename().string();
+  return explain::one_line(fmt::format(
+      "{} on {}", workloads, request.gpus.size() > 1 ? explain::counted(request.gpus.size(), "GPU") : first.gpu.name));
+}
+
+}  // namespace
+
+int compare_command(const Words& words) {
+  Flags parser("compare WORKLOAD.yaml... [FLAGS]",
+               "Simulates variants side by side, and says which is fastest and why. With one workload, one GPU and\n"
+               "nothing varied, the variants are the L1 on and the L1 bypassed.");
+  CompareFlags flags;
+  flags.add_to(parser);
+  if (!parser.parse(words)) return 0;
+  const DeviceOptions options = flags.run.device_options();
+  std::vector<explain::Variant> variants = checked_variants(flags, options);
+  std::list<OutputFile> files;
+  const auto open = [&](const std::string& path) { return path.empty() ? nullptr : &files.emplace_back(path); };
+  OutputFile *ptx = open(flags.ptx), *json = open(flags.json), *html = open(flags.html);
+
+  std::optional<explain::PerLoadResult> per_load;
+  std::vector<explain::Measurement> measurements;
+  if (flags.per_load) {
+    per_load = choose_per_load(variants[0], options, flags.most_simulations);
+    measurements = {per_load->all_on, per_load->all_off, per_load->best};
+    variants.assign(measurements.begin(), measurements.end());
+  }
+  explain::Page page{.title = heading_of(flags.request, variants[0]), .per_load = per_load ? &*per_load : nullptr};
+  std::list<explain::Profiler> profilers;
+  std::list<explain::Timeline> timelines;
+  // The search has measured its variants already, but without watching them.
+  if (html || !per_load) {
+    measurements.clear();
+    for (const explain::Variant& variant : variants) {
+      std::vector<arch::Observer*> observers;
+      if (html) {
+        page.runs.push_back(
+            {variant.name, variant.gpu, &profilers.emplace_back(), &timelines.emplace_back(explain::Window{})});
+        observers = {&profilers.back(), &timelines.back()};
+      }
+      try {
+        measurements.push_back(measure(variant, options, observers));
+      } catch (const Fault& fault) {
+        throw Fault(fmt::format("in variant {}: {}", quote(variant.name), fault.what()));
+      }
+    }
+  }
+
+  const explain::Verdict verdict = verdict_on(measurements);
+  if (!flags.run.quiet) {
+    std::cout << page.title << "\n\n" << comparison_text(measurements, verdict);
+    if (per_load && !per_load->loads.empty())
+      std::cout << '\n' << explain::table_text(per_load_table(*per_load), "><<><");
+    if (per_load) std::cout << '\n' << explain::paragraph(per_load_summary(*per_load));
+  }
+  page.measurements = &measurements;
+  page.verdict = &verdict;
+  if (ptx) ptx->write(per_load->best.workload->ptx);
+  if (json) json->write(comparison_json_text(measurements, verdict, page.per_load));
+  if (html) html->write(page_html(page));
+  for (OutputFile& file : files) file.close();
+  for (OutputFile& file : files) file.commit();
+  return 0;
+}
+
+}  // namespace warpline::cli

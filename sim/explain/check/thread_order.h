@@ -1,0 +1,55 @@
+// Which accesses of a block's threads are known to have happened before which others: vector clocks.
+//
+// Each warp counts its synchronising steps, and that count dates its lanes' accesses. Between warps, knowledge is kept
+// for whole warps; within one, for each pair of lanes.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "isa/exec/warp.h"
+
+namespace warpline::explain {
+
+class ThreadOrder {
+ public:
+  explicit ThreadOrder(const isa::Block& block);
+
+  u32 time_of(u32 warp) const { return warps_[warp].time; }
+  // Whether what `earlier` did at `time` is ordered before what `thread` does now.
+  bool is_before(u32 earlier, u32 time, u32 thread) const;
+
+  // Call this for every instruction, before it executes.
+  void step(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes);
+  // Call this after an atomic, volatile or otherwise strong access to `address` has been checked.
+  void signal(u32 warp, const isa::Instruction& in, u64 address);
+
+ private:
+  // For each warp, the latest time of which everything is known to be done.
+  using Clock = std::vector<u32>;
+
+  struct WarpState {
+    u32 time = 1;
+    Clock known;
+    Clock fenced;                                       // what its last fence made ready to publish
+    std::unique_ptr<std::array<Row, kWarpLanes>> lane;  // what each lane knows of each other, beyond `known`
+    std::optional<u32> barrier;                         // that it waits at
+    std::optional<u64> polled;                          // a global flag, whose value arrives after the load issues
+  };
+
+  void publish(u32 warp, Clock& to);
+  void learn(u32 warp, const Clock& from);
+  void learn_from(u32 warp, u64 address);
+  void leave_barrier_if_released(u32 warp);
+  void arrive(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes);
+  void converge(const isa::Warp& warp, LaneMask lanes, LaneMask members);
+  void collect(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes);
+
+  const isa::Block& block_;
+  std::vector<WarpState> warps_;
+  std::array<Clock, isa::Block::kBarriers> barriers_;
+  Clock exited_;
+  std::unordered_map<u64, Clock> flags_;
+};
+
+}  // namespace warpline::explain

@@ -1,0 +1,96 @@
+#include "sim/explain/compare/comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/workload/runner.h"
+
+namespace warpline::explain {
+namespace {
+
+using arch::CacheCounter;
+using arch::Counter;
+using arch::Level;
+
+}  // namespace
+
+void check_variant(const Variant& variant, const DeviceOptions& options) {
+  // Without its values, so that the check is quick.
+  Workload hollow = *variant.workload;
+  for (BufferSpec& buffer : hollow.buffers) buffer.initialise = nullptr;
+  Device device(variant.gpu, options);
+  const WorkloadRunner runner(device, hollow);
+}
+
+Measurement measure(const Variant& variant, const DeviceOptions& options,
+                    const std::vector<arch::Observer*>& observers) {
+  Device device(variant.gpu, options);
+  for (arch::Observer* observer : observers) device.add_observer(*observer);
+  WorkloadRunner runner(device, *variant.workload);
+  runner.run();
+
+  Measurement measurement{variant};
+  measurement.launches = device.results();
+  for (const LaunchResult& launch : measurement.launches) {
+    if (!launch.functional) measurement.totals += totals_of(launch);
+  }
+  for (const DeviceRange& buffer : runner.buffers()) {
+    const std::span<const u8> bytes = device.view(buffer.address, buffer.bytes);
+    measurement.digests.push_back(
+        std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  }
+  return measurement;
+}
+
+std::vector<TableRow> comparison_table(const std::vector<Measurement>& measurements) {
+  std::vector<TableRow> rows;
+  const auto add = [&](std::string label, auto cell) {
+    TableRow row{std::move(label)};
+    for (const Measurement& each : measurements) row.push_back(cell(each));
+    const auto is_blank = [](const std::string& text) {
+      return text == "-" || text == "0" || text == in_binary_units(0);
+    };
+    if (rows.empty() || !std::all_of(row.begin() + 1, row.end(), is_blank)) rows.push_back(std::move(row));
+  };
+  using M = const Measurement&;
+  const auto add_hit_rate = [&](Level level) {
+    add(fmt::format("{} hit rate", label_of(level)), [&](M m) {
+      return percent(m.totals.counters.of(level, CacheCounter::ReadHits),
+                     m.totals.counters.of(level, CacheCounter::ReadSectors));
+    });
+  };
+  add("", [](M m) { return one_line(m.name, 60); });
+  add("cycles", [](M m) { return with_commas(m.totals.cycles); });
+  add("  without launch overhead", [](M m) { return with_commas(m.totals.kernel_cycles); });
+  add("time", [](M m) { return fmt::format("{:.2f} us", m.microseconds()); });
+  add("speed", [&](M m) { return fmt::format("{:.2f}x", ratio(measurements[0].microseconds(), m.microseconds())); });
+  add("bytes used by global loads", [](M m) { return in_binary_units(m.totals[Counter::GlobalLoadBytes]); });
+  add("bytes fetched from L2", [](M m) { return in_binary_units(m.totals.bytes_fetched()); });
+  add("bytes written to L2",
+      [](M m) { return in_binary_units(m.totals.bytes(Level::L2, CacheCounter::WriteSectors)); });
+  add("bytes to and from DRAM", [](M m) { return in_binary_units(m.totals.dram_bytes()); });
+  add("bytes of local memory", [](M m) { return in_binary_units(m.totals.local_bytes()); });
+  add("L1 hit rate",
+      [](M m) { return percent(m.totals[Counter::GlobalLoadSectorHits], m.totals[Counter::GlobalLoadSectors]); });
+  for (const Level level : {Level::Texture, Level::Mid, Level::L2, Level::L3}) add_hit_rate(level);
+  add("sectors for each load",
+      [](M m) { return average(m.totals[Counter::GlobalLoadSectors], m.totals[Counter::GlobalLoadRequests]); });
+  add("bank conflicts", [](M m) { return with_commas(m.totals[Counter::SharedConflicts]); });
+  add("warp instructions", [](M m) { return with_commas(m.totals[Counter::WarpInstructions]); });
+  add("resident warps for each core", [](M m) { return average(m.totals.resident_warps(*m.gpu.config), 1); });
+  add("chief stall", [](M m) {
+    const arch::Stall stall = m.totals.chief_stall();
+    return fmt::format("{} {}", label_of(stall), percent(m.totals.counters[stall], m.totals.scheduler_cycles()));
+  });
+  return rows;
+}
+
+std::string comparison_text(const std::vector<Measurement>& measurements, const Verdict& verdict) {
+  std::string text = table_text(comparison_table(measurements), "<>") + '\n' + paragraph(verdict.headline);
+  for (const std::string& reason : verdict.reasons) text += paragraph(reason, 4).replace(2, 1, "-");
+  for (const std::string& warning : verdict.warnings) text += '\n' + paragraph("Beware: " + warning);
+  return text;
+}
+
+}  // namespace warpline::explain

@@ -1,0 +1,150 @@
+#include "sim/explain/report.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "isa/base/errors.h"
+#include "sim/explain/check/shared_races.h"
+#include "sim/explain/check/stale_reads.h"
+#include "sim/explain/export/exports.h"
+#include "sim/explain/json.h"
+#include "sim/explain/page/page.h"
+#include "sim/explain/profile/tables.h"
+
+namespace warpline::explain {
+namespace {
+
+class Explanation : public cli::Report {
+ public:
+  ~Explanation() override {
+    // A run that faults, or spins until it is stopped, often does so because of what has been found.
+    if (!has_finished_ && !findings_.groups().empty()) std::cout << findings_.text() << std::flush;
+  }
+
+  void add_flags(cli::Flags& flags) override {
+    flags.section("Explaining (see docs/explaining.md)");
+    flags.add("check", check_, "report stale reads, shared-memory races and uninitialised shared reads; exit 1 if any");
+    flags.add("profile", profile_, "print where the cycles and the bytes went, by line and by buffer; also in --json");
+    flags.add("profile-lines", "N", profile_lines_, "how many of the hottest lines to print; 20 by default", 1);
+    flags.add("html", "FILE", html_, "write the profile, with charts, as one page that works offline");
+    flags.add("trace", "FILE", trace_, "write a timeline of every warp, for Perfetto");
+    flags.add("vcd", "FILE", vcd_, "write waveforms of the cores and the memory side");
+    flags.add("csv", "FILE", csv_, "write the counters, a row for each timed launch");
+    flags.add("log", log_, "print what one warp does, cycle by cycle");
+    flags.add("log-file", "FILE", log_file_, "write that log to a file instead");
+    flags.add(
+        "log-warp", "BLOCK:WARP", [this](const std::string& text) { choose_warp(text); },
+        "the warp to log, by its numbers; by default the first of each launch");
+    flags.add(
+        "cores", "LIST", [this](const std::string& text) { window_.cores = Window::parse_ranges(text); },
+        "limit the trace, waveforms, CSV, log and the page's timelines to these cores, such as 0-3,8");
+    flags.add(
+        "cycles", "RANGE", [this](const std::string& text) { window_.cycles = Window::parse_range(text); },
+        "... and to these cycles, such as 100-900, which run on from launch to launch");
+  }
+
+  void begin(Device& device, const Workload* workload) override {
+    const arch::GpuConfig& config = *device.gpu().config;
+    log_ |= !log_file_.empty();
+    check_flags(device);
+    title_ = workload ? workload->file.filename().string() : "CUDA program";
+    if (check_) {
+      device.add_observer(stale_reads_);
+      device.add_observer(shared_races_);
+    }
+    if (profile_ || !html_.empty()) device.add_observer(profiler_);
+    if (!html_.empty()) {
+      page_ = &open(html_);
+      device.add_observer(timeline_.emplace(window_));
+    }
+    if (!trace_.empty()) exports_.push_back(make_trace(open(trace_), window_));
+    if (!vcd_.empty()) exports_.push_back(make_waveforms(open(vcd_), window_, config));
+    if (!csv_.empty()) exports_.push_back(make_counter_sheet(open(csv_), window_));
+    if (log_) exports_.push_back(make_log(log_file_.empty() ? std::cout : open(log_file_), window_, logged_warp_));
+    for (const auto& each : exports_) device.add_observer(*each);
+  }
+
+  void add_statistics(const Device& device, Json& statistics) const override {
+    add_to_statistics(statistics, profile_ ? &profiler_ : nullptr, *device.gpu().config, check_ ? &findings_ : nullptr);
+  }
+
+  int finish(Device& device, std::ostream& out) override {
+    const bool was_timed =
+        std::ranges::any_of(device.results(), [](const LaunchResult& launch) { return !launch.functional; });
+    if (check_ && !was_timed && !device.results().empty())
+      throw InputError("--check saw nothing: --skip left no launch to time");
+    for (const auto& each : exports_) each->finish();
+    if (profile_) {
+      for (const KernelProfile& kernel : profiler_.kernels())
+        out << profile_text(kernel, *device.gpu().config, profile_lines_);
+    }
+    if (check_) out << findings_.text();
+    has_finished_ = true;
+    if (page_) {
+      *page_ << page_html({.title = title_,
+                           .runs = {{"", device.gpu(), &profiler_, &*timeline_}},
+                           .findings = check_ ? &findings_ : nullptr});
+    }
+    for (OutputFile& file : files_) file.close();
+    for (OutputFile& file : files_) file.commit();
+    return findings_.groups().empty() ? 0 : 1;
+  }
+
+ private:
+  void choose_warp(std::string_view text) {
+    constexpr u64 kLastWarp = 31;
+    const size_t colon = text.find(':');
+    logged_warp_.block = parse_count(text.substr(0, colon));
+    if (colon != std::string_view::npos) logged_warp_.warp = parse_count(text.substr(colon + 1), 0, kLastWarp);
+    log_ = true;
+  }
+
+  void check_flags(const Device& device) const {
+    const bool takes_window = log_ || !(html_ + trace_ + vcd_ + csv_).empty();
+    if (device.options().functional && (check_ || profile_ || takes_window)) {
+      throw InputError(
+          "--check, --profile, --html, --trace, --vcd, --csv and --log watch the timed model: drop --functional");
+    }
+    if (!window_.is_whole() && !takes_window) {
+      throw InputError(
+          "--cores and --cycles limit --trace, --vcd, --csv, --log and --html, but none of those is given");
+    }
+    const u32 cores = device.gpu().config->cores;
+    for (const Window::Range& range : window_.cores) {
+      if (range.first >= cores)
+        throw InputError(fmt::format("--cores: there is no core {}; the last is {}", range.first, cores - 1));
+    }
+  }
+
+  std::ostream& open(const std::string& path) {
+    const auto whole = [](const std::filesystem::path& part) { return absolute(part).lexically_normal(); };
+    for (const OutputFile& file : files_) {
+      if (whole(file.path()) == whole(path)) throw InputError(quote(path) + " is named for two outputs");
+    }
+    return files_.emplace_back(path).stream();
+  }
+
+  bool check_ = false, profile_ = false, log_ = false;
+  u64 profile_lines_ = 20;
+  std::string html_, trace_, vcd_, csv_, log_file_;
+  LoggedWarp logged_warp_;
+  Window window_;
+
+  std::string title_;
+  std::list<OutputFile> files_;
+  std::ostream* page_ = nullptr;
+  Findings findings_;
+  StaleReads stale_reads_{findings_};
+  SharedRaces shared_races_{findings_};
+  Profiler profiler_;
+  std::optional<Timeline> timeline_;
+  std::vector<std::unique_ptr<Export>> exports_;
+  bool has_finished_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<cli::Report> make_report() { return std::make_unique<Explanation>(); }
+
+}  // namespace warpline::explain
