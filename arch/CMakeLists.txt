@@ -1,4 +1,11 @@
 warpline_library(arch)
 target_link_libraries(warpline_arch PUBLIC warpline_isa PkgConfig::SystemC Threads::Threads)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Masks are counted everywhere, and every x86-64 since 2009 has the instruction. Wider vectors are chosen at run time.
+  target_compile_options(warpline_arch PRIVATE -march=x86-64-v2)
+endif()
 # Debian's SystemC is built as C++17, and checks that its users agree.
 target_compile_definitions(warpline_arch PUBLIC SC_CPLUSPLUS=201703L)
+# One translation unit: SystemC's headers are read once, and calls between modules can be inlined.
+set_target_properties(warpline_arch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(warpline_arch PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -Wno-subobject-linkage>)

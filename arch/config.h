@@ -81,6 +81,7 @@ struct CoreConfig {
   bool uniform_path = false;
   bool scalar_loads = false;
   u32 instruction_bytes = 8;
+  u32 branch_latency = 1;
   u32 barrier_latency = 16;
   double barrier_cycles = 1;
   u32 fence_latency = 0;
@@ -110,6 +111,7 @@ struct SharedMemoryConfig {
   double pass_cycles = 1;
   u32 replay_latency = 0;
   double atomic_pass_cycles = 1;
+  double shuffle_cycles = 1;
 };
 
 struct LoadStoreConfig {
@@ -181,6 +183,7 @@ struct DispatchConfig {
 struct GpuConfig {
   std::string name = "custom";
   std::string description;
+  double compute_capability = 9.0;
   double clock_mhz = 1000;
   u32 cores = 1;
   u32 clusters = 1;

@@ -66,6 +66,7 @@ void declare_core(Declarations& d, CoreConfig& c) {
   d.flag("uniform_path", c.uniform_path, "values that all lanes share have a pipe and registers of their own");
   d.flag("scalar_loads", c.scalar_loads, "read-only global loads from one address go through the constant cache");
   d.number("instruction_bytes", c.instruction_bytes, 4, 32, "bytes", "of one machine instruction");
+  d.latency("branch_latency", c.branch_latency, "from a branch that is not taken to the next instruction", 1);
   d.latency("barrier_latency", c.barrier_latency, "from the last arrival at a barrier to the next instruction", 1);
   d.rate("barrier_cycles", c.barrier_cycles, "cycles", "that a core takes to count one wave's arrival");
   d.latency("fence_latency", c.fence_latency, "of a fence beyond the block, after earlier accesses have finished");
@@ -110,6 +111,7 @@ void declare_shared(Declarations& d, SharedMemoryConfig& c) {
   d.rate("pass_cycles", c.pass_cycles, "cycles", "for which one pass occupies the banks");
   d.latency("replay_latency", c.replay_latency, "that each further pass adds to the latency, beyond its time in the banks");
   d.rate("atomic_pass_cycles", c.atomic_pass_cycles, "cycles", "for which one pass of an atomic occupies the banks");
+  d.rate("shuffle_cycles", c.shuffle_cycles, "cycles", "for which one warp's shuffle occupies the unit");
 }
 
 void declare_load_store(Declarations& d, LoadStoreConfig& c) {
@@ -222,6 +224,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   Declarations d;
   d.choice("name", c.name, {}, "what results call this GPU");
   d.choice("description", c.description, {}, "one line for `warpline gpus`");
+  d.number("compute_capability", c.compute_capability, 1, 99, "", "what the CUDA runtime reports to programs; any GPU accepts any PTX");
   d.number("clock_mhz", c.clock_mhz, 1, 20'000, "MHz", "of the cores; every `cycles` here is of this clock");
   d.number("cores", c.cores, 1, 1024, "", "streaming multiprocessors, or compute units");
   d.number("clusters", c.clusters, 1, 64, "", "groups of cores, each with one port on the crossbar");

@@ -1,0 +1,111 @@
+#include "arch/core/core.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace warpline::arch {
+
+Core::Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 number, Module& dispatcher)
+    : Module(name, island),
+      id(number),
+      shared("shared_memory", island, config),
+      memory("memory", island, config, id, shared),
+      instructions("instruction_fetch", island, config.instruction, Client::Instruction, id),
+      constants("constant_fetch", island, config.constant, Client::Constant, id),
+      config_(config),
+      dispatcher_(dispatcher),
+      start_cost_(Throughput::cost_of(config.dispatch.warp_cycles)),
+      arrival_cost_(Throughput::cost_of(config.core.barrier_cycles)) {
+  for (u32 index = 0; index < config.core.schedulers; ++index) {
+    schedulers_.push_back(
+        std::make_unique<Scheduler>(fmt::format("scheduler_{}", index).c_str(), island, config, *this, index));
+  }
+}
+
+void Core::begin_launch(const Job& job) {
+  job_ = &job;
+  memory.begin_launch(job);
+  instructions.forget();
+  constants.forget();
+  for (const auto& scheduler : schedulers_) scheduler->begin_launch(job);
+}
+
+void Core::receive(const Message& message) {
+  // These grow only with a launch's first block, when nothing points into them.
+  blocks_.resize(std::max<size_t>(blocks_.size(), job_->occupancy.blocks_per_core));
+  waves_.resize(std::max<size_t>(waves_.size(), size_t{job_->occupancy.blocks_per_core} * job_->waves_per_block));
+
+  BlockSlot& slot = *std::ranges::find(blocks_, 0U, &BlockSlot::waves_left);
+  slot.block.start(job_->launch, message.number);
+  slot.waves_left = job_->waves_per_block;
+  slot.started = now();
+  if (audience().present())
+    audience().tell(&Observer::block_began, BlockEvent{audience().in_launch(now()), id, slot.block});
+  for (u32 index = 0; index < job_->waves_per_block; ++index) start_wave(&slot - blocks_.data(), index);
+}
+
+void Core::start_wave(u32 block_slot, u32 index) {
+  const isa::Program& program = *job_->launch.program;
+  const u32 number = block_slot * job_->waves_per_block + index, width = config_.core.warps_per_wave;
+  Wave& wave = waves_[number];
+  wave.scheduler = schedulers_[number % schedulers_.size()].get();
+  wave.slot = number / schedulers_.size();
+  wave.block_slot = block_slot;
+  wave.warp_count = std::min(width, job_->launch.warps_per_block() - index * width);
+  wave.favoured = 0;
+  wave.code_line = wave.constant_line = 0;
+  wave.scoreboard.resize(job_->scoreboard_size);
+  wave.registers.resize(size_t{program.register_rows} * width);
+  wave.predicates.resize(size_t{program.predicate_count} * width);
+  wave.copies.reset();
+  for (u32 half = 0; half < wave.warp_count; ++half) {
+    isa::Warp& warp = wave.warps[half];
+    warp.start(blocks_[block_slot].block, index * width + half,
+               wave.registers.data() + size_t{half} * program.register_rows,
+               wave.predicates.data() + size_t{half} * program.predicate_count);
+    warp.clock = island().clock();
+    warp.core = id;
+    warp.slot = number * width + half;
+  }
+  wave.scheduler->start(wave, launcher_.reserve(now(), start_cost_ * wave.warp_count));
+}
+
+void Core::wave_ended(Wave& wave) {
+  BlockSlot& slot = blocks_[wave.block_slot];
+  wave.state = Wave::State::Free;
+  counters()[Counter::WarpCycles] += (now() + 1 - slot.started) * wave.warp_count;
+  if (--slot.waves_left > 0) return;
+  ++counters()[Counter::Blocks];
+  last_block_end_ = now() + 1;
+  if (audience().present())
+    audience().tell(&Observer::block_ended, BlockEvent{audience().in_launch(now()), id, slot.block});
+  island().send({.at = now() + config_.dispatch.latency, .to = &dispatcher_, .number = id});
+}
+
+Stamp Core::count_arrival(Wave& wave) {
+  const Cycle counted = barrier_unit_.reserve(now(), arrival_cost_);
+  const Stamp release(counted + config_.core.barrier_latency, Stall::Barrier);
+  for (const u32 warp : Bits(std::exchange(blocks_[wave.block_slot].block.released, 0))) {
+    Wave& waiting = waves_[wave.block_slot * job_->waves_per_block + warp / config_.core.warps_per_wave];
+    if (waiting.state == Wave::State::AtBarrier) waiting.scheduler->resume(waiting, release);
+  }
+  return release;
+}
+
+void Core::call_host(Wave& wave, const WaveLanes& lanes) {
+  for (u32 warp = 0; warp < lanes.size(); ++warp) {
+    if (lanes[warp]) host_calls.push_back({wave.step->in, &wave.warps[warp], lanes[warp]});
+  }
+}
+
+const isa::Warp* Core::running_warp() const {
+  for (const Wave& wave : waves_) {
+    for (u32 half = 0; half < wave.warp_count && wave.state != Wave::State::Free; ++half) {
+      if (wave.warps[half].flow.can_run()) return &wave.warps[half];
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace warpline::arch

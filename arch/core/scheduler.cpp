@@ -1,0 +1,172 @@
+// When waves are ready, and which of them issues. scheduler_issue.cpp has what issuing does.
+#include "arch/core/scheduler.h"
+
+#include <utility>
+
+#include "arch/core/core.h"
+
+namespace warpline::arch {
+
+Scheduler::Scheduler(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Core& core,
+                     u32 index)
+    : Module(name, island),
+      config_(config),
+      core_(core),
+      index_(index),
+      issue_width_(config.core.issue_width),
+      policy_(Registry<WarpScheduler>::make(config.core.scheduler, config.core)),
+      shared_queue_(config.load_store.queue),
+      registers_("register_file", island, config.registers) {
+  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+    const auto other =
+        static_cast<size_t>(std::ranges::find(kPipeNames, config.pipes[pipe].shares) - kPipeNames.begin());
+    shared_pipe_[pipe] = other < kPipeCount ? other : pipe;
+  }
+}
+
+void Scheduler::start(Wave& wave, Cycle at) {
+  if (!live_) accounted_ = std::max(accounted_, now());
+  waves_[wave.slot] = &wave;
+  wave.ready = {at, live_ ? last_suspension_ : Stall::Fetch};
+  live_ |= wave_bit(wave.slot);
+  policy_->started(wave.slot);
+  resume(wave, wave.ready);
+}
+
+void Scheduler::resume(Wave& wave, Stamp at) {
+  wave.ready = std::max({wave.ready, at, Stamp(now() + 1, at.reason())});
+  prepare(wave, 0);
+  if (wave.state == Wave::State::Scheduled) wake_at(std::min(wave.ready.cycle(), now() + kWheelSlots - 1));
+}
+
+void Scheduler::tick() {
+  const Cycle cycle = now();
+  filled_slots_ &= ~(u64{1} << cycle % kWheelSlots);
+  const WaveMask due = std::exchange(wheel_[cycle % kWheelSlots], 0);
+  ready_ |= due & ~distant_;
+  for (const u32 slot : Bits(due & distant_)) {
+    distant_ &= ~wave_bit(slot);
+    schedule(*waves_[slot], cycle);
+  }
+
+  Cycle retry = kNever;
+  for (u32 left = issue_width_; left > 0 && ready_; --left) {
+    const WaveMask candidates = eligible(retry);
+    if (!candidates) break;
+    retry = cycle + 1;
+    const u32 slot = policy_->pick(candidates, running_);
+    if (slot == WarpScheduler::kNone) break;
+    if (slot >= waves_.size() || !(candidates & wave_bit(slot))) {
+      throw InputError("the warp scheduler " + quote(config_.core.scheduler) + " picked a wave that was not ready");
+    }
+    issue(*waves_[slot], left > 1 ? cycle : cycle + 1);
+  }
+  if (!ready_) retry = kNever;
+  if (filled_slots_)
+    retry = std::min(retry, cycle + std::countr_zero(std::rotr(filled_slots_, static_cast<int>(cycle % kWheelSlots))));
+  if (retry != kNever) wake_at(retry);
+}
+
+// The ready waves whose unit is free. `retry` is lowered to when one of the others' will be.
+WaveMask Scheduler::eligible(Cycle& retry) {
+  if (registers_.free_at() > now()) {
+    retry = std::min(retry, registers_.free_at());
+    return 0;
+  }
+  WaveMask waves = ready_;
+  for (const u32 unit : Bits(wanted_units_)) {
+    const Cycle free_at = unit < kPipeCount ? std::max(pipes_[unit].free_at(), pipes_[shared_pipe_[unit]].free_at())
+                                            : queue_free_at_[unit];
+    if (free_at <= now() || !(wanting_[unit] & ready_)) continue;
+    waves &= ~wanting_[unit];
+    retry = std::min(retry, free_at);
+  }
+  return waves;
+}
+
+// Finds the wave's next instruction, and works out when it can issue. `wave.ready` is the earliest that may be.
+void Scheduler::prepare(Wave& wave, Cycle next_issue) {
+  if (!choose_step(wave)) {
+    const bool exited = wave.warps[0].flow.done() && (wave.warp_count == 1 || wave.warps[1].flow.done());
+    if (!exited) return suspend(wave, Wave::State::AtBarrier, Stall::Barrier);
+    suspend(wave, Wave::State::Ending, last_suspension_);
+    live_ &= ~wave_bit(wave.slot);
+    if (wave.loads_in_flight == 0) core_.wave_ended(wave);
+    return;
+  }
+  const Step& step = *wave.step;
+  if ((step.code_line != wave.code_line || step.constant_line) && !fetch(wave)) return;
+  Stamp ready = wave.ready;
+  for (const u32 place : step.awaited()) ready = std::max(ready, wave.scoreboard[place]);
+  if (step.kind == isa::Kind::CopyWait) ready = std::max(ready, wave.copies.when_at_most(step.in->immediate));
+  if (ready.is_pending()) return suspend(wave, Wave::State::Loading, ready.reason());
+
+  wave.ready = ready;
+  wave.state = Wave::State::Scheduled;
+  running_ |= wave_bit(wave.slot);
+  wanting_[static_cast<size_t>(step.unit)] |= wave_bit(wave.slot);
+  wanted_units_ |= 1U << static_cast<u32>(step.unit);
+  schedule(wave, next_issue);
+}
+
+// Two warps that have parted meet again soonest if the one that is behind goes first.
+bool Scheduler::choose_step(Wave& wave) const {
+  const isa::Flow &first = wave.warps[0].flow, &second = wave.warps[1].flow;
+  wave.issuing = first.can_run() | (wave.warp_count == 2 && second.can_run()) << 1;
+  if (wave.issuing == 0b11 && first.pc() != second.pc()) {
+    wave.issuing = wave.favoured ? wave.favoured : first.pc() < second.pc() ? 0b01 : 0b10;
+  } else {
+    wave.favoured = 0;
+  }
+  if (wave.issuing) wave.step = &steps_[wave.issuing & 1 ? first.pc() : second.pc()];
+  return wave.issuing;
+}
+
+bool Scheduler::fetch(Wave& wave) {
+  const auto arrives = [&](FetchUnit& unit, u32& last, u32 line) {
+    if (line == 0 || std::exchange(last, line) == line || unit.holds(line)) return true;
+    const Stamp ready = unit.fetch(wave, line);
+    if (ready.is_pending()) suspend(wave, Wave::State::Held, ready.reason());
+    if (!ready.is_pending()) wave.ready = std::max(wave.ready, ready);
+    return !ready.is_pending();
+  };
+  return arrives(core_.instructions, wave.code_line, wave.step->code_line) &&
+         arrives(core_.constants, wave.constant_line, wave.step->constant_line);
+}
+
+void Scheduler::schedule(Wave& wave, Cycle next_issue) {
+  if (wave.ready.cycle() <= next_issue) {
+    ready_ |= wave_bit(wave.slot);
+    return;
+  }
+  const Cycle at = std::min(wave.ready.cycle(), now() + kWheelSlots - 1);
+  if (at < wave.ready.cycle()) distant_ |= wave_bit(wave.slot);
+  wheel_[at % kWheelSlots] |= wave_bit(wave.slot);
+  filled_slots_ |= u64{1} << at % kWheelSlots;
+}
+
+void Scheduler::suspend(Wave& wave, Wave::State state, Stall reason) {
+  wave.state = state;
+  running_ &= ~wave_bit(wave.slot);
+  last_suspension_ = reason;
+}
+
+void Scheduler::entered_queue(isa::Unit unit) {
+  const auto index = static_cast<size_t>(unit);
+  if (++queued_[index] == config_.load_store.queue) queue_free_at_[index] = kNever;
+}
+
+void Scheduler::left_queue(isa::Unit unit) {
+  const auto index = static_cast<size_t>(unit);
+  if (queued_[index]-- < config_.load_store.queue) return;
+  queue_free_at_[index] = now() + 1;
+  if (wanting_[index] & ready_) wake_at(now() + 1);
+}
+
+void Scheduler::queued_for_shared(Cycle leaves_at) {
+  shared_queue_[shared_queue_head_] = leaves_at;
+  if (++shared_queue_head_ == shared_queue_.size()) shared_queue_head_ = 0;
+  queue_free_at_[static_cast<size_t>(isa::Unit::Shared)] = shared_queue_[shared_queue_head_];
+}
+
+}  // namespace warpline::arch

@@ -1,0 +1,74 @@
+// A warp scheduler with its scoreboard and execution pipes. An instruction takes effect when it issues; the scoreboard
+// then hides its results until they would have been ready. A wave is looked at only when its operands are.
+#pragma once
+
+#include "arch/core/register_file.h"
+#include "arch/core/wave.h"
+#include "arch/policies/warp_scheduler.h"
+
+namespace warpline::arch {
+
+class Core;
+
+class Scheduler : public Module {
+ public:
+  Scheduler(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Core& core, u32 index);
+
+  void begin_launch(const Job& job) { steps_ = job.steps.data(); }
+  void start(Wave& wave, Cycle at);
+  // Lets a wave that was waiting for something go on, no earlier than `at`.
+  void resume(Wave& wave, Stamp at);
+
+  // Each of the units from Unit::Shared on takes a limited number of this scheduler's instructions.
+  void entered_queue(isa::Unit unit);
+  void left_queue(isa::Unit unit);
+  void queued_for_shared(Cycle leaves_at);
+
+ private:
+  static constexpr u32 kWheelSlots = 64;
+
+  void tick() override;
+  void receive(const Message& message) override;
+
+  WaveMask eligible(Cycle& retry);
+  void issue(Wave& wave, Cycle next_issue);
+  Stamp execute(Wave& wave, const WaveLanes& lanes, Stamp next);
+  Stamp execute_control(Wave& wave, const WaveLanes& lanes, Stamp next);
+  void time_results(Wave& wave);
+  void account_for_wait(const Wave& wave);
+  void tell_of_issue(const Wave& wave, const WaveLanes& lanes) const;
+  void count_cycles(Cycle until, Stall reason, const Wave& wave);
+  void tell_of_cycles(Cycle until, Stall reason, const Wave& wave) const;
+
+  void prepare(Wave& wave, Cycle next_issue);
+  bool choose_step(Wave& wave) const;
+  bool fetch(Wave& wave);
+  void schedule(Wave& wave, Cycle next_issue);
+  void suspend(Wave& wave, Wave::State state, Stall reason);
+
+  const GpuConfig& config_;
+  Core& core_;
+  u32 index_, issue_width_;
+  const Step* steps_ = nullptr;
+  std::unique_ptr<WarpScheduler> policy_;
+
+  WaveMask live_ = 0, running_ = 0, ready_ = 0, distant_ = 0;
+  u32 wanted_units_ = 0;
+  std::array<WaveMask, isa::kUnitCount> wanting_{};
+  std::array<Throughput, kPipeCount> pipes_;
+  std::array<u8, kPipeCount> shared_pipe_{};
+  std::array<Cycle, isa::kUnitCount> queue_free_at_{};
+  std::array<u32, isa::kUnitCount> queued_{};
+  std::vector<Cycle> shared_queue_;  // when each of the last instructions for shared memory leaves
+  u32 shared_queue_head_ = 0;
+  const Wave* last_wave_ = nullptr;
+  const Step* last_step_ = nullptr;
+  Cycle accounted_ = 0;  // cycles before this have been counted under a reason
+  Stall last_suspension_ = Stall::Memory;
+  u64 filled_slots_ = 0;
+  std::array<WaveMask, kWheelSlots> wheel_{};  // the waves that become ready in each of the next cycles
+  std::array<Wave*, 64> waves_{};
+  RegisterFile registers_;
+};
+
+}  // namespace warpline::arch

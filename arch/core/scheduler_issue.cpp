@@ -1,0 +1,154 @@
+// What issuing an instruction does, and how the cycles before it are accounted for.
+#include <utility>
+
+#include "arch/core/cache_hints.h"
+#include "arch/core/core.h"
+#include "isa/exec/control.h"
+
+namespace warpline::arch {
+
+using isa::Kind;
+
+void Scheduler::issue(Wave& wave, Cycle next_issue) {
+  const Step& step = *wave.step;
+  const isa::Instruction& in = *step.in;
+  const auto unit = static_cast<size_t>(step.unit);
+  ready_ &= ~wave_bit(wave.slot);
+  wanting_[unit] &= ~wave_bit(wave.slot);
+  if (!wanting_[unit]) wanted_units_ &= ~(1U << unit);
+  account_for_wait(wave);
+
+  WaveLanes lanes{};
+  u32 ptx_count = 0;
+  for (const u32 warp : Bits<u32>(wave.issuing)) {
+    lanes[warp] = wave.warps[warp].lanes_for(in);
+    ptx_count += in.ptx_count + (lanes[warp] ? in.ptx_count_if_taken : 0);
+  }
+  const u32 active = std::popcount(join_words(lanes[0], lanes[1]));
+  Counters& count = counters();
+  ++count[Counter::WarpInstructions];
+  if (step.releases && active && !std::exchange(wave.has_released, true)) {
+    suspend(wave, Wave::State::Held, Stall::Fence);
+    return core_.memory.fence(wave, false);
+  }
+  if (audience().present()) tell_of_issue(wave, lanes);
+  wave.has_released = false;
+  count[Counter::PtxWarpInstructions] += ptx_count;
+  count[Counter::ThreadInstructions] += active;
+  count[Counter::SingleOperations] += active * step.single_operations;
+  count[Counter::DoubleOperations] += active * step.double_operations;
+
+  const Stamp next = execute(wave, lanes, {next_issue, Stall::Dependency});
+  last_wave_ = &wave;
+  last_step_ = &step;
+  if (next.is_pending()) return suspend(wave, Wave::State::Held, next.reason());
+  wave.ready = next;
+  prepare(wave, next_issue);
+}
+
+// Returns when the wave can issue again, which is pending if something else will resume it.
+Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
+  const Step& step = *wave.step;
+  const isa::Instruction& in = *step.in;
+  const bool any = lanes[0] | lanes[1];
+  if (step.kind != Kind::Compute && step.kind <= Kind::Trap) return execute_control(wave, lanes, next);
+
+  if (step.kind == Kind::Compute) {
+    for (const u32 warp : Bits<u32>(wave.issuing)) {
+      if (lanes[warp]) in.execute(in, wave.warps[warp], lanes[warp]);
+    }
+    time_results(wave);
+  } else if (!any) {
+    // Only its issue slot is spent.
+  } else if (in.is_access()) {
+    if (core_.memory.access(wave, lanes)) next = Stamp::pending(Stall::Fence);
+  } else if (step.kind == Kind::CopyCommit) {
+    wave.copies.commit();
+  } else if (step.kind == Kind::Fence && reaches_beyond_block(in)) {
+    core_.memory.fence(wave, true);
+    next = Stamp::pending(Stall::Fence);
+  } else if (step.kind == Kind::Fence) {
+    next = {now() + config_.shared.latency, Stall::Fence};  // the core's own accesses are in order already
+  } else if (step.kind == Kind::System) {
+    core_.call_host(wave, lanes);
+    island().send_here({.at = island().window_end(), .to = this, .number = wave.slot});
+    next = Stamp::pending(Stall::Fence);
+  }
+  for (const u32 warp : Bits<u32>(wave.issuing)) wave.warps[warp].flow.next();
+  return next;
+}
+
+// The host has made a wave's system call.
+void Scheduler::receive(const Message& message) { resume(*waves_[message.number], {now(), Stall::Fence}); }
+
+Stamp Scheduler::execute_control(Wave& wave, const WaveLanes& lanes, Stamp next) {
+  const Step& step = *wave.step;
+  const isa::Instruction& in = *step.in;
+  const auto following = static_cast<u32>(&step - steps_ + 1);
+  time_results(wave);
+  for (const u32 index : Bits<u32>(wave.issuing)) {
+    isa::Warp& warp = wave.warps[index];
+    if (step.kind == Kind::Sleep && lanes[index]) {
+      constexpr u32 kLongestNanoseconds = 1'000'000;
+      const u32 nanoseconds = std::min(warp.row(in.src[0])[std::countr_zero(lanes[index])], kLongestNanoseconds);
+      next = std::max(next, {now() + 1 + static_cast<Cycle>(nanoseconds * config_.clock_mhz / 1000), Stall::Sleep});
+    }
+    const isa::Step outcome = isa::step_control(in, warp, lanes[index]);
+    if (outcome == isa::Step::Waiting) counters()[Counter::PtxWarpInstructions] -= in.ptx_count + in.ptx_count_if_taken;
+    if (outcome == isa::Step::Yielded) {
+      policy_->yielded(wave.slot);
+      wave.favoured = 0b10 >> index;
+    }
+    if (!in.ends_block() || !warp.flow.can_run()) continue;
+    const u32 delay = warp.flow.pc() == following ? config_.core.branch_latency : step.latency;
+    next = std::max(next, {now() + delay, Stall::Branch});
+  }
+  if (step.kind == Kind::Barrier || wave.warps[0].block->released) next = std::max(next, core_.count_arrival(wave));
+  return next;
+}
+
+void Scheduler::time_results(Wave& wave) {
+  const Step& step = *wave.step;
+  if (step.unit == isa::Unit::Shared) {
+    const auto [start, ready] = core_.shared.exchange(std::popcount(wave.issuing));
+    queued_for_shared(start);
+    return wave.set_results(step, {ready, Stall::SharedMemory});
+  }
+  const auto unit = static_cast<size_t>(step.unit);
+  pipes_[unit].reserve(now(), step.cost);
+  if (step.shared_pipe_cost) pipes_[shared_pipe_[unit]].reserve(now(), step.shared_pipe_cost);
+  const bool follows = last_wave_ == &wave && last_step_ + 1 == &step;
+  const u32 collecting = registers_.collect(step.bank_reads[follows], wave.slot);
+  wave.set_results(step, {now() + step.latency + collecting, Stall::Dependency});
+}
+
+void Scheduler::account_for_wait(const Wave& wave) {
+  if (accounted_ < now()) {
+    count_cycles(std::min(wave.ready.cycle(), now()), wave.ready.reason(), wave);
+    count_cycles(std::min(registers_.free_at(), now()), Stall::RegisterBanks, wave);
+    count_cycles(now(), wave.step->unit >= isa::Unit::Shared ? Stall::MemoryQueue : Stall::Pipe, wave);
+  }
+  count_cycles(now() + 1, Stall::Issued, wave);
+}
+
+void Scheduler::count_cycles(Cycle until, Stall reason, const Wave& wave) {
+  if (until <= accounted_) return;
+  counters()[reason] += until - accounted_;
+  if (audience().present()) tell_of_cycles(until, reason, wave);
+  accounted_ = until;
+}
+
+void Scheduler::tell_of_cycles(Cycle until, Stall reason, const Wave& wave) const {
+  audience().tell(&Observer::scheduled, SchedulerEvent{audience().in_launch(accounted_), until - accounted_, core_.id,
+                                                       index_, reason, *wave.step->in});
+}
+
+void Scheduler::tell_of_issue(const Wave& wave, const WaveLanes& lanes) const {
+  for (const u32 warp : Bits<u32>(wave.issuing)) {
+    audience().tell(&Observer::issued,
+                    IssueEvent{audience().in_launch(now()), index_, wave.warps[warp], *wave.step->in, lanes[warp],
+                               audience().in_launch(wave.ready.cycle()), wave.ready.reason()});
+  }
+}
+
+}  // namespace warpline::arch

@@ -1,0 +1,187 @@
+#include "arch/gpu.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+#include <utility>
+
+#include "arch/chip.h"
+#include "arch/settings.h"
+#include "isa/exec/system_calls.h"
+
+namespace warpline::arch {
+
+struct Gpu::Simulation {
+  Simulation(GpuConfig of_gpu, isa::GlobalMemory& on_memory, GpuOptions with_options)
+      : config(std::move(of_gpu)),
+        options(std::move(with_options)),
+        memory(on_memory),
+        chip("gpu", config, memory, options.memory) {
+    chip.engine.reverse_order = options.reverse_order;
+  }
+  ~Simulation() { kernel.make_current(); }
+
+  Job::Addresses place(const isa::Program& program, const Occupancy& occupancy);
+  void prepare_caches(const Job& job, bool cache_actions);
+  void between_windows(const Job& job);
+  void make_host_calls(const Job& job);
+  [[noreturn]] void report_timeout(const isa::Launch& launch) const;
+  LaunchResult collect(const Job& job);
+  void publish(Level first, u64 address, u64 bytes, bool drop);
+
+  const GpuConfig config;
+  const GpuOptions options;
+  isa::GlobalMemory& memory;
+  KernelContext kernel;
+  Chip chip;
+  std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
+  u64 local_address = 0, local_bytes = 0;
+  u64 blocks_reported = 0;
+  bool calls_host = false;
+};
+
+Job::Addresses Gpu::Simulation::place(const isa::Program& program, const Occupancy& occupancy) {
+  u64& code = code_addresses[{program.name(), program.code.size()}];
+  if (!code)
+    code = memory.allocate(program.code.size() * config.core.instruction_bytes, "code", kMaxLineBytes, true).address;
+  const u64 warps =
+      u64{config.cores} * std::min(config.core.max_warps, occupancy.warps_per_core * config.core.warps_per_wave);
+  if (const u64 bytes = warps * Job::local_bytes_per_warp(program); bytes > local_bytes) {
+    local_address = memory.allocate(bytes, "local memory", kMaxLineBytes, true).address;
+    local_bytes = bytes;
+  }
+  return {code, local_address};
+}
+
+void Gpu::Simulation::prepare_caches(const Job& job, bool cache_actions) {
+  // From memory upwards, so that the newest bytes are written last. What the L2 writes back passes through the L3.
+  const bool cleans_l2 = cache_actions && config.l2.between_launches != "keep";
+  if (cleans_l2) publish(Level::L3, 0, kNever, false);
+  for (const std::vector<Cache*>& level : std::views::reverse(chip.caches)) {
+    for (Cache* cache : level) {
+      cache->before_launch(cache_actions);
+      if (cache->level() == Level::L1) cache->resize(u64{job.occupancy.l1_kib} << 10);
+      // New arguments are always seen.
+      if (cache->level() < Level::L2)
+        cache->publish(job.launch.parameter_base, job.launch.program->definition->bytes, true);
+    }
+  }
+  if (!cleans_l2) return;
+  for (Cache* cache : chip.caches[static_cast<size_t>(Level::L3)]) cache->reload();
+}
+
+void Gpu::Simulation::make_host_calls(const Job& job) {
+  for (Core* core : chip.cores) {
+    for (const auto [in, warp, lanes] : std::exchange(core->host_calls, {})) {
+      const isa::Warp& caller = *warp;
+      isa::run_system_call(*in, *warp, lanes, [&](u32 lane, isa::Space space, u64 address) {
+        if (space == isa::Space::Shared) return caller.block->shared[address];
+        if (space == isa::Space::Local) address = job.local_base(caller) + Job::local_offset(lane, address);
+        return chip.peek(core->id, space == isa::Space::Constant ? job.launch.locate_constant(address) : address);
+      });
+    }
+  }
+}
+
+void Gpu::Simulation::between_windows(const Job& job) {
+  const isa::Launch& launch = job.launch;
+  const Audience& audience = chip.engine.audience;
+  const Cycle elapsed = audience.in_launch(chip.engine.now());
+  if (calls_host) make_host_calls(job);
+  audience.tell(&Observer::settled, elapsed);
+  launch.check_stop();
+  if (launch.progress && chip.dispatcher.finished() > blocks_reported)
+    launch.progress(blocks_reported = chip.dispatcher.finished());
+  if (chip.dispatcher.is_done()) {
+    for (CpuTraffic* cpu : chip.cpus) cpu->stop();
+  } else if (launch.max_cycles && elapsed > launch.max_cycles) {
+    report_timeout(launch);
+  }
+}
+
+void Gpu::Simulation::report_timeout(const isa::Launch& launch) const {
+  const std::string cause =
+      fmt::format("--max-cycles exceeded: still running after {} cycles, with {} of {} blocks finished",
+                  launch.max_cycles, chip.dispatcher.finished(), launch.grid.volume());
+  for (const Core* core : chip.cores) {
+    const isa::Warp* warp = core->running_warp();
+    if (warp) warp->fault(warp->next_instruction(), std::countr_zero(warp->flow.active()), cause);
+  }
+  throw Fault(fmt::format("kernel {}: {}", isa::demangle(launch.program->name()), cause));
+}
+
+LaunchResult Gpu::Simulation::collect(const Job& job) {
+  if (!chip.dispatcher.is_done()) {
+    throw Fault(fmt::format("kernel {}: nothing is left to happen, but only {} of {} blocks have finished",
+                            job.launch.program->name(), chip.dispatcher.finished(), job.launch.grid.volume()));
+  }
+  LaunchResult result{.occupancy = job.occupancy, .counters = chip.engine.take_counters()};
+  for (const Core* core : chip.cores)
+    result.kernel_cycles = std::max(result.kernel_cycles, chip.engine.audience.in_launch(core->finished_at()));
+  result.cycles = result.kernel_cycles + config.dispatch.launch_overhead;
+  u64 idle = result.kernel_cycles * config.cores * config.core.schedulers;
+  for (size_t stall = 0; stall < kStallCount; ++stall) idle -= result.counters[static_cast<Stall>(stall)];
+  result.counters[Stall::Idle] = idle;
+  return result;
+}
+
+// From memory up to `first`, so that the newest bytes are written last.
+void Gpu::Simulation::publish(Level first, u64 address, u64 bytes, bool drop) {
+  for (size_t level = kLevelCount; level-- > static_cast<size_t>(first);) {
+    for (Cache* cache : chip.caches[level]) cache->publish(address, bytes, drop);
+  }
+}
+
+Gpu::Gpu(const GpuConfig& config, isa::GlobalMemory& memory, const GpuOptions& options) {
+  validate(config);
+  simulation_ = std::make_unique<Simulation>(config, memory, options);
+}
+
+Gpu::~Gpu() = default;
+
+LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
+  Simulation& simulation = *simulation_;
+  const GpuConfig& config = simulation.config;
+  const isa::Program& program = *launch.program;
+  Chip& chip = simulation.chip;
+  Audience& audience = chip.engine.audience;
+  const Occupancy occupancy =
+      occupancy_of(config, {static_cast<u32>(launch.block.volume()), program.registers_per_thread, launch.shared_bytes,
+                            options.carveout_kib});
+  const Job job(config, launch, occupancy, simulation.place(program, occupancy));
+
+  simulation.kernel.make_current();
+  simulation.blocks_reported = 0;
+  simulation.calls_host = std::ranges::count(program.code, isa::Kind::System, &isa::Instruction::kind) > 0;
+  simulation.prepare_caches(job, options.cache_actions);
+  audience.launch_start = chip.engine.now();
+  for (Core* core : chip.cores) core->begin_launch(job);
+  for (CpuTraffic* cpu : chip.cpus) cpu->start(audience.launch_start);
+  chip.dispatcher.begin_launch(audience.launch_start, launch.grid.volume(), occupancy.blocks_per_core);
+
+  audience.tell(&Observer::launch_began, config, launch, occupancy);
+  // Observers and foreign memories are not written for threads.
+  const bool alone = audience.present() || simulation.options.memory;
+  chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads), [&] { simulation.between_windows(job); });
+  const LaunchResult result = simulation.collect(job);
+  audience.tell(&Observer::launch_ended, result);
+  return result;
+}
+
+void Gpu::before_host_read(u64 address, u64 bytes) { simulation_->publish(Level::L2, address, bytes, false); }
+
+void Gpu::before_host_write(u64 address, u64 bytes) {
+  // A longer line would take stale neighbours with it, so every level drops whole blocks.
+  const u64 first = address / kMaxLineBytes * kMaxLineBytes;
+  if (bytes) simulation_->publish(Level::L2, first, round_up(address + bytes, kMaxLineBytes) - first, true);
+  simulation_->chip.engine.audience.tell(&Observer::host_wrote, address, bytes);
+}
+
+void Gpu::flush() {
+  simulation_->publish(Level::L1, 0, kNever, true);
+  simulation_->chip.engine.audience.tell(&Observer::host_wrote, u64{0}, kNever);
+}
+
+void Gpu::add_observer(Observer& observer) { simulation_->chip.engine.audience.observers.push_back(&observer); }
+
+}  // namespace warpline::arch

@@ -1,0 +1,41 @@
+// Which L2 slice and DRAM channel an address belongs to.
+#pragma once
+
+#include "arch/config.h"
+#include "arch/policies/indexing.h"
+
+namespace warpline::arch {
+
+class AddressMap {
+ public:
+  explicit AddressMap(const GpuConfig& config)
+      : slices_(config.l2.slice_indexing, config.l2.slices),
+        shift_(std::countr_zero(config.l2.interleave_bytes)),
+        per_channel_(config.l2.slices / config.dram.channels),
+        per_partition_(config.l2.slices / config.l2.partitions) {}
+
+  u32 home_of(u64 address) const { return slices_.place_of(address >> shift_); }
+  u32 channel_of(u32 slice) const { return slice / per_channel_; }
+  // The slice that holds the same addresses in the other partition.
+  u32 twin_of(u32 slice) const { return slice < per_partition_ ? slice + per_partition_ : slice - per_partition_; }
+  // The slice that a cluster of this partition asks.
+  u32 nearest(u64 address, u32 partition) const {
+    const u32 home = home_of(address);
+    return (home >= per_partition_) == (partition != 0) ? home : twin_of(home);
+  }
+
+  // Addresses without gaps: those of one slice, and those of one channel.
+  u64 within_slice(u64 address) const { return u64{slices_.row_of(address >> shift_)} << shift_ | offset_of(address); }
+  u64 within_channel(u64 address) const {
+    const u64 slice = per_channel_ == 1 ? 0 : home_of(address) % per_channel_;
+    return (u64{slices_.row_of(address >> shift_)} * per_channel_ + slice) << shift_ | offset_of(address);
+  }
+
+ private:
+  u64 offset_of(u64 address) const { return address & low_bits(shift_); }
+
+  Placement slices_;
+  u32 shift_, per_channel_, per_partition_;
+};
+
+}  // namespace warpline::arch

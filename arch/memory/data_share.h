@@ -1,0 +1,35 @@
+// The global data share: a small memory that all cores reach through the crossbar, with no cache in between.
+#pragma once
+
+#include "arch/base/island.h"
+#include "arch/memory/atomic_unit.h"
+
+namespace warpline::arch {
+
+class DataShare : public Module {
+ public:
+  DataShare(const sc_core::sc_module_name& name, Island& island, const DataShareConfig& config,
+            isa::GlobalMemory& storage)
+      : Module(name, island),
+        storage_(storage),
+        latency_(config.latency),
+        lane_cost_(Throughput::cost_of(1 / config.lanes)) {}
+
+ private:
+  void receive(const Message& message) override {
+    Packet& packet = *message.packet;
+    u8* block = storage_.host(packet.address);
+    if (packet.operation == Operation::Read) copy_sectors(packet.data.data(), block, packet.sectors);
+    if (packet.operation == Operation::Write) copy_bytes(block, packet.data.data(), packet.bytes);
+    if (packet.operation == Operation::Atomic) execute_atomic(packet, block);
+    ++counters()[Counter::DataShareRequests];
+    packet.respond(island(), banks_.reserve(now(), lane_cost_ * std::popcount(packet.lanes)) + latency_);
+  }
+
+  isa::GlobalMemory& storage_;
+  Cycle latency_;
+  Throughput::Cost lane_cost_;
+  Throughput banks_;
+};
+
+}  // namespace warpline::arch

@@ -1,0 +1,129 @@
+#include "arch/memory/dram.h"
+
+#include <utility>
+
+namespace warpline::arch {
+namespace {
+
+Cycle cycles_in(const GpuConfig& config, double nanoseconds) {
+  return std::llround(nanoseconds * config.clock_mhz / 1000);
+}
+
+}  // namespace
+
+DramChannel::DramChannel(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config,
+                         const AddressMap& map, const TlmClock& clock, isa::GlobalMemory& storage, u32 index)
+    : Module(name, island),
+      config_(config.dram),
+      map_(map),
+      clock_(clock),
+      storage_(storage),
+      activate_(cycles_in(config, config_.activate_ns)),
+      precharge_(cycles_in(config, config_.precharge_ns)),
+      row_open_(cycles_in(config, std::max(0.0, config_.row_cycle_ns - config_.precharge_ns - config_.activate_ns))),
+      turnaround_(cycles_in(config, config_.turnaround_ns)),
+      refresh_interval_(std::max<Cycle>(2, cycles_in(config, config_.refresh_interval_ns))),
+      refresh_(std::min(refresh_interval_ / 2, cycles_in(config, config_.refresh_ns))),
+      burst_cost_(Throughput::cost_of(config_.burst_bytes * config_.channels * config.clock_mhz / 1000 /
+                                      config_.gigabytes_per_second)),
+      bank_placement_("hashed", config_.banks),
+      scheduler_(Registry<DramScheduler>::make(config_.scheduler, config_)),
+      banks_(config_.banks),
+      next_refresh_(refresh_interval_ * (index + 1) / config_.channels) {
+  socket.bind(*this);
+}
+
+unsigned DramChannel::transport_dbg(tlm::tlm_generic_payload& payload) {
+  u8 *cells = storage_.host(payload.get_address()), *data = payload.get_data_ptr();
+  const u8* enables = payload.get_byte_enable_ptr();
+  const u32 length = payload.get_data_length();
+  if (payload.is_read()) {
+    std::memcpy(data, cells, length);
+  } else if (!enables) {
+    std::memcpy(cells, data, length);
+  } else {
+    for (u32 byte = 0; byte < length; ++byte) cells[byte] = enables[byte] ? data[byte] : cells[byte];
+  }
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  return length;
+}
+
+void DramChannel::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  transport_dbg(payload);
+  delay = clock_.delay_until(clock_.cycle_after(delay) + config_.latency);
+}
+
+tlm::tlm_sync_enum DramChannel::nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                                                sc_core::sc_time&) {
+  if (phase != tlm::BEGIN_REQ) return tlm::TLM_COMPLETED;
+  if (queue_.size() >= config_.queue) {
+    held_ = &payload;
+    return tlm::TLM_ACCEPTED;
+  }
+  enqueue(payload);
+  phase = tlm::END_REQ;
+  return payload.is_write() ? tlm::TLM_COMPLETED : tlm::TLM_UPDATED;
+}
+
+// The bytes move at once, so that reordering the queue changes only the timing.
+void DramChannel::enqueue(tlm::tlm_generic_payload& payload) {
+  transport_dbg(payload);
+  const u64 address = payload.get_address();
+  const auto row = static_cast<u32>(map_.within_channel(address) >> std::countr_zero(config_.row_bytes));
+  const u32 shift = std::countr_zero(config_.burst_bytes);
+  const u64 bursts = ((address + payload.get_data_length() - 1) >> shift) - (address >> shift) + 1;
+  queue_.push_back({payload.is_read() ? &payload : nullptr, now(), row, static_cast<u8>(bank_placement_.place_of(row)),
+                    static_cast<u8>(bursts)});
+  wake_at(std::max(now(), bus_.free_at()));
+}
+
+// Banks work in parallel: a row is taken to have been opened as early as it could have been.
+Cycle DramChannel::row_ready(const Entry& entry) const {
+  const Bank& bank = banks_[entry.bank];
+  if (bank.open_row == entry.row) return bank.row_ready;
+  return std::max(entry.arrival, bank.closable) + (bank.open_row == ~0U ? 0 : precharge_) + activate_;
+}
+
+DramScheduler::Queue::Outlook DramChannel::outlook(size_t index) const {
+  const Entry& entry = queue_[index];
+  return {std::max(row_ready(entry), bus_ready(entry)) - now(), banks_[entry.bank].open_row == entry.row};
+}
+
+void DramChannel::tick() {
+  if (now() >= next_refresh_) {
+    const Cycle latest = now() - (now() - next_refresh_) % refresh_interval_;
+    next_refresh_ = latest + refresh_interval_;
+    bus_.reserve(latest, refresh_ * Throughput::kOneCycle);
+    for (Bank& bank : banks_) bank = {.closable = latest + refresh_};
+  }
+  while (!queue_.empty() && bus_.free_at() <= now()) {
+    const size_t index = scheduler_->pick(*this);
+    // Another request may come that can go sooner.
+    if (const Cycle delay = outlook(index).delay; delay > 0) return wake_at(now() + delay);
+    serve(queue_[index]);
+    queue_.erase(queue_.begin() + static_cast<std::ptrdiff_t>(index));
+    if (tlm::tlm_generic_payload* payload = std::exchange(held_, nullptr)) {
+      enqueue(*payload);
+      call_back(*payload, payload->is_write() ? tlm::BEGIN_RESP : tlm::END_REQ, now());
+    }
+  }
+  if (!queue_.empty()) wake_at(bus_.free_at());
+}
+
+void DramChannel::serve(const Entry& entry) {
+  Bank& bank = banks_[entry.bank];
+  ++counters()[bank.open_row == entry.row ? Counter::DramRowHits : Counter::DramRowMisses];
+  bank.row_ready = row_ready(entry);
+  bank.open_row = entry.row;
+  reading_ = entry.read != nullptr;
+  bus_.reserve(now(), burst_cost_ * entry.bursts);
+  bank.closable = std::max(bus_.free_at(), bank.row_ready + row_open_);
+  if (entry.read) call_back(*entry.read, tlm::BEGIN_RESP, bus_.free_at() + config_.latency);
+}
+
+void DramChannel::call_back(tlm::tlm_generic_payload& payload, tlm::tlm_phase phase, Cycle at) {
+  sc_core::sc_time delay = clock_.delay_until(at);
+  socket->nb_transport_bw(payload, phase, delay);
+}
+
+}  // namespace warpline::arch

@@ -1,0 +1,101 @@
+#include "arch/memory/memory_bridge.h"
+
+#include <fmt/format.h>
+
+namespace warpline::arch {
+
+MemoryBridge::MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock, u32 channel,
+                           bool is_foreign)
+    : Module(name, island), clock_(clock), channel_(channel), is_foreign_(is_foreign) {
+  socket.bind(*this);
+}
+
+MemoryBridge::Transaction& MemoryBridge::describe(Packet& packet) {
+  const u32 first = kSectorBytes * std::countr_zero(packet.sectors);
+  const u32 length = kSectorBytes * std::bit_width(packet.sectors) - first;
+  const bool is_write = packet.operation == Operation::Write;
+  const bool has_gaps = is_write && packet.bytes != bytes_in(low_bits(length / kSectorBytes) << first / kSectorBytes);
+  Transaction& transaction = transactions_.take();
+  transaction.packet = &packet;
+  transaction.set_mm(this);
+  transaction.acquire();
+  transaction.set_command(is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
+  transaction.set_address(packet.address + first);
+  transaction.set_data_ptr(&packet.data[first]);
+  transaction.set_data_length(length);
+  transaction.set_streaming_width(length);
+  transaction.set_byte_enable_ptr(has_gaps ? transaction.enables.data() : nullptr);
+  transaction.set_byte_enable_length(has_gaps ? length : 0);
+  transaction.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  for (u32 byte = 0; has_gaps && byte < length; ++byte) {
+    transaction.enables[byte] = packet.bytes >> (first + byte) & 1 ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
+  }
+  return transaction;
+}
+
+Cycle MemoryBridge::offer(Packet& packet) {
+  if (requesting_) return kNever;
+  if (next_request_ > now()) return next_request_;
+  Transaction& transaction = describe(packet);
+  const u32 bytes = kSectorBytes * count_sectors(packet.sectors);
+  counters()[transaction.is_write() ? Counter::DramWriteBytes : Counter::DramReadBytes] += bytes;
+  if (audience().present())
+    audience().tell(&Observer::reached_dram, DramEvent{audience().in_launch(now()), channel_, packet, bytes});
+  ++unanswered_;
+  if (is_foreign_) wake_at(island().window_end());
+
+  requesting_ = &transaction;
+  tlm::tlm_phase phase = tlm::BEGIN_REQ;
+  sc_core::sc_time delay = clock_.delay_until(now());
+  const tlm::tlm_sync_enum status = socket->nb_transport_fw(transaction, phase, delay);
+  if (status == tlm::TLM_ACCEPTED) return kTaken;
+  requesting_ = nullptr;
+  const Cycle at = clock_.cycle_after(delay);
+  if (status == tlm::TLM_UPDATED && phase == tlm::END_REQ) {
+    next_request_ = at;
+    return kTaken;
+  }
+  if (status == tlm::TLM_UPDATED) {
+    phase = tlm::END_RESP;
+    socket->nb_transport_fw(transaction, phase, delay);
+  }
+  finish(transaction, at);
+  return kTaken;
+}
+
+tlm::tlm_sync_enum MemoryBridge::nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                                                 sc_core::sc_time& delay) {
+  const Cycle at = clock_.cycle_after(delay);
+  if (&payload == requesting_) {
+    requesting_ = nullptr;
+    next_request_ = at;
+    island().unblock();
+  }
+  if (phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;
+  finish(static_cast<Transaction&>(payload), at);
+  return tlm::TLM_COMPLETED;
+}
+
+void MemoryBridge::finish(Transaction& transaction, Cycle at) {
+  if (!transaction.is_response_ok()) {
+    throw Fault(fmt::format("memory channel {} answered {} for address {:#x}", channel_,
+                            transaction.get_response_string(), transaction.get_address()));
+  }
+  --unanswered_;
+  // A foreign memory's answer may belong to a window that has been run already.
+  const Cycle earliest = is_foreign_ ? island().window_end() : now();
+  island().send_here({.at = std::max(at, earliest), .to = this, .packet = transaction.packet});
+  transaction.release();
+}
+
+void MemoryBridge::free(tlm::tlm_generic_payload* payload) {
+  if (is_foreign_) payload->reset();
+  transactions_.give_back(static_cast<Transaction&>(*payload));
+}
+
+// Keeps the windows coming, and with them SystemC's time, while a foreign memory works.
+void MemoryBridge::tick() {
+  if (unanswered_) wake_at(island().window_end());
+}
+
+}  // namespace warpline::arch

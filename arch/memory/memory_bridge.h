@@ -1,0 +1,68 @@
+// Where the memory side ends: packets become TLM-2.0 transactions.
+#pragma once
+
+#include <tlm>
+
+#include "arch/base/island.h"
+#include "arch/base/pool.h"
+
+namespace warpline::arch {
+
+// Converts between cycles and the delays that TLM annotates, which count from SystemC's time.
+class TlmClock {
+ public:
+  explicit TlmClock(const sc_core::sc_time& period)
+      : period_(period.value()), tick_(sc_core::sc_time::from_value(1)), kernel_(sc_core::sc_get_curr_simcontext()) {}
+
+  sc_core::sc_time delay_until(Cycle cycle) const {
+    return tick_ * static_cast<double>(cycle * period_ - std::min<u64>(cycle * period_, kernel_->time_stamp().value()));
+  }
+  Cycle cycle_after(const sc_core::sc_time& delay) const {
+    return divide_up(kernel_->time_stamp().value() + delay.value(), period_);
+  }
+
+ private:
+  u64 period_;
+  sc_core::sc_time tick_;
+  const sc_core::sc_simcontext* kernel_;
+};
+
+class MemoryBridge : public Module,
+                     public MemoryPort,
+                     private tlm::tlm_bw_transport_if<>,
+                     private tlm::tlm_mm_interface {
+ public:
+  // A foreign memory has processes of its own, which run between windows.
+  MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock, u32 channel,
+               bool is_foreign);
+
+  tlm::tlm_initiator_socket<> socket{"socket"};
+
+  Cycle offer(Packet& packet) override;
+
+ private:
+  struct Transaction : tlm::tlm_generic_payload {
+    Packet* packet = nullptr;
+    BlockData enables;
+  };
+
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  void invalidate_direct_mem_ptr(sc_dt::uint64, sc_dt::uint64) override {}
+  void free(tlm::tlm_generic_payload* payload) override;
+  void tick() override;
+  void receive(const Message& message) override { message.packet->respond(island(), now()); }
+
+  Transaction& describe(Packet& packet);
+  void finish(Transaction& transaction, Cycle at);
+
+  TlmClock clock_;
+  u32 channel_;
+  bool is_foreign_;
+  Pool<Transaction> transactions_;
+  const Transaction* requesting_ = nullptr;  // the base protocol allows one request at a time
+  Cycle next_request_ = 0;
+  u32 unanswered_ = 0;
+};
+
+}  // namespace warpline::arch
