@@ -81,6 +81,7 @@ struct CoreConfig {
   bool uniform_path = false;
   bool scalar_loads = false;
   u32 instruction_bytes = 8;
+  u32 guard_latency = 0;
   u32 branch_latency = 1;
   u32 barrier_latency = 16;
   double barrier_cycles = 1;

@@ -66,6 +66,7 @@ void declare_core(Declarations& d, CoreConfig& c) {
   d.flag("uniform_path", c.uniform_path, "values that all lanes share have a pipe and registers of their own");
   d.flag("scalar_loads", c.scalar_loads, "read-only global loads from one address go through the constant cache");
   d.number("instruction_bytes", c.instruction_bytes, 4, 32, "bytes", "of one machine instruction");
+  d.latency("guard_latency", c.guard_latency, "that a new predicate takes, beyond its pipe's latency, until it can guard an instruction");
   d.latency("branch_latency", c.branch_latency, "from a branch that is not taken to the next instruction", 1);
   d.latency("barrier_latency", c.barrier_latency, "from the last arrival at a barrier to the next instruction", 1);
   d.rate("barrier_cycles", c.barrier_cycles, "cycles", "that a core takes to count one wave's arrival");

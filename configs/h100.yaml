@@ -20,6 +20,8 @@ core:
   max_blocks: 32                    # [published: SIM]
   uniform_path: true                # [published: NCU]
   instruction_bytes: 16             # [measured] in ptxas's output
+  guard_latency: 9                  # [measured] the stall counts in ptxas's output
+  branch_latency: 5                 # [measured] likewise
   barrier_latency: 13               # [measured] probes/barrier_w1
   barrier_cycles: 2                 # [measured] probes/barrier_w32
   fence_latency: 300                # [measured] probes/fence_w1

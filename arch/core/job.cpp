@@ -116,6 +116,7 @@ void Job::list_places() {
     for (const isa::Operand operand : step.in->dst) {
       if (operand.is_variable()) add(operand);
     }
+    if (step.in->guard.is_variable()) step.guard_place = first_predicate + step.in->guard.index;
     step.write_count = places_.size() - first;
     isa::for_each_read(*step.in, add);
     step.place_count = places_.size() - first;

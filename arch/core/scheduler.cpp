@@ -101,6 +101,10 @@ void Scheduler::prepare(Wave& wave, Cycle next_issue) {
   if (step.kind == isa::Kind::CopyWait) ready = std::max(ready, wave.copies.when_at_most(step.in->immediate));
   if (ready.is_pending()) return suspend(wave, Wave::State::Loading, ready.reason());
 
+  if (step.guard_place) {
+    const Stamp guard = wave.scoreboard[step.guard_place];
+    ready = std::max(ready, {guard.cycle() + config_.core.guard_latency, guard.reason()});
+  }
   wave.ready = ready;
   wave.state = Wave::State::Scheduled;
   running_ |= wave_bit(wave.slot);
