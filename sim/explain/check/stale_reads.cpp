@@ -120,6 +120,7 @@ void StaleReads::read(const arch::ReadEvent& event) {
 
 void StaleReads::host_wrote(u64 address, u64 bytes) {
   host_has_written_ = totals().launches > 0;
+  if (address == 0) blocks_.clear();  // all of memory
   if (blocks_.empty()) return;
   for (u64 first = address, end = address + bytes; first < end; first = round_up(first + 1, kMaxLineBytes)) {
     const auto found = blocks_.find(first - first % kMaxLineBytes);
