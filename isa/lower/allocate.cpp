@@ -12,6 +12,10 @@
 namespace warpline::isa::lower {
 namespace {
 
+// A memory instruction reads its registers some time after it issues. While there are registers to spare, ptxas does
+// not reuse them for about this many instructions.
+constexpr u32 kLongestLinger = 16;
+
 // Instruction n reads at time 2n and writes at 2n + 1.
 struct Span {
   u32 begin, end;
@@ -33,7 +37,7 @@ void note_preferences(const Context& context, const Instruction& in, std::vector
     lives[in.src[i].index].partners.emplace_back(in.src[(i + 1) % 3].index, in.src[(i + 2) % 3].index);
 }
 
-std::vector<Life> find_lives(const Context& context) {
+std::vector<Life> find_lives(const Context& context, u32 linger) {
   const Function& function = context.function;
   const Liveness liveness(function, FlowGraph(function));
   std::vector<Life> lives(function.variable_count);
@@ -41,7 +45,7 @@ std::vector<Life> find_lives(const Context& context) {
   for (const BasicBlock& block : function.blocks) time += 2 * block.code.size();
   for (u32 block = function.blocks.size(); block-- > 0;) {
     const Code& code = function.blocks[block].code;
-    const u32 start = time - 2 * code.size();
+    const u32 start = time - 2 * code.size(), stop = time;
     const auto live_until = [&](u32 variable, u32 end) {
       std::vector<Span>& spans = lives[variable].spans;
       if (spans.empty() || spans.back().begin > end) spans.push_back({start, end});
@@ -65,7 +69,8 @@ std::vector<Life> find_lives(const Context& context) {
         live_until(result.index, time + 2);
         spans.back().begin = time + 1;
       }
-      for_each_needed(in, [&](Operand use) { live_until(use.index, time + 1); });
+      const u32 read_by = std::min(time + 1 + (in.is_access() ? 2 * linger : 0), stop);
+      for_each_needed(in, [&](Operand use) { live_until(use.index, read_by); });
       for_each_variable(in, [&](Operand operand) { lives[operand.index].variable = plain(operand); });
       note_preferences(context, in, lives);
     }
@@ -101,8 +106,8 @@ class Timetable {
 class Coloring {
  public:
   // Below `plenty`, the bank matters more than a low number.
-  Coloring(const Context& context, RegisterCounts callees, u32 plenty)
-      : context_(context), lives_(find_lives(context)) {
+  Coloring(const Context& context, RegisterCounts callees, u32 plenty, u32 linger = 0)
+      : context_(context), lives_(find_lives(context, linger)) {
     std::vector<Life*> order;
     for (Life& life : lives_) {
       if (!life.spans.empty()) order.push_back(&life);
@@ -181,14 +186,18 @@ RegisterCounts allocate_registers(Context& context, RegisterCounts callees, bool
   Function& function = context.function;
   const u32 limit = std::max(context.register_limit, callees.vector), pressure = pressure_of(context);
   RegisterCounts counts;
-  const auto fits = [&](u32 most, u32 plenty) {
-    const Coloring coloring(context, callees, plenty);
+  const auto fits = [&](u32 most, u32 plenty, u32 linger = 0) {
+    const Coloring coloring(context, callees, plenty, linger);
     counts = coloring.counts;
     if (counts.vector <= most) coloring.apply(function);
     return counts.vector <= most;
   };
   const bool may_fit = pressure <= limit && !is_recursive;
-  if (may_fit && (fits(register_target(context, pressure), pressure) || fits(limit, 0))) return counts;
+  const u32 target = register_target(context, pressure);
+  for (u32 linger = kLongestLinger; may_fit && linger > 0; linger /= 2) {
+    if (pressure < target && fits(target, pressure, linger)) return counts;
+  }
+  if (may_fit && (fits(target, pressure) || fits(limit, 0))) return counts;
   save_around_calls(function, context.kernel.constants);
   if (pressure <= limit && fits(limit, 0)) return counts;
 

@@ -98,6 +98,7 @@ class Combiner {
     if (is_integer_op(&in, "add", 64)) return combine_wide_sum(in);
     if (is_integer_op(&in, "add", 32) || is_integer_op(&in, "sub", 32)) return combine_sum(in);
     if (is_logic(&in)) return combine_logic(in);
+    if (in.type == Type::S32 && (in.is("min") || in.is("max"))) return combine_extremes(in);
     if (in.type == Type::Pred && in.src.size() == 2) return combine_conditions(in);
     return in.is("setp") ? combine_bit_test(in) : std::nullopt;
   }
@@ -110,6 +111,16 @@ class Combiner {
       Operands sources = mul->src;
       sources.insert(sources.end(), {in.src[2 - side], in.src[3 - side]});
       return make(fmt::format("mad.{}.{}", mul->has("wide") ? "wide" : "lo", name_of(mul->type)), in.dst, sources);
+    }
+    for (const u32 side : {2, 0}) {
+      const Instruction* sign = producer(in.src[side + 1]);
+      if (!sign || !sign->is("shr") || sign->type != Type::S32 ||
+          sign->src != Operands{in.src[side], context_.literal(31)})
+        continue;
+      Instruction sum = make_fused("addx", hot([](s64 a, s32 b) { return u64(a) + u64(s64{b}); }), in.dst,
+                                   {in.src[2 - side], in.src[3 - side], in.src[side], in.src[side]});
+      sum.type = Type::S64;
+      return sum;
     }
     return std::nullopt;
   }
@@ -133,6 +144,18 @@ class Combiner {
       if (std::ranges::count_if(terms, &Operand::is_constant) > 1) continue;
       const u32 signs = (own->is("sub") ? 0b010 : 0) ^ (in.is("sub") ? (side == 1 ? 0b011 : 0b100) : 0);
       return make_fused("add3", sum_of_three(), in.dst, terms, signs);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Instruction> combine_extremes(const Instruction& in) const {
+    for (const u32 side : {0, 1}) {
+      const Instruction* own = own_producer(in.src[side]);
+      if (!own || !own->is(in.name) || own->type != in.type || (own->modifiers | in.modifiers).any()) continue;
+      const Operands terms{own->src[0], own->src[1], in.src[1 - side]};
+      if (in.is("min"))
+        return make_fused("min3", hot([](s32 a, s32 b, s32 c) { return std::min(std::min(a, b), c); }), in.dst, terms);
+      return make_fused("max3", hot([](s32 a, s32 b, s32 c) { return std::max(std::max(a, b), c); }), in.dst, terms);
     }
     return std::nullopt;
   }

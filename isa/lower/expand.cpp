@@ -1,7 +1,7 @@
 // An operation that the hardware expands stays one instruction, which computes the result. Steps that compute nothing
 // come before it, with the units and the dependences of the real sequence.
 //
-// A recipe is a list of steps, the last of which is the instruction itself. A step is a unit:
+// A recipe is a list of steps. The one marked `!`, or else the last, is the instruction itself. A step is a unit:
 //   I integer   M multiply   W wide multiply   F single   D double   T transcendental   S sets up reconvergence
 //   P compares on the integer unit   Q the same on the double unit   K on the transcendental unit
 //   B branches past the path for rare operands
@@ -27,7 +27,7 @@ constexpr std::string_view kSignedRemainder = "Ib T1 T1 I1 T1 M1 M16 M W124 Ia W
 constexpr std::string_view kWideDivision =
     "S Ia Ib B Tb T1 I1 T1 W1b M2b M12 I3 M2 W25 W13 W14 W3 I12 I1 W1b M2b M12 I3 I2 W25 W13 W14 W3 I12 I1 M W12a W3a "
     "W1a "
-    "W4a I12 I1 W2b M2b M12 I3a P1b M23 P12 I3b M3 I23 I24 I4 I5 I12 I23 P3 P14 I4 M4 I23 I24 Pb P1 I24 I24 B S M34";
+    "W4a I12 I1 W2b M2b M12 I3a P1b M23 P12 I3b M3 I23 I24 I4 I5 I12 I23 P3 P14 I4 M4 I23 I24 Pb P1 I24 I24 M12! B S";
 
 std::string_view integer_recipe(const Instruction& in) {
   const bool is_wide = bits_of(in.type) == 64;
@@ -38,7 +38,7 @@ std::string_view integer_recipe(const Instruction& in) {
   if (in.is("clz")) return is_wide ? "Pa I1a T1 I1 I14" : "Ta I1";
   if (in.is("bfe") || in.is("bfi")) return "Ia I1";
   if (!is_wide) return "";
-  if (in.is("add") || in.is("sub")) return "Pab I1";
+  if (in.is("add") || in.is("sub") || in.is("addx")) return "Pab I1";
   if (in.is("neg") || in.is("setp")) return "Pa I1";
   if (in.is("shl") || in.is("shr")) return "Ia I";
   if (in.is("mul") || in.is("mad") || in.is("madc"))
@@ -54,22 +54,22 @@ std::string_view single_recipe(const Instruction& in) {
   const bool flushes = in.has("ftz");
   if (in.is("div") && in.has("approx")) return flushes ? "Tb F1" : "Pb F1b F2a T2 F12";
   if (in.is("div") && in.has("full")) return flushes ? "Pb F1b F2a T2 F12" : "Pb Pb F2b F3a F23 F24 T2 F12";
-  if (in.is("div")) return "S Tb Kab F2b F13 F1a F1ab F123 B6 S F3";
+  if (in.is("div")) return "S Tb Kab F2b F13 F1a F1ab F123! B5 S";
   if (in.is("sin") || in.is("cos")) return "Fa T1";
-  if (in.is("rcp") && !in.has("approx")) return "S Ia I1 P1 B1 Ta F1a F1 S F24";
-  if (in.is("sqrt") && !in.has("approx")) return "S Ia Ta P2 B1 F3a F4 F2a S F234";
+  if (in.is("rcp") && !in.has("approx")) return "S Ia I1 P1 B1 Ta F1a F1 F13! S";
+  if (in.is("sqrt") && !in.has("approx")) return "S Ia Ta P2 B1 F3a F4 F2a F123! S";
   if (flushes) return "";
   if (in.is("rcp")) return "Pa Pa I2 I12 F1a T1 F13";
   return in.is("sqrt") || in.is("rsqrt") || in.is("ex2") || in.is("lg2") ? "Pa F1a T1 F13" : "";
 }
 
 std::string_view double_recipe(const Instruction& in) {
-  if (in.is("div")) return "S M Tb D12b D1 D13 D1b D12 Pa D2a D1ab D125 F1b P16 B1 S M5";
+  if (in.is("div")) return "S M Tb D12b D1 D13 D1b D12 Pa D2a D1ab D124! F1b P15 B1 S";
   if (in.is("min") || in.is("max")) return "Qab I1ab M I3ab I34";
   if (in.has("ftz")) return "";
-  if (in.is("rcp")) return "S Ta Ia P1 D23a D1 D15 D1a B5 S D34";
-  if (in.is("sqrt")) return "S M M Ta Ia P1 D23 D1a D156 D25 D12 D1a I2 M3 D3a B9 S D345";
-  return in.is("rsqrt") ? "S M M Ta Ia P1 D3 D1a D156 D26 B5 S D34" : "";
+  if (in.is("rcp")) return "S Ta Ia P1 D23a D1 D15 D1a D12! B6 S";
+  if (in.is("sqrt")) return "S M M Ta Ia D12 D1a D156 D24 D12 D1a I2 M3 D3a Pa D234! B2 S";
+  return in.is("rsqrt") ? "S M M Ta Ia P1 D3 D1a D167 D26 D12! B6 S" : "";
 }
 
 // Compares to `true`, so that a step it guards runs in every lane, and a branch is taken by all.
@@ -90,12 +90,15 @@ Unit unit_named(char letter) {
   }
 }
 
-void expand(Context& context, Instruction in, std::string_view recipe, Code& code) {
+void expand(Context& context, const Instruction& in, std::string_view recipe, Code& code) {
   const bool is_uniform = in.unit == Unit::Uniform;
   const size_t words = words_of(in.type);
   std::vector<Operands> results;
-  while (true) {
-    const std::string_view text = take_word(recipe);
+  const bool is_marked = recipe.find('!') != std::string_view::npos;
+  while (!recipe.empty()) {
+    std::string_view text = take_word(recipe);
+    const bool is_itself = is_marked ? text.ends_with('!') : recipe.empty();
+    text.remove_suffix(text.ends_with('!'));
     const char letter = text[0];
     Instruction step = make_step("step", is_uniform ? Unit::Uniform : unit_named(letter));
     step.passes = letter == 'W' ? 2 : 1;
@@ -109,13 +112,13 @@ void expand(Context& context, Instruction in, std::string_view recipe, Code& cod
         step.src.insert(step.src.end(), in.src.begin() + first, in.src.begin() + first + words);
       }
     }
-    if (recipe.empty()) {
-      in.unit = step.unit;
-      in.passes = step.passes;
-      in.src.insert(in.src.end() - in.is("setp"), step.src.begin(), step.src.end());
-      return code.push_back(std::move(in));
-    }
-    if (step.unit == Unit::Control) {
+    if (is_itself) {
+      Instruction itself = in;
+      itself.unit = step.unit;
+      itself.passes = step.passes;
+      itself.src.insert(itself.src.end() - in.is("setp"), step.src.begin(), step.src.end());
+      step = std::move(itself);
+    } else if (step.unit == Unit::Control) {
       step.name = letter == 'B' ? "skip" : "bssy";
       step.is_ordered = true;
     } else if (letter == 'P' || letter == 'Q' || letter == 'K') {
@@ -151,7 +154,7 @@ void expand_operations(Context& context) {
     for (Instruction& in : std::exchange(block.code, {})) {
       choose_unit(in);
       if (const std::string_view recipe = recipe_for(in); !recipe.empty()) {
-        expand(context, std::move(in), recipe, block.code);
+        expand(context, in, recipe, block.code);
       } else {
         block.code.push_back(std::move(in));
       }

@@ -8,19 +8,21 @@
 namespace warpline::isa::lower {
 namespace {
 
-constexpr u32 kLongestArm = 7;
-
-// Whether the instructions of a block, but for a last jump or exit, can run under `guard`.
-bool can_guard(const BasicBlock& block, Operand guard) {
+// Whether the instructions of a block, but for a last jump, can run under the guard of `branch`, and ptxas would have
+// it.
+bool should_guard(const BasicBlock& block, const Instruction& branch, bool has_else) {
+  const u32 longest = (branch.has("uni") ? 6 : 8) - has_else;
   u32 length = 0;
+  bool loads = false, stores = false;
   for (const Instruction& in : block.code) {
-    if (in.is_guarded() || in.ptx_count_if_taken) return false;
+    if (in.is_guarded() || in.ptx_count_if_taken || in.kind == Kind::Atomic || in.unit == Unit::Tensor) return false;
     if (is_jump(&in)) continue;
-    if (!(in.is_pure() || in.is_access() || in.kind == Kind::Exit) || in.unit == Unit::Tensor) return false;
-    if (std::ranges::find(in.dst, plain(guard)) != in.dst.end()) return false;
+    if (!in.is_pure() && !in.is_access() && in.kind != Kind::Exit) return false;
+    if (std::ranges::find(in.dst, plain(branch.guard)) != in.dst.end()) return false;
     length += !in.is("undef") && !in.is("nop");
+    if (in.unit == Unit::Memory && in.space != Space::Local) (in.kind == Kind::Store ? stores : loads) = true;
   }
-  return length <= kLongestArm;
+  return length <= longest && !(loads && stores);
 }
 
 // Moves `arm` to the end of `to`. `others_need` are the variables that the lanes which skip it go on to read.
@@ -53,10 +55,10 @@ void predicate_branches(Function& function) {
     const Operand taken = branch->guard;
     const u32 first = head + 1, second = head + 2;
     if (graph.block_of_label[branch->targets[0]] != second || graph.predecessors[first].size() != 1) continue;
-    if (!can_guard(blocks[first], taken)) continue;
     const bool has_else = is_jump(terminator(blocks[first]));
+    if (!should_guard(blocks[first], *branch, has_else)) continue;
     if (has_else && (graph.predecessors[second].size() != 1 || graph.successors[second] != graph.successors[first] ||
-                     graph.successors[first][0] != head + 3 || !can_guard(blocks[second], taken))) {
+                     graph.successors[first][0] != head + 3 || !should_guard(blocks[second], *branch, has_else))) {
       continue;
     }
     Code& code = blocks[head].code;

@@ -22,6 +22,7 @@ class ScalarLoader {
     for (Instruction& in : std::exchange(block.code, {})) {
       origin_ = in.origin;
       if (in.is_access() || in.kind == Kind::Compute) load_for(in);
+      if (in.kind == Kind::Store) separate_words(in);
       code_.push_back(std::move(in));
     }
     block.code = std::move(code_);
@@ -37,9 +38,7 @@ class ScalarLoader {
 
   Constant constant_of(Operand word) const { return context_.kernel.constants.all()[word.index]; }
   bool is_parameter(Operand word) const {
-    if (!word.is_constant()) return false;
-    const Constant::Source source = constant_of(word).source;
-    return source != Constant::Source::Literal && source != Constant::Source::DynamicSharedBase;
+    return word.is_constant() && constant_of(word).source != Constant::Source::Literal;
   }
   bool is_scalar(Operand word) const {
     return context_.is_uniform(word) || (word.is_constant() && context_.value_of(plain(word)) != 0);
@@ -64,6 +63,17 @@ class ScalarLoader {
     if (in.kind == Kind::Copy) return first >= 2;
     if (in.is_access()) return in.is_uniform || (first == 0 && (width_of(in, 0) == 1 || in.kind == Kind::Texture));
     return in.unit != Unit::Tensor;
+  }
+
+  // The words of a vector lie in consecutive registers, so one that is there twice must be copied.
+  void separate_words(Instruction& store) {
+    for (auto word = store.src.begin() + 2; word != store.src.end(); ++word) {
+      if (!word->is_register() || std::find(store.src.begin() + 2, word, *word) == word) continue;
+      code_.push_back(caused_by(store, make_copy(context_.function.new_register(), *word)));
+      code_.back().name = "dup";
+      code_.back().immediate = word - store.src.begin();
+      *word = code_.back().dst[0];
+    }
   }
 
   void load_for(Instruction& in) {

@@ -179,7 +179,17 @@ bool simplify_selection(Values& values, const Instruction& in) {
   return (src[0] == src[1] || !choice.is_variable()) && values.set(in, {src[choice.negated]});
 }
 
+// Dynamic shared memory begins after the static, whose size is known by now.
+void resolve_shared_base(const Context& context, Operand& source) {
+  const KernelInfo& kernel = context.kernel;
+  const Constant constant = source.is_constant() ? kernel.constants.all()[source.index] : Constant{};
+  if (constant.source != Constant::Source::DynamicSharedBase) return;
+  source.index =
+      context.literal(round_up(kernel.static_shared_bytes, kernel.dynamic_shared_alignment) + constant.value).index;
+}
+
 bool simplify(Values& values, Instruction& in) {
+  for (Operand& source : in.src) resolve_shared_base(values.context, source);
   if (in.guard == Operand::never() && !in.ends_block() && !in.overwrites) {
     in.ptx_count_if_taken = 0;
     return true;

@@ -10,7 +10,6 @@
 namespace warpline::isa::lower {
 namespace {
 
-constexpr size_t kLargestBody = 56;
 constexpr s32 kLargestStep = 1 << 24;
 
 // The loop goes on at least while `counter`, after `step` has been added to it, is short of `bound`.
@@ -56,14 +55,26 @@ std::optional<Count> find_count(const Context& context, const Code& code) {
   return Count{counter, bound, step, wraps ? Type::S32 : test.type, wraps, tests[0]};
 }
 
+// ptxas unrolls longer loops if they have loads to overlap. The sizes were found by trying it on loops of each kind.
 bool is_worth_unrolling(const Code& code) {
-  size_t size = 0;
+  constexpr size_t kLargest = 21, kLargestWithSharedLoads = 36, kLargestWithLoads = 50, kPerSharedLoad = 3;
+  size_t size = 0, shared_loads = 0;
+  bool has_loads = false;
   for (const Instruction& in : code) {
-    if (in.is_ordered || in.kind == Kind::Atomic || in.kind == Kind::Sleep || in.kind == Kind::System) return false;
-    if (recipe_for(in).find('B') != std::string_view::npos) return false;
-    size += 1 + std::ranges::count(recipe_for(in), ' ');
+    if (in.is_ordered || in.kind == Kind::Sleep || in.kind == Kind::System) return false;
+    if (in.kind == Kind::Load && in.space == Space::Shared) {
+      ++shared_loads;
+    } else if (in.is_access()) {
+      size += 2;
+      has_loads |= in.kind == Kind::Load && in.space != Space::Constant;
+    } else if (in.is("div") || in.is("rem") || recipe_for(in).find('B') != std::string_view::npos) {
+      size += std::ranges::count(recipe_for(in), ' ') + 1;
+    } else {
+      size += !(in.is("mul") && in.has("wide")) && !in.is("mov");
+    }
   }
-  return size <= kLargestBody;
+  return size <=
+         (has_loads ? kLargestWithLoads : std::min(kLargest + kPerSharedLoad * shared_loads, kLargestWithSharedLoads));
 }
 
 // Picks the lane with the farthest to go from the first source up to the second.

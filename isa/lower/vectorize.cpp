@@ -32,9 +32,7 @@ class Alignments {
 
   u32 zeros(Operand word) const {
     if (!word.is_constant()) return word.is_register() ? zeros_[word.index] : 0;
-    const auto [source, value] = context_.kernel.constants.all()[word.index];
-    const bool is_known = source == Constant::Source::Literal || source == Constant::Source::DynamicSharedBase;
-    return is_known ? std::countr_zero(value | kWidest) : 0;
+    return std::countr_zero(context_.value_of(word).value_or(1) | kWidest);
   }
 
  private:
