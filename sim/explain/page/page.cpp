@@ -2,21 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <kainjow/mustache.hpp>
 #include <nlohmann/json.hpp>
 
 #include "sim/explain/page/model.h"
-#include "sim/io/embedded.h"
+#include "sim/explain/page/template.h"
 #include "sim/version.h"
-
-namespace warpline {
-const EmbeddedFiles& page_files();
-}
 
 namespace warpline::explain {
 namespace {
-
-namespace mustache = kainjow::mustache;
 
 constexpr size_t kMostPageBytes = 5'000'000;
 
@@ -24,20 +17,6 @@ constexpr size_t kMostPageBytes = 5'000'000;
 struct PageLimits {
   size_t lines = 2048, findings = 64, kernels = 16;
 };
-
-// Nothing, empty text and false all skip a section.
-mustache::data template_data(const Json& json) {
-  if (json.is_structured()) {
-    mustache::data data(json.is_array() ? mustache::data::type::list : mustache::data::type::object);
-    for (const auto& item : json.items()) {
-      json.is_array() ? data.push_back(template_data(item.value())) : data.set(item.key(), template_data(item.value()));
-    }
-    return data;
-  }
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_null() || json == "") return false;
-  return json.is_string() ? json.get<std::string>() : json.dump();
-}
 
 Json findings_model(const Findings& findings, size_t most) {
   Json model;
@@ -128,20 +107,7 @@ std::string render_page(const Page& page, const PageLimits& limits) {
   if (page.findings) model["check"] = findings_model(*page.findings, limits.findings);
   if (page.verdict) model["comparison"] = comparison_model(page, limits.lines);
   add_views(model, page, limits);
-
-  // Each template is a partial and each other file a value, under its name with '_' for '.'.
-  mustache::data data = template_data(model);
-  for (const auto& [file, text] : page_files()) {
-    std::string key = file;
-    std::ranges::replace(key, '.', '_');
-    data.set(key, file.ends_with(".html")
-                      ? mustache::data(mustache::partial([contents = text] { return std::string(contents); }))
-                      : mustache::data(std::string(text)));
-  }
-  mustache::mustache whole("{{>page_html}}");
-  std::string html = whole.render(data);
-  if (!whole.is_valid()) throw std::logic_error("the page's template is broken: " + whole.error_message());
-  return html;
+  return render_template("{{>page_html}}", model);
 }
 
 }  // namespace
