@@ -43,15 +43,6 @@ double round_to_integer(double value, Rounding rounding) {
   }
 }
 
-double sum_rounded_to_odd(double a, double b) {
-  const double sum = a + b;
-  if (!std::isfinite(sum)) return sum;
-  const double b_part = sum - a;
-  const double error = (a - (sum - b_part)) + (b - b_part);
-  if (error == 0 || (std::bit_cast<u64>(sum) & 1)) return sum;
-  return std::nextafter(sum, error > 0 ? HUGE_VAL : -HUGE_VAL);
-}
-
 double integer_rounded_to_odd(u64 magnitude) {
   const int excess = std::max(0, static_cast<int>(std::bit_width(magnitude)) - 53);
   const u64 sticky = (magnitude & low_bits(excess)) != 0;

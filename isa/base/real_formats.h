@@ -42,7 +42,8 @@ constexpr RealFormat format_of(Type type) {
   }
 }
 
-// The same as decoding the low 16 bits as an f16, but without a branch, so that it vectorises.
+// The same as decoding the low 16 bits, or encoding to nearest, but without a branch, so that they vectorise.
+inline float single_from_brain(u32 bits) { return std::bit_cast<float>(bits << 16); }
 inline float single_from_half(u32 bits) {
   const u32 magnitude = bits & 0x7FFF;
   const u32 normal = (magnitude << 13) + (112U << 23) + (all_if(magnitude >= 0x7C00) & 112U << 23);
@@ -51,10 +52,39 @@ inline float single_from_half(u32 bits) {
   return std::bit_cast<float>((bits & 0x8000) << 16 | (normal & is_normal) | (subnormal & ~is_normal));
 }
 
+inline u32 half_from_single(float value) {
+  const u32 bits = std::bit_cast<u32>(value), magnitude = bits & 0x7FFFFFFF;
+  // Adding a half leaves the last bit worth as much as a subnormal's.
+  const u32 subnormal = std::bit_cast<u32>(std::bit_cast<float>(magnitude) + 0.5F) - std::bit_cast<u32>(0.5F);
+  const u32 normal = (magnitude - (112U << 23) + 0xFFF + (magnitude >> 13 & 1)) >> 13;
+  const u32 is_normal = all_if(magnitude >= 113U << 23), is_nan = all_if(magnitude > 0x7F800000);
+  const u32 rounded = ((normal < 0x7C00 ? normal : 0x7C00) & is_normal) | (subnormal & ~is_normal);
+  return (((bits >> 16 & 0x8000) | rounded) & ~is_nan) | (0x7FFF & is_nan);
+}
+
+inline u32 brain_from_single(float value) {
+  const u32 bits = std::bit_cast<u32>(value), is_nan = all_if(value != value);
+  return ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16 & ~is_nan) | (0x7FFF & is_nan);
+}
+
 double round_to_integer(double value, Rounding rounding);
 
 // These set the last bit of an inexact result, so that rounding it again to a narrower format is still exact.
-double sum_rounded_to_odd(double a, double b);
 double integer_rounded_to_odd(u64 magnitude);
+
+inline double sum_rounded_to_odd(double a, double b) {
+  const double sum = a + b, b_part = sum - a;
+  const double error = (a - (sum - b_part)) + (b - b_part);
+  const u64 bits = std::bit_cast<u64>(sum), is_inexact = (error < 0) | (error > 0);
+  const u64 is_too_large = (bits ^ std::bit_cast<u64>(error)) >> 63 & is_inexact;
+  return std::bit_cast<double>((bits - is_too_large) | is_inexact);
+}
+
+// To 14 bits: enough for either kind of half, and few enough for the subnormal singles that can round to one.
+inline float single_rounded_to_odd(double value) {
+  constexpr u64 kDropped = low_bits(39);
+  const u64 bits = std::bit_cast<u64>(value);
+  return static_cast<float>(std::bit_cast<double>((bits | ((bits & kDropped) + kDropped)) & ~kDropped));
+}
 
 }  // namespace warpline::isa

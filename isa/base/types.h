@@ -10,7 +10,7 @@ namespace warpline::isa {
 
 // clang-format off
 enum class Type : u8 {
-  None, Pred, B8, B16, B32, B64, U8, U16, U32, U64, S8, S16, S32, S64,
+  None, Pred, B8, B16, B32, B64, U8, U16, U32, U64, S8, S16, S32, S64, U16x2, S16x2,
   F16, F16x2, Bf16, Bf16x2, Tf32, F32, F64, E4m3, E5m2, E4m3x2, E5m2x2,
 };
 
@@ -19,9 +19,10 @@ struct TypeInfo {
   u32 bits;
 };
 
-inline constexpr std::array<TypeInfo, 25> kTypes{{
+inline constexpr std::array<TypeInfo, 27> kTypes{{
     {"", 0}, {"pred", 1}, {"b8", 8}, {"b16", 16}, {"b32", 32}, {"b64", 64}, {"u8", 8}, {"u16", 16}, {"u32", 32},
-    {"u64", 64}, {"s8", 8}, {"s16", 16}, {"s32", 32}, {"s64", 64}, {"f16", 16}, {"f16x2", 32}, {"bf16", 16},
+    {"u64", 64}, {"s8", 8}, {"s16", 16}, {"s32", 32}, {"s64", 64}, {"u16x2", 32}, {"s16x2", 32},
+    {"f16", 16}, {"f16x2", 32}, {"bf16", 16},
     {"bf16x2", 32}, {"tf32", 32}, {"f32", 32}, {"f64", 64}, {"e4m3", 8}, {"e5m2", 8},
     {"e4m3x2", 16}, {"e5m2x2", 16},
 }};

@@ -52,6 +52,14 @@ void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place plac
   Row* rows = &access.data[first];
   if (bytes == 1) return each([&](u32 lane) { rows[0][lane] = *place(lane); });
   if (bytes == 2) return each([&](u32 lane) { rows[0][lane] = place(lane)[0] | place(lane)[1] << 8; });
+  if (bytes == 16 && lanes == kAllLanes) {
+    std::array<u32, 4 * kWarpLanes> words;
+    each([&](u32 lane) { std::memcpy(&words[size_t{4} * lane], place(lane), 16); });
+    for (size_t lane = 0; lane < kWarpLanes; ++lane) {
+      for (size_t word = 0; word < 4; ++word) rows[word][lane] = words[4 * lane + word];
+    }
+    return;
+  }
   for (size_t word = 0; word < bytes / 4; ++word) {
     each([&](u32 lane) { std::memcpy(&rows[word][lane], place(lane) + 4 * word, 4); });
   }
@@ -60,6 +68,14 @@ void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place plac
 template <class Place>
 void store_lanes(const Access& access, LaneMask lanes, u32 first, u32 bytes, Place place) {
   const Row* rows = &access.data[first];
+  if (bytes == 16) {
+    std::array<u32, 4 * kWarpLanes> words;
+    for (size_t lane = 0; lane < kWarpLanes; ++lane) {
+      for (size_t word = 0; word < 4; ++word) words[4 * lane + word] = rows[word][lane];
+    }
+    for (const u32 lane : Bits(lanes)) std::memcpy(place(lane), &words[size_t{4} * lane], 16);
+    return;
+  }
   for (size_t word = 0; word < bytes / 4; ++word) {
     for (const u32 lane : Bits(lanes)) std::memcpy(place(lane) + 4 * word, &rows[word][lane], 4);
   }
@@ -73,15 +89,17 @@ void store_lanes(const Access& access, LaneMask lanes, u32 first, u32 bytes, Pla
 template <class Place>
 void update_lanes(const Instruction& in, Space space, Access& access, LaneMask lanes, Place place) {
   std::array<Row, Access::kMaxWords>& data = access.data;
-  for (const u32 lane : Bits(lanes)) {
-    u64 old = 0;
-    std::memcpy(&old, place(lane), access.bytes);
-    const u64 b = join_words(data[0][lane], data[1][lane]), c = join_words(data[2][lane], data[3][lane]);
-    const u64 updated = in.update(in, space, old, b, c);
-    std::memcpy(place(lane), &updated, access.bytes);
-    data[0][lane] = old;
-    data[1][lane] = old >> 32;
-  }
+  const auto update = [&]<class Word>(Word old) {
+    for (const u32 lane : Bits(lanes)) {
+      std::memcpy(&old, place(lane), sizeof old);
+      const u64 b = join_words(data[0][lane], data[1][lane]), c = join_words(data[2][lane], data[3][lane]);
+      const auto updated = static_cast<Word>(in.update(in, space, old, b, c));
+      std::memcpy(place(lane), &updated, sizeof updated);
+      data[0][lane] = old;
+      data[1][lane] = u64{old} >> 32;
+    }
+  };
+  access.bytes == 4 ? update(u32{}) : access.bytes == 8 ? update(u64{}) : update(u16{});
 }
 
 // Carries out the part of an access that lies in `space`, on memory that is simply there.

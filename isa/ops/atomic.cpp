@@ -26,10 +26,11 @@ u64 update_halves(const Instruction& in, Space, u64 old, u64 b, u64) {
   return result;
 }
 
+u64 add_integer(const Instruction&, Space, u64 old, u64 b, u64) { return old + b; }
+
 u64 update_integer(const Instruction& in, Space, u64 old, u64 b, u64 c) {
   const u32 bits = bits_of(in.type);
   b &= low_bits(bits);
-  if (in.has("add")) return old + b;
   if (in.has("cas")) return old == b ? c : old;
   if (in.has("exch")) return b;
   if (in.has("and")) return old & b;
@@ -54,7 +55,7 @@ void bind_atomic(Instruction& in) {
   in.bytes = bytes_of(in.type);
   in.gather = Vectorized<gather_atomic>::best();
   in.deliver = deliver_words;
-  in.update = is_half(in.type) ? update_halves : update_integer;
+  in.update = is_half(in.type) ? update_halves : in.has("add") ? add_integer : update_integer;
   if (in.type == Type::F32) in.update = add_single;
   if (in.type == Type::F64) in.update = add_double;
 }

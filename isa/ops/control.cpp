@@ -60,6 +60,8 @@ constexpr auto kControlForms = std::to_array<Form>({
     // Launches never overlap, so the grid that a kernel depends on has always finished.
     {"griddepcontrol.wait", "", Unit::Integer, bind_nothing},
     {"griddepcontrol.launch_dependents", "", Unit::Integer, bind_nothing},
+    // What is discarded becomes undefined, so it may as well stay.
+    {"discard [global] L2", "@ #", Unit::Integer, bind_nothing},
     {"nop", "", Unit::Integer, bind_nothing},
 });
 

@@ -118,7 +118,12 @@ s32 truncated(float value) {
 
 void bind_to_integer(Instruction& in) {
   in.execute = convert<real_to_integer>;
-  if (in.type != Type::S32 || in.source_type != Type::F32) return;
+  if (in.source_type != Type::F32) return;
+  if (in.type == Type::U32 && in.has("rzi")) {
+    in.execute = lanewise([](float a) { return a >= 0x1p32F ? ~0U : a > 0 ? static_cast<u32>(a) : 0; });
+  }
+  if (in.type != Type::S32) return;
+  if (in.has("rmi") && !in.has("ftz")) in.execute = hot([](float a) { return truncated(std::floor(a)); });
   if (in.has("rzi")) in.execute = hot([](float a) { return truncated(a); });
   if (in.has("rni")) in.execute = hot([](float a) { return truncated(std::rint(a)); });
 }
@@ -130,11 +135,23 @@ void bind_reals(Instruction& in) {
   };
   if (is(Type::F64, Type::F32, 0)) in.execute = hot([](float a) -> double { return a; });
   if (is(Type::F32, Type::F16, 0)) in.execute = hot([](u32 a) { return canonical(single_from_half(a)); });
-  if (is(Type::F32, Type::Bf16, 0)) in.execute = lanewise([](u32 a) { return a << 16; });
+  if (is(Type::F32, Type::Bf16, 0)) in.execute = lanewise([](u32 a) { return single_from_brain(a); });
+  if (in.has("rn")) {
+    if (is(Type::F16, Type::F32, 1)) in.execute = hot([](float a) { return half_from_single(a); });
+    if (is(Type::Bf16, Type::F32, 1)) in.execute = lanewise([](float a) { return brain_from_single(a); });
+    if (is(Type::F16x2, Type::F32, 1)) {
+      in.execute = hot([](float a, float b) { return half_from_single(a) << 16 | half_from_single(b); });
+    }
+    if (is(Type::Bf16x2, Type::F32, 1)) {
+      in.execute = lanewise([](float a, float b) { return brain_from_single(a) << 16 | brain_from_single(b); });
+    }
+  }
   if (is(Type::F32, Type::F64, 1) && in.has("rn")) in.execute = hot([](double a) { return static_cast<float>(a); });
   if (!is(Type::F32, Type::F32, 1)) return;
   if (in.has("sat")) in.execute = hot([](float a) { return clamped_to_unit(a); });
   if (in.has("rni")) in.execute = hot([](float a) { return canonical(std::rint(a)); });
+  if (in.has("rzi")) in.execute = hot([](float a) { return canonical(std::trunc(a)); });
+  if (in.has("rmi")) in.execute = hot([](float a) { return canonical(std::floor(a)); });
 }
 
 void read_conversion(Statement& s) {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "isa/base/vectorized.h"
 #include "isa/exec/access.h"
 #include "isa/ops/make.h"
 #include "isa/ops/memory.h"
@@ -15,9 +16,12 @@ u32 matrix_count(const Instruction& in) { return in.has("x4") ? 4 : in.has("x2")
 // Of an 8 by 8 matrix of halves.
 Row transposed(const Row& matrix) {
   Row result;
-  for (u32 lane = 0; lane < kWarpLanes; ++lane) {
-    const u32 from = lane % 4 * 8 + lane / 8, shift = lane / 4 % 2 * 16;
-    result[lane] = (matrix[from] >> shift & 0xFFFF) | matrix[from + 4] >> shift << 16;
+  for (u32 down = 0; down < 4; ++down) {
+    for (u32 across = 0; across < 4; ++across) {
+      const u32 upper = matrix[8 * across + down], lower = matrix[8 * across + 4 + down];
+      result[8 * down + across] = (upper & 0xFFFF) | lower << 16;
+      result[8 * down + 4 + across] = upper >> 16 | (lower & 0xFFFF0000);
+    }
   }
   return result;
 }
@@ -33,9 +37,13 @@ void gather_rows(const Instruction& in, Warp& warp, Access& access) {
 }
 
 void deliver_rows(const Instruction& in, Warp& warp, Access& access) {
-  for (u32 matrix = 0; matrix < in.dst.size(); ++matrix) {
+  std::array<u32, 4 * kWarpLanes> rows;
+  for (size_t lane = 0; lane < kWarpLanes; ++lane) {
+    for (size_t word = 0; word < 4; ++word) rows[4 * lane + word] = access.data[word][lane];
+  }
+  for (size_t matrix = 0; matrix < in.dst.size(); ++matrix) {
     Row words;
-    for (u32 lane = 0; lane < kWarpLanes; ++lane) words[lane] = access.data[lane % 4][8 * matrix + lane / 4];
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) words[lane] = rows[kWarpLanes * matrix + lane];
     merge(warp.row(in.dst[matrix]), in.has("trans") ? transposed(words) : words, access.active);
   }
 }
@@ -158,7 +166,7 @@ void bind_matrix_access(Instruction& in) {
   bind_access(in, in.is("ldmatrix") ? Kind::Load : Kind::Store);
   in.bytes = 16;
   in.gather = gather_rows;
-  if (in.kind == Kind::Load) in.deliver = deliver_rows;
+  if (in.kind == Kind::Load) in.deliver = Vectorized<deliver_rows>::best();
 }
 
 void read_matrix_access(Statement& s) {

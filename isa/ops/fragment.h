@@ -21,10 +21,11 @@ struct Fragment {
   }
   static Fragment of_accumulator(Type type, MatrixShape shape) { return {type, bits_of(type), shape.m, shape.n, 2}; }
 
-  u32 tiles() const { return rows * columns / (kWarpLanes * run); }
+  u32 elements() const { return rows * columns / kWarpLanes; }
+  u32 tiles() const { return elements() / run; }
   u32 first_row(u32 tile) const { return tile % (rows / 8) * 8; }
   u32 first_column(u32 tile) const { return tile / (rows / 8) * 4 * run; }
-  u32 words() const { return tiles() * run * bits / 32; }
+  u32 words() const { return elements() * bits / 32; }
   // The type of the registers that PTX names.
   Type register_type() const { return bits == 64 ? Type::B64 : Type::B32; }
 

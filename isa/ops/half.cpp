@@ -31,6 +31,29 @@ void bind_half(Instruction& in) {
   in.execute = on_halves<kFunction>;
 }
 
+// The quick way, for arithmetic without .ftz, .sat or .relu.
+template <HalfFunction kFunction, float (*kDecode)(u32), u32 (*kEncode)(float)>
+void on_plain_halves(const Instruction& in, Warp& warp, LaneMask lanes) {
+  const Row &a = warp.row(in.src[0]), &b = warp.row(in.src[1]), &c = warp.row(in.src.back());
+  Row words{};
+  for (u32 shift = 0; shift < bits_of(in.type); shift += 16) {
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+      const double result =
+          kFunction(in, kDecode(a[lane] >> shift), kDecode(b[lane] >> shift), kDecode(c[lane] >> shift));
+      words[lane] |= kEncode(single_rounded_to_odd(result)) << shift;
+    }
+  }
+  merge(warp.row(in.dst[0]), words, lanes);
+}
+
+template <HalfFunction kFunction>
+void bind_hot_half(Instruction& in) {
+  if (in.has("ftz") || in.has("sat") || in.has("relu")) return bind_half<kFunction>(in);
+  in.execute = in.type == Type::F16 || in.type == Type::F16x2
+                   ? Vectorized<on_plain_halves<kFunction, single_from_half, half_from_single>>::best()
+                   : Vectorized<on_plain_halves<kFunction, single_from_brain, brain_from_single>>::best();
+}
+
 double half_sum(const Instruction&, double a, double b, double) { return sum_rounded_to_odd(a, b); }
 double half_difference(const Instruction&, double a, double b, double) { return sum_rounded_to_odd(a, -b); }
 double half_product(const Instruction&, double a, double b, double) { return a * b; }
@@ -42,14 +65,14 @@ double half_power(const Instruction&, double a, double, double) { return std::ex
 double half_tanh(const Instruction&, double a, double, double) { return std::tanh(a); }
 
 constexpr auto kHalfForms = std::to_array<Form>({
-    {"add [rn] [ftz] [sat] <f16 f16x2>", "T = T T", Unit::Half, bind_half<half_sum>},
-    {"add [rn] <bf16 bf16x2>", "T = T T", Unit::Half, bind_half<half_sum>},
-    {"sub [rn] [ftz] [sat] <f16 f16x2>", "T = T T", Unit::Half, bind_half<half_difference>},
-    {"sub [rn] <bf16 bf16x2>", "T = T T", Unit::Half, bind_half<half_difference>},
-    {"mul [rn] [ftz] [sat] <f16 f16x2>", "T = T T", Unit::Half, bind_half<half_product>},
-    {"mul [rn] <bf16 bf16x2>", "T = T T", Unit::Half, bind_half<half_product>},
-    {"fma rn [ftz] [sat relu] <f16 f16x2>", "T = T T T", Unit::Half, bind_half<half_fused>},
-    {"fma rn [relu] <bf16 bf16x2>", "T = T T T", Unit::Half, bind_half<half_fused>},
+    {"add [rn] [ftz] [sat] <f16 f16x2>", "T = T T", Unit::Half, bind_hot_half<half_sum>},
+    {"add [rn] <bf16 bf16x2>", "T = T T", Unit::Half, bind_hot_half<half_sum>},
+    {"sub [rn] [ftz] [sat] <f16 f16x2>", "T = T T", Unit::Half, bind_hot_half<half_difference>},
+    {"sub [rn] <bf16 bf16x2>", "T = T T", Unit::Half, bind_hot_half<half_difference>},
+    {"mul [rn] [ftz] [sat] <f16 f16x2>", "T = T T", Unit::Half, bind_hot_half<half_product>},
+    {"mul [rn] <bf16 bf16x2>", "T = T T", Unit::Half, bind_hot_half<half_product>},
+    {"fma rn [ftz] [sat relu] <f16 f16x2>", "T = T T T", Unit::Half, bind_hot_half<half_fused>},
+    {"fma rn [relu] <bf16 bf16x2>", "T = T T T", Unit::Half, bind_hot_half<half_fused>},
     {"neg [ftz] <f16 f16x2 bf16 bf16x2>", "T = T", Unit::Half, bind_half<half_negative>},
     {"abs [ftz] <f16 f16x2 bf16 bf16x2>", "T = T", Unit::Half, bind_half<half_magnitude>},
     {"min [ftz] [NaN] <f16 f16x2 bf16 bf16x2>", "T = T T", Unit::Half, bind_half<half_extreme>},

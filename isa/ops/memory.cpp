@@ -122,6 +122,13 @@ void read_policy(Statement& s) {
   s.move(s.in.dst, {s.literal(s.in.has("L2::evict_last") ? 2 : s.in.has("L2::evict_first") ? 1 : 0), s.literal(0)});
 }
 
+// An access property of the CUDA library is opaque, and gives no priority.
+void read_converted_policy(Statement& s) {
+  s.expect_arguments(2, 2);
+  s.read_operands("T = T");
+  s.move(s.in.dst, {s.literal(0), s.literal(0)});
+}
+
 constexpr auto kMemoryForms = std::to_array<Form>({
     {"ld [weak volatile] [global shared local const param] [ca cg cs lu cv] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
@@ -152,6 +159,7 @@ constexpr auto kMemoryForms = std::to_array<Form>({
     {"createpolicy fractional (L2::evict_normal L2::evict_first L2::evict_last) [L2::evict_unchanged] <b64>", "",
      Unit::Integer, nullptr, read_policy},
     {"createpolicy fractional L2::evict_last L2::evict_first <b64>", "", Unit::Integer, nullptr, read_policy},
+    {"createpolicy.cvt L2 <b64>", "", Unit::Integer, nullptr, read_converted_policy},
     {"createpolicy fractional L2::evict_unchanged <b64>", "", Unit::Integer, nullptr, read_policy},
 });
 

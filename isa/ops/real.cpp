@@ -1,5 +1,6 @@
 // Single- and double-precision arithmetic.
 #include <cfenv>
+#include <numbers>
 
 #include "isa/ops/reals.h"
 #include "isa/ops/table.h"
@@ -88,10 +89,20 @@ void bind_coarse(Instruction& in) {
   use(in, [](double a) { return upper_word(1 / std::sqrt(upper_word(a))); });
 }
 
+// Within 0.6 of a unit in the last place. Unlike std::exp2 it vectorises.
+float power_of_two(float x) {
+  const float above = x < -160 ? -160 : x, bounded = above > 130 ? 130 : above;
+  constexpr double kShifter = 0x1.8p52 + 1023;  // leaves the nearest integer, with an exponent's bias, in the low bits
+  const double shifted = bounded + kShifter, t = (bounded - (shifted - kShifter)) * std::numbers::ln2;
+  const double series =
+      1 + t * (1 + t * (1. / 2 + t * (1. / 6 + t * (1. / 24 + t * (1. / 120 + t * (1. / 720 + t * (1. / 5040)))))));
+  return static_cast<float>(series * std::bit_cast<double>(std::bit_cast<u64>(shifted) << 52));
+}
+
 void bind_transcendental(Instruction& in) {
   if (in.is("sin")) use(in, [](float a) { return std::sin(a); });
   if (in.is("cos")) use(in, [](float a) { return std::cos(a); });
-  if (in.is("ex2")) use(in, [](float a) { return std::exp2(a); });
+  if (in.is("ex2")) use_hot(in, [](float a) { return power_of_two(a); });
   if (in.is("lg2")) use(in, [](float a) { return std::log2(a); });
   if (in.is("tanh")) use(in, [](float a) { return std::tanh(a); });
 }

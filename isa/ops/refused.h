@@ -27,7 +27,8 @@ inline constexpr auto kRefusals = std::to_array<Refusal>({
     {"sparse, sub-byte and block-scaled matrices", ".sp .sp::ordered_metadata .s4 .u4 .b1 .block_scale"},
     {"128-bit registers", ".b128"},
     {"multi-GPU memory", "multimem"},
-    {"video instructions", "vadd* vsub* vabsdiff* vmin* vmax* vavrg* vset* vshl vshr vmad"},
+    {"scalar and comparing video instructions", "vadd vsub vabsdiff vmin vmax vset vset2 vset4 vshl vshr vmad"},
+    {"cache policies over address ranges", ".range applypriority"},
 });
 
 // Why `name`, which stands in `written`, is not supported; nothing if it is not one of those above.

@@ -91,9 +91,19 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%envreg2"},
 });
 
+// The shared memory that the driver sets aside for cooperative groups. Only kernels that ask for it get it.
+u32 place_group_scratch(Body& body) {
+  static const Variable scratch{.storage = Variable::Storage::Shared, .alignment = 16, .bytes = 512};
+  return body.place_shared_once(scratch);
+}
+
 }  // namespace
 
 bool read_special_register(Statement& statement, const Argument& name, const Operands& words) {
+  if (name.token.text == "%reserved_smem_offset_1") {
+    statement.move(words, {statement.literal(place_group_scratch(statement.body)), statement.literal(0)});
+    return true;
+  }
   const auto special = std::ranges::find(kSpecialRegisters, name.token.text, &SpecialRegister::name);
   if (special == kSpecialRegisters.end()) return false;
   if (special->read) {

@@ -163,7 +163,8 @@ Instruction make(std::string_view opcode, Operands dst, Operands src) {
 
 void rebind(Instruction& in) {
   std::vector<Type> types{in.type, in.source_type};
-  if (in.unit == Unit::Tensor) types.insert(types.end(), {later_type(in, 2), later_type(in, 3)});
+  if (in.unit == Unit::Tensor || in.name.starts_with('v') || in.is("cvt.pack"))
+    types.insert(types.end(), {later_type(in, 2), later_type(in, 3)});
   std::erase(types, Type::None);
   const std::vector<Pattern>& patterns = patterns_by_name().at(in.name);
   const Form* form = find_form(patterns, in.modifiers, types);

@@ -30,6 +30,7 @@ struct Family {
 };
 
 Family integer_family();
+Family packed_family();
 Family bit_family();
 Family real_family();
 Family half_family();

@@ -8,7 +8,7 @@
 namespace warpline::isa {
 namespace {
 
-constexpr u32 kMostElements = 512;
+constexpr u32 kMostElements = 16;  // in one lane
 
 struct Product {
   MatrixShape shape;
@@ -25,96 +25,90 @@ Product product_of(const Instruction& in) {
           Fragment::of_accumulator(names_factors ? later_type(in, 3) : in.source_type, shape)};
 }
 
-// The values of element number `element` of a fragment, one for each lane. A double holds any of them exactly.
-std::array<double, kWarpLanes> element_values(const Warp& warp, const Fragment& fragment, const Operand* words,
-                                              u32 element) {
-  const Operand* word = words + element * fragment.bits / 32;
-  const Row& row = warp.row(*word);
-  const u32 shift = element * fragment.bits % 32;
-  std::array<double, kWarpLanes> values;
+using LaneValues = std::array<double, kWarpLanes>;  // a double holds any element exactly
+// By element of the fragment. Row `r` and column `c` of a tile is its element c % run, in lane 4 * r + c / run.
+using FragmentValues = std::array<LaneValues, kMostElements>;
+
+void decode_fragment(const Warp& warp, const Fragment& fragment, const Operand* words, FragmentValues& values) {
   const auto each = [&](auto value_of) {
-    for (u32 lane = 0; lane < kWarpLanes; ++lane) values[lane] = value_of(row[lane] >> shift);
+    for (u32 element = 0; element < fragment.elements(); ++element) {
+      const Row& row = warp.row(words[element * fragment.bits / 32]);
+      const u32 shift = element * fragment.bits % 32;
+      for (u32 lane = 0; lane < kWarpLanes; ++lane) values[element][lane] = value_of(row[lane] >> shift);
+    }
   };
   switch (fragment.type) {
-    case Type::F16: each([](u32 bits) { return single_from_half(bits); }); break;
-    case Type::Bf16: each([](u32 bits) { return std::bit_cast<float>(bits << 16); }); break;
-    case Type::Tf32: each([](u32 bits) { return std::bit_cast<float>(bits >> 13 << 13); }); break;
-    case Type::F32: each([](u32 bits) { return std::bit_cast<float>(bits); }); break;
-    case Type::S32: each([](u32 bits) { return static_cast<s32>(bits); }); break;
-    case Type::S8: each([](u32 bits) { return static_cast<s32>(bits << 24) >> 24; }); break;
-    case Type::U8: each([](u32 bits) { return static_cast<s32>(bits & 0xFF); }); break;
-    case Type::F64:
-      for (u32 lane = 0; lane < kWarpLanes; ++lane) values[lane] = std::bit_cast<double>(warp.wide(word, lane));
-      break;
-    default: each([&](u32 bits) { return format_of(fragment.type).decode(bits & 0xFF); });
+    case Type::F16: return each([](u32 bits) { return single_from_half(bits); });
+    case Type::Bf16: return each([](u32 bits) { return single_from_brain(bits); });
+    case Type::Tf32: return each([](u32 bits) { return std::bit_cast<float>(bits >> 13 << 13); });
+    case Type::F32: return each([](u32 bits) { return std::bit_cast<float>(bits); });
+    case Type::S32: return each([](u32 bits) { return static_cast<s32>(bits); });
+    case Type::S8: return each([](u32 bits) { return static_cast<s32>(bits << 24) >> 24; });
+    case Type::U8: return each([](u32 bits) { return static_cast<s32>(bits & 0xFF); });
+    case Type::F64: break;
+    default: return each([&](u32 bits) { return format_of(fragment.type).decode(bits & 0xFF); });
   }
-  return values;
-}
-
-using Matrix = std::array<double, kMostElements>;
-
-// Where in a matrix the lanes' copies of one element of a fragment lie.
-struct ElementPlace {
-  ElementPlace(const Fragment& fragment, u32 element, u32 row_step, u32 column_step)
-      : first(fragment.first_row(element / fragment.run) * row_step +
-              (fragment.first_column(element / fragment.run) + element % fragment.run) * column_step),
-        down(row_step),
-        across(fragment.run * column_step) {}
-  u32 operator[](u32 lane) const { return first + lane / 4 * down + lane % 4 * across; }
-  u32 first, down, across;
-};
-
-void unpack_matrix(const Warp& warp, const Fragment& fragment, const Operand* words, bool transpose, Matrix& matrix) {
-  for (u32 element = 0; element < fragment.tiles() * fragment.run; ++element) {
-    const ElementPlace place(fragment, element, transpose ? 1 : fragment.columns, transpose ? fragment.rows : 1);
-    const std::array<double, kWarpLanes> values = element_values(warp, fragment, words, element);
-    for (u32 lane = 0; lane < kWarpLanes; ++lane) matrix[place[lane]] = values[lane];
+  for (u32 element = 0; element < fragment.elements(); ++element, words += 2) {
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) values[element][lane] = std::bit_cast<double>(warp.wide(words, lane));
   }
 }
 
-void pack_matrix(const Instruction& in, const Warp& warp, LaneMask lanes, const Fragment& fragment,
-                 const Matrix& matrix) {
-  for (u32 word = 0; word < in.dst.size(); ++word) {
-    const u32 element = word * 32 / fragment.bits;
-    const ElementPlace place(fragment, element, fragment.columns, 1);
+void encode_fragment(const Instruction& in, const Warp& warp, LaneMask lanes, const FragmentValues& values) {
+  const double most = in.has("satfinite") ? 0x1p31 : 0x1p62;
+  const auto half = [](double value) { return half_from_single(single_rounded_to_odd(value)); };
+  for (size_t word = 0; word < in.dst.size(); ++word) {
+    const LaneValues* at = &values[word * 32 / bits_of(in.type)];
     Row row;
-    const auto each = [&](auto bits_of_value) {
-      for (u32 lane = 0; lane < kWarpLanes; ++lane) row[lane] = bits_of_value(&matrix[place[lane]]);
+    const auto each = [&](auto bits_in) {
+      for (u32 lane = 0; lane < kWarpLanes; ++lane) row[lane] = bits_in(lane);
     };
-    const double most = in.has("satfinite") ? 0x1p31 : 0x1p62;
-    constexpr RealFormat kHalf = format_of(Type::F16);
-    switch (fragment.type) {
-      case Type::F16: each([&](const double* at) { return kHalf.encode(at[0]) | kHalf.encode(at[1]) << 16; }); break;
+    switch (in.type) {
+      case Type::F16: each([&](u32 lane) { return half(at[0][lane]) | half(at[1][lane]) << 16; }); break;
       case Type::F32:
-        each([](const double* at) { return std::bit_cast<u32>(canonical(static_cast<float>(*at))); });
+        each([&](u32 lane) { return std::bit_cast<u32>(canonical(static_cast<float>(at[0][lane]))); });
         break;
-      case Type::F64: each([&](const double* at) { return std::bit_cast<u64>(*at) >> word % 2 * 32; }); break;
-      default: each([&](const double* at) { return static_cast<s64>(std::clamp(*at, -most, most - 1)); });
+      case Type::F64: each([&](u32 lane) { return std::bit_cast<u64>(at[0][lane]) >> word % 2 * 32; }); break;
+      default: each([&](u32 lane) { return static_cast<s64>(std::clamp(at[0][lane], -most, most - 1)); });
     }
     merge(warp.row(in.dst[word]), row, lanes);
   }
 }
 
-void multiply_matrices(const Instruction& in, Warp& warp, LaneMask lanes) {
-  const Product product = product_of(in);
-  const auto [m, n, k] = product.shape;
-  Matrix a, b, sums;
-  unpack_matrix(warp, product.a, in.src.data(), false, a);
-  unpack_matrix(warp, product.b, &in.src[product.a.words()], true, b);
-  unpack_matrix(warp, product.c, &in.src[product.a.words() + product.b.words()], false, sums);
-  constexpr u32 kStrip = 8;
-  for (u32 column = 0; column < n; column += kStrip) {
-    for (u32 step = 0; step < k; ++step) {
-      const double* across = &b[step * n + column];
-      for (u32 row = 0; row < m; ++row) {
-        double* sum = &sums[row * n + column];
-        const double factor = a[row * k + step];
+// Adds the product of a tile of A and a tile of B, each of `run` elements, to the two elements of a tile of sums.
+void multiply_tiles(const LaneValues* a, const LaneValues* b, u32 run, LaneValues* __restrict sums) {
+  for (u32 owner = 0; owner < 4; ++owner) {
+    for (u32 element = 0; element < run; ++element) {
+      for (u32 parity = 0; parity < 2; ++parity) {
+        const double* across = &b[element][4 * parity + owner];
+        const std::array<double, 4> columns{across[0], across[8], across[16], across[24]};
+#pragma GCC unroll 8
+        for (u32 row = 0; row < 8; ++row) {
+          double* sum = &sums[parity][4 * row];
+          const double factor = a[element][4 * row + owner];
 #pragma GCC unroll 1
-        for (u32 i = 0; i < kStrip; ++i) sum[i] = std::fma(factor, across[i], sum[i]);
+          for (u32 i = 0; i < 4; ++i) sum[i] = std::fma(factor, columns[i], sum[i]);
+        }
       }
     }
   }
-  pack_matrix(in, warp, lanes, product.d, sums);
+}
+
+void multiply_matrices(const Instruction& in, Warp& warp, LaneMask lanes) {
+  const Product product = product_of(in);
+  FragmentValues a, b, sums;
+  decode_fragment(warp, product.a, in.src.data(), a);
+  decode_fragment(warp, product.b, &in.src[product.a.words()], b);
+  decode_fragment(warp, product.c, &in.src[product.a.words() + product.b.words()], sums);
+  const u32 run = product.a.run, down = product.shape.m / 8, across = product.shape.n / 8;
+  for (u32 step = 0; step * 4 * run < product.shape.k; ++step) {
+    for (u32 column = 0; column < across; ++column) {
+      for (u32 row = 0; row < down; ++row) {
+        multiply_tiles(&a[(step * down + row) * run], &b[(step * across + column) * run], run,
+                       &sums[(column * down + row) * 2]);
+      }
+    }
+  }
+  encode_fragment(in, warp, lanes, sums);
 }
 
 // A pass does 128 multiply-adds of f16. Bytes go twice as fast, tf32 half as fast, and f64 a sixteenth.

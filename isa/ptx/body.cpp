@@ -30,6 +30,12 @@ u32 Body::place_shared(const Variable& variable) {
   return address;
 }
 
+u32 Body::place_shared_once(const Variable& variable) {
+  const auto [entry, is_new] = linkage.shared_addresses.try_emplace(&variable);
+  if (is_new) entry->second = place_shared(variable);
+  return entry->second;
+}
+
 Operand Body::carry() {
   if (!carry_flag.is_variable()) carry_flag = function.new_predicate();
   return carry_flag;

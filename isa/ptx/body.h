@@ -15,7 +15,7 @@ struct Linkage {
   std::map<const Variable*, u32> shared_addresses;  // of the module's variables
   // Indirect calls name the signature that they need, by its index here, until every function is known.
   std::vector<Signature> prototypes;
-  u64 instruction_count = 0;
+  u64 statement_count = 0, operation_count = 0;
 };
 
 struct Body {
@@ -23,6 +23,8 @@ struct Body {
 
   // Gives a variable its place in the block's shared memory.
   u32 place_shared(const Variable& variable);
+  // The same for one that several functions may name.
+  u32 place_shared_once(const Variable& variable);
   // A `.param` that the function declares for a call of its own. Its words are registers until the call.
   bool is_call_argument(const Variable& variable) const { return call_arguments.contains(&variable); }
   Operand carry();

@@ -14,12 +14,19 @@ namespace {
 
 using DecodedOpcodes = std::unordered_map<std::string_view, Decoded>;
 
+using SourcePlace = std::array<u32, 3>;  // file, line and column
+
 class BodyReader : private Body {
  public:
   BodyReader(Kernel& of_kernel, Linkage& shared, u32 index, DecodedOpcodes& decoded)
       : Body(of_kernel, shared, index), decoded_(decoded) {}
 
   Function read() {
+    linkage.statement_count += definition.statement_count;
+    if (linkage.statement_count > kMaxStatements) {
+      lexer.fail(definition.position,
+                 fmt::format("a kernel, with the functions it calls, is limited to {} statements", kMaxStatements));
+    }
     start_block(function.label_count++);
     scopes.open(definition.position);
     declare_signature();
@@ -77,10 +84,7 @@ class BodyReader : private Body {
     }
     const Token word = lexer.take();
     if (word.text == ".loc") {
-      source_file_ = parse_count(lexer, "a file number", kMaxSymbols);
-      source_line_ = parse_count(lexer, "a line number", low_bits(32));
-      parse_count(lexer, "a column", low_bits(32));
-      if (lexer.at(",")) lexer.skip_line_of(word);
+      read_location();
     } else if (word.text == ".pragma") {
       do {
         if (lexer.expect(Token::Kind::String, "a string").text == "\"nounroll\"")
@@ -91,6 +95,28 @@ class BodyReader : private Body {
       lexer.fail(word.position,
                  unknown("directive", word.text, {".reg", ".local", ".shared", ".param", ".loc", ".pragma"}));
     }
+  }
+
+  SourcePlace read_source_place() {
+    SourcePlace place;
+    for (u32& number : place) number = parse_count(lexer, "a file, line or column", low_bits(32));
+    return place;
+  }
+
+  // Code that was inlined from another file, such as atomicAdd's, belongs to the line that called it.
+  void read_location() {
+    const SourcePlace written = read_source_place();
+    source_ = written;
+    if (!lexer.accept(",")) return void(callers_.erase(written));
+    lexer.expect("function_name");
+    lexer.take();
+    parse_offset(lexer);
+    lexer.expect(",");
+    lexer.expect("inlined_at");
+    SourcePlace caller = read_source_place();
+    if (const auto outer = callers_.find(caller); outer != callers_.end()) caller = outer->second;
+    if (caller[0] != written[0]) source_ = caller;
+    callers_[written] = source_;
   }
 
   void declare(Variable variable) {
@@ -144,9 +170,6 @@ class BodyReader : private Body {
       lexer.accept(".noreturn");
       list.prototype = lay_out_signature(lexer, std::move(results), std::move(parameters));
     } else {
-      if (function.label_count > kMaxLabels) {
-        lexer.fail(label.position, fmt::format("a function is limited to {} labels", kMaxLabels));
-      }
       return start_block(scopes.define_label(label));
     }
     lexer.expect(";");
@@ -163,7 +186,7 @@ class BodyReader : private Body {
   void read_statement(const Token& opcode, Operand guard, std::vector<Argument> arguments) {
     const std::vector<Instruction>& code = function.blocks.back().code;
     if (!code.empty() && code.back().ends_block()) start_block(function.label_count++);
-    kernel.origins.push_back({opcode.position, opcode.text, source_file_, source_line_});
+    kernel.origins.push_back({opcode.position, opcode.text, source_[0], source_[1]});
     Statement(*this, opcode, decoded(opcode), guard, std::move(arguments)).read();
   }
 
@@ -187,7 +210,8 @@ class BodyReader : private Body {
   }
 
   DecodedOpcodes& decoded_;
-  u32 source_file_ = 0, source_line_ = 0;
+  SourcePlace source_{};
+  std::map<SourcePlace, SourcePlace> callers_;  // what each inlined place last stood for
 };
 
 }  // namespace

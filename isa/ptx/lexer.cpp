@@ -120,14 +120,18 @@ void Lexer::skip_line_of(const Token& token) {
   while (!at(Token::Kind::End) && next_.position.line == token.position.line) advance();
 }
 
-void Lexer::skip_braces() {
+u32 Lexer::skip_braces() {
+  u32 statements = 0;
   const u32 opened = next_.position.line;
   expect("{");
   for (u32 depth = 1; depth > 0; advance()) {
     if (at(Token::Kind::End)) fail_expecting(fmt::format("the '}}' that closes line {}", opened));
-    if (at("{")) ++depth;
-    if (at("}")) --depth;
+    if (!at(Token::Kind::Symbol)) continue;
+    const char symbol = next_.text[0];
+    depth += (symbol == '{') - (symbol == '}');
+    statements += symbol == ';' || symbol == ':';
   }
+  return statements;
 }
 
 void Lexer::fail(Position position, std::string_view message) const {

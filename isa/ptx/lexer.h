@@ -34,8 +34,8 @@ class Lexer {
   Token expect(Token::Kind kind, std::string_view what);
   // Drops what is left of the line that `token` is on.
   void skip_line_of(const Token& token);
-  // Drops a `{ ... }` group, nested ones included.
-  void skip_braces();
+  // Drops a `{ ... }` group, nested ones included. Returns the number of statements and labels in it.
+  u32 skip_braces();
 
   [[noreturn]] void fail(Position position, std::string_view message) const;
   [[noreturn]] void fail_expecting(std::string_view what) const;

@@ -154,7 +154,7 @@ class ModuleParser {
     }
     if (!lexer_.accept(";")) {
       function.body = lexer_.peek().position;
-      lexer_.skip_braces();
+      function.statement_count = lexer_.skip_braces();
     }
     const auto [entry, is_new] = module_.function_indices.try_emplace(function.name, module_.functions.size());
     if (is_new) {

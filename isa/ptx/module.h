@@ -24,6 +24,7 @@ struct FunctionDefinition : Signature {
   bool is_kernel = false;
   Position position;
   std::optional<Position> body;
+  u32 statement_count = 0;
   std::optional<Dim3> required_block;  // .reqntid
   u32 max_threads = 0;                 // .maxntid
   u32 min_blocks_per_core = 0;         // .minnctapersm

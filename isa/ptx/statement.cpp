@@ -204,9 +204,7 @@ Statement::Address Statement::place_of(const Argument& argument) {
     body.kernel.dynamic_shared_alignment = std::max(body.kernel.dynamic_shared_alignment, variable.alignment);
     place.low = constant(Constant::Source::DynamicSharedBase, 0);
   } else if (variable.storage == Shared && body.module.find_variable(variable.name) == &variable) {
-    const auto [entry, is_new] = body.linkage.shared_addresses.try_emplace(&variable);
-    if (is_new) entry->second = body.place_shared(variable);
-    place.offset += entry->second;
+    place.offset += body.place_shared_once(variable);
   } else if (variable.storage == Parameter && body.definition.is_kernel) {
     place.offset += kParameterBase;
   }
@@ -263,8 +261,8 @@ Operand Statement::temporary(Type type) {
 }
 
 void Statement::emit(Instruction instruction) {
-  if (++body.linkage.instruction_count > kMaxInstructions) {
-    fail(fmt::format("a kernel, with the functions it calls, is limited to {} instructions", kMaxInstructions));
+  if (++body.linkage.operation_count > 2 * body.kernel.origins.size() + kMaxExpansion) {
+    fail(fmt::format("a kernel is limited to two operations for each instruction, and {} more", kMaxExpansion));
   }
   const bool is_scratch = !instruction.dst.empty() && std::ranges::all_of(instruction.dst, [&](Operand written) {
     return std::ranges::binary_search(temporaries_, written.index);

@@ -19,6 +19,13 @@ TEST_CASE("a fault names the source line where there is a line table") {
              Contains("test.ptx:3 (k.cu:42): executed trap"));
 }
 
+TEST_CASE("code inlined from another file belongs to the line that called it") {
+  const std::string locations =
+      ".loc 1 42 3 .loc 1 7 1, function_name A, inlined_at 1 42 3 "
+      ".loc 2 100 1, function_name B+4, inlined_at 1 7 1 .loc 2 200 1, function_name C, inlined_at 2 100 1 ";
+  CHECK_THAT(fault_in(locations + "trap;", {.globals = R"(.file 1 "k.cu" .file 2 "atomic.h")"}), Contains("(k.cu:7)"));
+}
+
 TEST_CASE("every bad access is a fault with its cause") {
   const auto [body, cause] = GENERATE(table<std::string, std::string>({
       {"st.global.u32 [%out+-4], 1;", "4 bytes before the start of buffer 'out'"},

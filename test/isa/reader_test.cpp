@@ -98,8 +98,10 @@ TEST_CASE("input past a limit is refused") {
   CHECK_THAT(complaint_about(".shared .b8 x[4000000000];"), Contains("shared memory is limited"));
   CHECK_THAT(complaint_about("", ".const .b8 x[65537];"), Contains("constant memory is limited"));
   CHECK_THAT(complaint_about("", ".global .b64 x[1000000][1000000];"), Contains("a variable is limited"));
-  CHECK_THAT(complaint_about(repeated("mov.u32 %r0, 1;", kMaxInstructions)),
-             Contains("limited to 200000 instructions"));
+  CHECK_THAT(complaint_about(repeated("ret;", kMaxStatements)), Contains("limited to 1000000 statements"));
+  CHECK_THAT(
+      complaint_about(".param .b8 a[32768];" + repeated("call (a), f;", 100), ".func (.param .b8 r[32768]) f {}"),
+      Contains("limited to two operations"));
 }
 
 TEST_CASE("inner braces have registers and labels of their own") {
