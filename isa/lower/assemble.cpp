@@ -25,7 +25,7 @@ u32 append_function(Function& function, Code& code) {
         for (u32& target : in.targets) target = start[graph.block_of_label[target]];
         if (meeting[block] != kNowhere) in.reconverge = start[meeting[block]];
       } else if (in.is("skip")) {
-        if (!in.src.empty()) in.guard = in.src[0];
+        in.guard = in.src[0];
         replace(in, make_jump(code.size() + 1));
       } else if (in.kind == Kind::Call) {
         in.immediate = function.frame_bytes;

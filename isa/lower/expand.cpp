@@ -4,7 +4,7 @@
 // A recipe is a list of steps. The one marked `!`, or else the last, is the instruction itself. A step is a unit:
 //   I integer   M multiply   W wide multiply   F single   D double   T transcendental   S sets up reconvergence
 //   P compares on the integer unit   Q the same on the double unit   K on the transcendental unit
-//   B branches past the path for rare operands
+//   B branches, on the last comparison, past the path for rare operands
 // and then what it reads: a, b and c are the instruction's operands, and a digit is the step that many before.
 #include "isa/lower/expand.h"
 
@@ -54,22 +54,22 @@ std::string_view single_recipe(const Instruction& in) {
   const bool flushes = in.has("ftz");
   if (in.is("div") && in.has("approx")) return flushes ? "Tb F1" : "Pb F1b F2a T2 F12";
   if (in.is("div") && in.has("full")) return flushes ? "Pb F1b F2a T2 F12" : "Pb Pb F2b F3a F23 F24 T2 F12";
-  if (in.is("div")) return "S Tb Kab F2b F13 F1a F1ab F123! B5 S";
+  if (in.is("div")) return "S Tb Kab F2b F13 F1a F1ab F123! B S";
   if (in.is("sin") || in.is("cos")) return "Fa T1";
-  if (in.is("rcp") && !in.has("approx")) return "S Ia I1 P1 B1 Ta F1a F1 F13! S";
-  if (in.is("sqrt") && !in.has("approx")) return "S Ia Ta P2 B1 F3a F4 F2a F123! S";
+  if (in.is("rcp") && !in.has("approx")) return "S Ia I1 P1 B Ta F1a F1 F13! S";
+  if (in.is("sqrt") && !in.has("approx")) return "S Ia Ta P2 B F3a F4 F2a F123! S";
   if (flushes) return "";
   if (in.is("rcp")) return "Pa Pa I2 I12 F1a T1 F13";
   return in.is("sqrt") || in.is("rsqrt") || in.is("ex2") || in.is("lg2") ? "Pa F1a T1 F13" : "";
 }
 
 std::string_view double_recipe(const Instruction& in) {
-  if (in.is("div")) return "S M Tb D12b D1 D13 D1b D12 Pa D2a D1ab D124! F1b P15 B1 S";
+  if (in.is("div")) return "S M Tb D12b D1 D13 D1b D12 Pa D2a D1ab D124! F1b P15 B S";
   if (in.is("min") || in.is("max")) return "Qab I1ab M I3ab I34";
   if (in.has("ftz")) return "";
-  if (in.is("rcp")) return "S Ta Ia P1 D23a D1 D15 D1a D12! B6 S";
-  if (in.is("sqrt")) return "S M M Ta Ia D12 D1a D156 D24 D12 D1a I2 M3 D3a Pa D234! B2 S";
-  return in.is("rsqrt") ? "S M M Ta Ia P1 D3 D1a D167 D26 D12! B6 S" : "";
+  if (in.is("rcp")) return "S Ta Ia P1 D23a D1 D15 D1a D12! B S";
+  if (in.is("sqrt")) return "S M M Ta Ia D12 D1a D156 D24 D12 D1a I2 M3 D3a Pa D234! B S";
+  return in.is("rsqrt") ? "S M M Ta Ia P1 D3 D1a D167 D26 D12! B S" : "";
 }
 
 // Compares to `true`, so that a step it guards runs in every lane, and a branch is taken by all.
@@ -94,6 +94,7 @@ void expand(Context& context, const Instruction& in, std::string_view recipe, Co
   const bool is_uniform = in.unit == Unit::Uniform;
   const size_t words = words_of(in.type);
   std::vector<Operands> results;
+  Operand comparison = Operand::always();
   const bool is_marked = recipe.find('!') != std::string_view::npos;
   while (!recipe.empty()) {
     std::string_view text = take_word(recipe);
@@ -121,8 +122,9 @@ void expand(Context& context, const Instruction& in, std::string_view recipe, Co
     } else if (step.unit == Unit::Control) {
       step.name = letter == 'B' ? "skip" : "bssy";
       step.is_ordered = true;
+      if (letter == 'B') step.src = {comparison};
     } else if (letter == 'P' || letter == 'Q' || letter == 'K') {
-      step.dst = {context.function.new_predicate()};
+      step.dst = {comparison = context.function.new_predicate()};
       step.execute = set_true;
     } else {
       step.dst = {is_uniform ? context.new_uniform() : context.function.new_register()};
