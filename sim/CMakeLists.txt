@@ -1,9 +1,5 @@
 # The library that a host program links.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp device/*.cpp io/*.cpp source/*.cpp workload/*.cpp)
-file(GLOB timed_model CONFIGURE_DEPENDS ../arch/gpu.cpp)
-if(NOT timed_model)
-  list(APPEND sources pending/gpu.cpp)
-endif()
 add_library(warpline_sim STATIC ${sources})
 add_library(Warpline::sim ALIAS warpline_sim)
 warpline_configure(warpline_sim)

@@ -160,12 +160,13 @@ LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> para
     throw InputError(fmt::format("kernel {} takes {} bytes of parameters, not {}", quote(kernel.definition->name),
                                  kernel.definition->bytes, parameters.size()));
   }
-  LaunchResult result{.kernel = kernel.definition->name,
-                      .name = short_name(kernel.definition->name),
-                      .grid = options.grid,
-                      .block = options.block,
-                      .functional = choices.functional,
-                      .program = compile(kernel, choices)};
+  LaunchResult result;
+  result.kernel = kernel.definition->name;
+  result.name = short_name(result.kernel);
+  result.grid = options.grid;
+  result.block = options.block;
+  result.functional = choices.functional;
+  result.program = compile(kernel, choices);
   isa::Launch launch{.program = result.program.get(),
                      .grid = options.grid,
                      .block = options.block,
