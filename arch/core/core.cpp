@@ -40,9 +40,9 @@ void Core::receive(const Message& message) {
   slot.block.start(job_->launch, message.number);
   slot.waves_left = job_->waves_per_block;
   slot.started = now();
+  for (u32 index = 0; index < job_->waves_per_block; ++index) start_wave(&slot - blocks_.data(), index);
   if (audience().present())
     audience().tell(&Observer::block_began, BlockEvent{audience().in_launch(now()), id, slot.block});
-  for (u32 index = 0; index < job_->waves_per_block; ++index) start_wave(&slot - blocks_.data(), index);
 }
 
 void Core::start_wave(u32 block_slot, u32 index) {
