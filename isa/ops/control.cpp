@@ -26,6 +26,7 @@ void read_indexed_branch(Statement& s) {
   s.read_operands("u32");
   const TargetList* list = s.body.scopes.find_targets(s.arguments[1].token.text);
   if (!list || list->prototype) s.fail(s.arguments[1], "expected the name of a list of .branchtargets");
+  s.body.linkage.count_targets(list->names.size(), s.body.module, s.arguments[1].token.position);
   for (const Token& label : list->names) s.in.targets.push_back(s.body.scopes.use_label(label));
   s.emit(s.in);
 }

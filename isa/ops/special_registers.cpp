@@ -53,8 +53,6 @@ struct SpecialRegister {
   Constant constant{};  // if there is nothing to read
 };
 
-using enum Constant::Source;
-
 constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%tid.x", read_thread_id<0>},
     {"%tid.y", read_thread_id<1>},
@@ -78,14 +76,14 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%globaltimer", read_lanes<nanoseconds>, true},
     {"%globaltimer_lo", read_lanes<nanoseconds>, true},
     {"%globaltimer_hi", read_lanes<nanoseconds_high>, true},
-    {.name = "%ntid.x", .constant = {BlockSize, 0}},
-    {.name = "%ntid.y", .constant = {BlockSize, 1}},
-    {.name = "%ntid.z", .constant = {BlockSize, 2}},
-    {.name = "%nctaid.x", .constant = {GridSize, 0}},
-    {.name = "%nctaid.y", .constant = {GridSize, 1}},
-    {.name = "%nctaid.z", .constant = {GridSize, 2}},
-    {.name = "%dynamic_smem_size", .constant = {DynamicSharedBytes}},
-    {.name = "%total_smem_size", .constant = {TotalSharedBytes}},
+    {.name = "%ntid.x", .constant = {Constant::Source::BlockSize, 0}},
+    {.name = "%ntid.y", .constant = {Constant::Source::BlockSize, 1}},
+    {.name = "%ntid.z", .constant = {Constant::Source::BlockSize, 2}},
+    {.name = "%nctaid.x", .constant = {Constant::Source::GridSize, 0}},
+    {.name = "%nctaid.y", .constant = {Constant::Source::GridSize, 1}},
+    {.name = "%nctaid.z", .constant = {Constant::Source::GridSize, 2}},
+    {.name = "%dynamic_smem_size", .constant = {Constant::Source::DynamicSharedBytes}},
+    {.name = "%total_smem_size", .constant = {Constant::Source::TotalSharedBytes}},
     // Cooperative groups look here for a grid-wide barrier, which no launch has.
     {"%envreg1"},
     {"%envreg2"},

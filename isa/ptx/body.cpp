@@ -12,6 +12,13 @@ u32 Linkage::require(u32 definition) {
   return entry->second;
 }
 
+void Linkage::count_targets(size_t count, const Module& module, Position position) {
+  target_count += count;
+  if (target_count <= kMaxTargets) return;
+  module.lexer_at(position).fail(
+      position, fmt::format("indirect branches and calls are limited to {} targets in all", kMaxTargets));
+}
+
 Body::Body(Kernel& of_kernel, Linkage& shared, u32 index)
     : kernel(of_kernel),
       linkage(shared),
@@ -34,6 +41,12 @@ u32 Body::place_shared_once(const Variable& variable) {
   const auto [entry, is_new] = linkage.shared_addresses.try_emplace(&variable);
   if (is_new) entry->second = place_shared(variable);
   return entry->second;
+}
+
+BasicBlock& Body::open_block() {
+  const std::vector<Instruction>& code = function.blocks.back().code;
+  if (!code.empty() && code.back().ends_block()) function.blocks.push_back({.label = function.label_count++});
+  return function.blocks.back();
 }
 
 Operand Body::carry() {

@@ -5,17 +5,22 @@
 
 namespace warpline::isa {
 
+// The number of a function's results, then the offset and size of each result and parameter.
+using Layout = std::vector<u64>;
+
 // What the functions of one kernel share.
 struct Linkage {
   // The index in Kernel::functions of a function of the module. One that is new will be read in its turn.
   u32 require(u32 definition);
+  // Refuses a kernel whose indirect branches and calls can go to too many places.
+  void count_targets(size_t count, const Module& module, Position position);
 
   std::vector<u32> definitions;
   std::map<u32, u32> indices;
   std::map<const Variable*, u32> shared_addresses;  // of the module's variables
-  // Indirect calls name the signature that they need, by its index here, until every function is known.
-  std::vector<Signature> prototypes;
-  u64 statement_count = 0, operation_count = 0;
+  // Until every function is known, an indirect call holds the number that its layout has here.
+  std::map<Layout, u32> called_layouts;
+  u64 statement_count = 0, operation_count = 0, target_count = 0;
 };
 
 struct Body {
@@ -28,6 +33,8 @@ struct Body {
   // A `.param` that the function declares for a call of its own. Its words are registers until the call.
   bool is_call_argument(const Variable& variable) const { return call_arguments.contains(&variable); }
   Operand carry();
+  // The block that the next instruction goes in: a new one after a jump or a call.
+  BasicBlock& open_block();
 
   Kernel& kernel;
   Linkage& linkage;

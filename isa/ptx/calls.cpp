@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "isa/base/errors.h"
 #include "isa/ops/make.h"
 #include "isa/ops/refused.h"
-#include "isa/ptx/limits.h"
+#include "isa/ptx/indirect_calls.h"
 
 namespace warpline::isa {
 namespace {
@@ -30,11 +27,6 @@ Operands words_of_register(Body& body, const Variable& formal) {
   }
   const Register reg = body.scopes.find(formal.name).registers.at(0);
   return words_of(reg.type) == 2 ? Operands{reg.low, reg.high} : Operands{reg.low};
-}
-
-bool same_layout(const Signature& a, const Signature& b) {
-  const auto same = [](const Variable& x, const Variable& y) { return x.address == y.address && x.bytes == y.bytes; };
-  return std::ranges::equal(a.results, b.results, same) && std::ranges::equal(a.parameters, b.parameters, same);
 }
 
 // The register that holds the word at `offset` of a call's argument or result.
@@ -112,13 +104,14 @@ class CallReader {
       }
     }
     if (!list) statement_.fail(*targets_, "expected the name of a .callprototype or of .calltargets");
+    body_.linkage.count_targets(list->names.size(), body_.module, targets_->token.position);
     for (const Token& name : list->names) require(name);
     const Signature& signature =
         list->prototype ? *list->prototype : body_.module.functions[find_function(list->names[0])];
     Instruction call = statement_.in;
     call.src = statement_.source(*callee_, Type::U64);
-    call.immediate = static_cast<s64>(body_.linkage.prototypes.size());
-    body_.linkage.prototypes.push_back(signature);
+    std::map<Layout, u32>& layouts = body_.linkage.called_layouts;
+    call.immediate = layouts.try_emplace(layout_of(signature), layouts.size()).first->second;
     emit_call(std::move(call), signature);
   }
 
@@ -242,31 +235,6 @@ void receive_register_parameters(Body& body) {
       Instruction& load =
           body.function.blocks[0].code.emplace_back(frame_access(body, false, parameter, 4 * i, words[i]));
       load.origin = body.kernel.origins.size() - 1;
-    }
-  }
-}
-
-void require_functions_in_tables(const Module& module, Linkage& linkage) {
-  if (linkage.prototypes.empty()) return;
-  for (const auto& [name, variable] : module.variables) {
-    for (const Variable::Reference& reference : variable.references) {
-      const std::optional<u32> index = module.find_function(reference.name);
-      if (!index || !module.functions[*index].body || module.functions[*index].is_kernel) continue;
-      const auto fits = [&](const Signature& wanted) { return same_layout(wanted, module.functions[*index]); };
-      if (std::ranges::any_of(linkage.prototypes, fits)) linkage.require(*index);
-    }
-  }
-}
-
-void resolve_indirect_calls(Kernel& kernel, const Linkage& linkage) {
-  for (Function& function : kernel.functions) {
-    for (BasicBlock& block : function.blocks) {
-      if (block.code.empty() || block.code.back().kind != Kind::Call || !block.code.back().targets.empty()) continue;
-      Instruction& call = block.code.back();
-      const Signature& wanted = linkage.prototypes[std::exchange(call.immediate, 0)];
-      for (u32 index = 1; index < linkage.definitions.size(); ++index) {
-        if (same_layout(wanted, kernel.module->functions[linkage.definitions[index]])) call.targets.push_back(index);
-      }
     }
   }
 }

@@ -15,8 +15,4 @@ void store_call_argument(Statement& statement, const Argument& variable, s64 off
 // Begins a function by loading those of its parameters that are declared `.reg`.
 void receive_register_parameters(Body& body);
 
-// An indirect call may also reach a function whose address is the initial value of a variable.
-void require_functions_in_tables(const Module& module, Linkage& linkage);
-void resolve_indirect_calls(Kernel& kernel, const Linkage& linkage);
-
 }  // namespace warpline::isa

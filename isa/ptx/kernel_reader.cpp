@@ -7,6 +7,7 @@
 #include "isa/base/errors.h"
 #include "isa/ops/refused.h"
 #include "isa/ptx/calls.h"
+#include "isa/ptx/indirect_calls.h"
 #include "isa/ptx/limits.h"
 
 namespace warpline::isa {
@@ -87,8 +88,7 @@ class BodyReader : private Body {
       read_location();
     } else if (word.text == ".pragma") {
       do {
-        if (lexer.expect(Token::Kind::String, "a string").text == "\"nounroll\"")
-          function.blocks.back().may_unroll = false;
+        if (lexer.expect(Token::Kind::String, "a string").text == "\"nounroll\"") open_block().may_unroll = false;
       } while (lexer.accept(","));
       lexer.expect(";");
     } else {
@@ -160,8 +160,9 @@ class BodyReader : private Body {
     TargetList list;
     if (lexer.accept(".branchtargets") || lexer.accept(".calltargets")) {
       do {
+        linkage.count_targets(1, module, label.position);
         list.names.push_back(lexer.expect(Token::Kind::Word, "a name"));
-      } while (list.names.size() < kMaxOperandItems && lexer.accept(","));
+      } while (lexer.accept(","));
     } else if (lexer.accept(".callprototype")) {
       std::vector<Variable> results, parameters;
       if (lexer.at("(")) results = parse_parameter_list(lexer);
@@ -184,29 +185,15 @@ class BodyReader : private Body {
   }
 
   void read_statement(const Token& opcode, Operand guard, std::vector<Argument> arguments) {
-    const std::vector<Instruction>& code = function.blocks.back().code;
-    if (!code.empty() && code.back().ends_block()) start_block(function.label_count++);
     kernel.origins.push_back({opcode.position, opcode.text, source_[0], source_[1]});
     Statement(*this, opcode, decoded(opcode), guard, std::move(arguments)).read();
   }
 
-  // Also gives a block of their own to the instructions that follow a call within one statement.
   void resolve_labels() {
-    std::vector<BasicBlock> blocks;
     for (BasicBlock& block : function.blocks) {
-      blocks.push_back({.label = block.label, .may_unroll = block.may_unroll});
-      blocks.back().code.reserve(block.code.size());
-      for (Instruction& in : block.code) {
-        const std::vector<Instruction>& code = blocks.back().code;
-        if (!code.empty() && code.back().ends_block()) blocks.push_back({.label = function.label_count++});
-        if (in.kind == Kind::Branch) {
-          for (u32& target : in.targets) target = scopes.resolve(target);
-        }
-        blocks.back().code.push_back(std::move(in));
-      }
-      block.code = {};
+      if (block.code.empty() || block.code.back().kind != Kind::Branch) continue;
+      for (u32& target : block.code.back().targets) target = scopes.resolve(target);
     }
-    function.blocks = std::move(blocks);
   }
 
   DecodedOpcodes& decoded_;
@@ -225,12 +212,13 @@ Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinitio
   kernel.module = std::move(module);
   kernel.definition = &definition;
   Linkage linkage;
+  FunctionTables tables(*kernel.module);
   DecodedOpcodes decoded;
   linkage.require(&definition - kernel.module->functions.data());
   for (size_t next = 0; next < linkage.definitions.size(); ++next) {
     Function function = BodyReader(kernel, linkage, linkage.definitions[next], decoded).read();
     kernel.functions.push_back(std::move(function));
-    if (next + 1 == linkage.definitions.size()) require_functions_in_tables(*kernel.module, linkage);
+    if (next + 1 == linkage.definitions.size()) tables.require_reachable(linkage);
   }
   resolve_indirect_calls(kernel, linkage);
   kernel.declared_local_bytes = kernel.functions[0].frame_bytes;

@@ -10,6 +10,7 @@ constexpr u32 kMaxNesting = 64;
 constexpr u32 kMaxDeclaredRegisters = 1 << 20;
 constexpr u32 kMaxStatements = 1'000'000;
 constexpr u32 kMaxExpansion = 200'000;  // operations beyond two for each statement
+constexpr u32 kMaxTargets = 1'000'000;
 constexpr u32 kMaxOperandItems = 4096;
 constexpr u32 kMaxSymbols = 200'000;
 constexpr u64 kMaxVariableBytes = u64{16} << 30;

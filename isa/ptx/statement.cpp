@@ -74,7 +74,7 @@ void Statement::read() {
   const auto counted = std::ranges::find(emitted_, 1U, &Instruction::ptx_count);
   Instruction& principal = counted == emitted_.end() ? emitted_.back() : *counted;
   for (Instruction& each : emitted_) each.ptx_count = &each == &principal;
-  std::ranges::move(emitted_, std::back_inserter(body.function.blocks.back().code));
+  for (Instruction& each : emitted_) body.open_block().code.push_back(std::move(each));
 }
 
 void Statement::expect_arguments(size_t least, size_t most) const {

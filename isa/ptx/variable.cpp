@@ -171,8 +171,11 @@ std::vector<Variable> parse_declaration(Lexer& lexer) {
   const Variable head = parse_variable_head(lexer);
   std::vector<Variable> variables;
   do {
+    if (variables.size() == kMaxSymbols) {
+      lexer.fail(lexer.peek().position, fmt::format("a declaration is limited to {} names", kMaxSymbols));
+    }
     variables.push_back(parse_declarator(lexer, head));
-  } while (variables.size() < kMaxSymbols && lexer.accept(","));
+  } while (lexer.accept(","));
   lexer.expect(";");
   return variables;
 }

@@ -93,6 +93,8 @@ TEST_CASE("input past a limit is refused") {
   CHECK_THAT(complaint_about(repeated("{", 100) + repeated("}", 100)), Contains("nested more than 64"));
   CHECK_THAT(complaint_about("mov.u32 %r0, " + repeated("(", 100'000) + ";"), Contains("nested more than 64"));
   CHECK_THAT(complaint_about("mov.u32 %r0, " + repeated("[", 100'000) + ";"), Contains("too many operands"));
+  CHECK_THAT(complaint_about("A: T: .branchtargets A" + repeated(",A", 2000) + ";" + repeated("brx.idx %t, T;", 600)),
+             Contains("limited to 1000000 targets"));
   CHECK_THAT(complaint_about(".reg .b32 %x<2000000000>;"), Contains("number of registers"));
   CHECK_THAT(complaint_about(".local .b8 x[4000000000];"), Contains("local memory is limited"));
   CHECK_THAT(complaint_about(".shared .b8 x[4000000000];"), Contains("shared memory is limited"));
