@@ -113,13 +113,13 @@ void Chip::add_cluster(u32 cluster) {
   port.data_share = data_share_;
   MemoryPort* next = &port;
   if (config_.crossbar.merge_limit > 1) {
-    auto& merger = own<ReadMerger>("merger", island, config_.crossbar.merge_limit);
+    auto& merger = own<ReadMerger>("merger", island, config_.crossbar);
     merger.lower(port);
     next = &merger;
   }
   auto& inlet = own<Inlet>("inlet", island);
   inlet.target(add_cache(Level::ClusterConstant, island, add_cache(Level::Mid, island, *next)));
-  auto& second_tlb = own<Tlb>(config_.tlb2, Counter::Tlb2Misses);
+  auto& second_tlb = own<Tlb>(config_.tlb2, island.arena, Counter::Tlb2Misses);
   for (u32 group = cluster; group * config_.cores_per_group() < config_.cores; group += config_.clusters) {
     Module* entry = &inlet;
     if (config_.tlb1.entries || config_.tlb2.entries)

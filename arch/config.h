@@ -41,6 +41,7 @@ struct CacheConfig {
 };
 
 struct L1Config : CacheConfig {
+  u32 reserved_kib = 0;
   bool caches_global_loads = true;
   bool local_write_back = true;
 };
@@ -120,6 +121,8 @@ struct LoadStoreConfig {
   u32 queue = 8;
   double instruction_cycles = 1;
   u32 latency = 4;
+  u32 max_outstanding = 256;
+  u32 constant_replay_latency = 2;
   u32 tag_banks = 1;
   bool banked_data = false;
   double return_bytes_per_cycle = 128;
@@ -138,6 +141,7 @@ struct LinkConfig {
 struct CrossbarConfig : LinkConfig {
   std::string arbitration = "oldest";
   u32 merge_limit = 1;
+  u32 merge_cycles = 1000;
 };
 
 struct TlbConfig {
@@ -179,6 +183,7 @@ struct DispatchConfig {
   u32 latency = 64;
   double block_cycles = 1;
   double warp_cycles = 1;
+  bool preloads = true;
 };
 
 struct GpuConfig {

@@ -66,6 +66,11 @@ void Gpu::Simulation::prepare_caches(const Job& job, bool cache_actions) {
         cache->publish(job.launch.parameter_base, job.launch.program->definition->bytes, true);
     }
   }
+  for (Cache* cache : chip.caches[static_cast<size_t>(Level::ClusterConstant)]) {
+    if (!config.dispatch.preloads) break;
+    cache->preload(job.code_address, job.steps.size() * config.core.instruction_bytes);
+    cache->preload(job.launch.parameter_base, job.launch.program->definition->bytes);
+  }
   if (!cleans_l2) return;
   for (Cache* cache : chip.caches[static_cast<size_t>(Level::L3)]) cache->reload();
 }

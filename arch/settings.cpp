@@ -50,6 +50,7 @@ void declare_dispatch(Declarations& d, DispatchConfig& c) {
   d.latency("latency", c.latency, "from the dispatcher to a core, and again for the news that a block has ended", kLeastLinkLatency);
   d.rate("block_cycles", c.block_cycles, "cycles", "between one block and the next, for the whole GPU");
   d.rate("warp_cycles", c.warp_cycles, "cycles", "that a core takes to start each warp");
+  d.flag("preloads", c.preloads, "the launch overhead includes putting the code and the arguments in `cluster_constant`");
 }
 
 void declare_core(Declarations& d, CoreConfig& c) {
@@ -121,6 +122,8 @@ void declare_load_store(Declarations& d, LoadStoreConfig& c) {
   d.number("queue", c.queue, 1, 256, "instructions", "of each scheduler that can wait for the unit");
   d.rate("instruction_cycles", c.instruction_cycles, "cycles", "the least time between two global or local instructions");
   d.latency("latency", c.latency, "that a global or local load takes beyond the caches", 1);
+  d.number("max_outstanding", c.max_outstanding, 1, 65536, "requests", "of one unit that can wait for an answer, hits on pending lines included");
+  d.latency("constant_replay_latency", c.constant_replay_latency, "that each further address adds to a load from constant memory");
   d.number("tag_banks", c.tag_banks, 1, 32, "", "lines that can be looked up in one cycle, if they lie in different banks");
   d.flag("banked_data", c.banked_data, "global accesses meet the same bank conflicts as shared ones");
   d.rate("return_bytes_per_cycle", c.return_bytes_per_cycle, "bytes", "between the unit and the registers");
@@ -166,7 +169,7 @@ void declare_l2(Declarations& d, L2Config& c) {
   d.number("partitions", c.partitions, 1, 2, "", "with two, each serves half of the clusters and keeps copies of the other's lines");
   d.latency("partition_latency", c.partition_latency, "from one partition to the other, each way", kLeastLinkLatency);
   d.rate("partition_bytes_per_cycle", c.partition_bytes_per_cycle, "bytes", "between the partitions, for one slice and direction");
-  d.rate("atomic_cycles", c.atomic_cycles, "cycles", "for which a slice updates one sector; lanes with the same word take turns");
+  d.rate("atomic_cycles", c.atomic_cycles, "cycles", "between two updates of one line; each covers a sector, and lanes with the same word take turns");
   d.flag("texture_only", c.texture_only, "global and local accesses go around it");
 }
 
@@ -207,6 +210,7 @@ void declare_memory_side(Declarations& d, GpuConfig& c) {
   declare_link(d, "crossbar", c.crossbar);
   d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
   d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors, from one cluster, that can travel as one");
+  d.latency("merge_cycles", c.crossbar.merge_cycles, "after a read has left, for which others can join it");
   declare_l2(d, c.l2);
   declare_cache(d, Level::L3, c.l3);
   d.section("gds");
@@ -236,6 +240,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_shared(d, c.shared);
   declare_load_store(d, c.load_store);
   declare_cache(d, Level::L1, c.l1);
+  d.number("reserved_kib", c.l1.reserved_kib, 0, 1 << 14, "KiB", "of `size_kib` that never holds lines");
   d.flag("caches_global_loads", c.l1.caches_global_loads, "a global load that names no cache operator is `.ca`, not `.cg`");
   d.flag("local_write_back", c.l1.local_write_back, "local stores stay here until their line leaves");
   declare_cache(d, Level::Texture, c.texture);

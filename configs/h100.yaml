@@ -7,7 +7,7 @@ cores: 132                          # [published: HOP]
 clusters: 8                         # [published: HOP]
 
 dispatch:
-  launch_overhead: 3700             # [measured] probes/empty_1x32, less the time that its one warp takes here
+  launch_overhead: 4150             # [measured] probes/empty_1x32, less the time that its one warp takes here
   latency: 64                       # [assumed]
   block_cycles: 1.19                # [measured] probes/empty_32768x32
   warp_cycles: 1                    # [assumed]
@@ -22,7 +22,7 @@ core:
   instruction_bytes: 16             # [measured] in ptxas's output
   guard_latency: 9                  # [measured] the stall counts in ptxas's output
   branch_latency: 5                 # [measured] likewise
-  barrier_latency: 13               # [measured] probes/barrier_w1
+  barrier_latency: 14               # [measured] probes/barrier_w1
   barrier_cycles: 2                 # [measured] probes/barrier_w32
   fence_latency: 300                # [measured] probes/fence_w1
 
@@ -32,8 +32,8 @@ pipes:
   single: {lanes: 128, latency: 4}                    # [measured] probes/ffma
   half: {lanes: 128, latency: 6, shares: single}      # [assumed]
   double: {lanes: 64, latency: 8}                     # [measured] probes/dfma
-  transcendental: {lanes: 16, latency: 18}            # [measured] probes/popc, probes/sin
-  tensor: {lanes: 128, latency: 10}                   # [measured] probes/mma
+  transcendental: {lanes: 16, latency: 19}            # [measured] probes/popc, probes/sin
+  tensor: {lanes: 316, latency: 17}                   # [measured] probes/mma
   uniform: {lanes: 64, latency: 6}                    # [assumed]
   special_register: {lanes: 32, latency: 20}          # [assumed]
   control: {lanes: 64, latency: 10}                   # [measured] the probes' loops
@@ -54,7 +54,7 @@ shared:
   allocation_unit: 128              # [published: OCC]
   reserved_per_block: 1024          # [published: MT]
   bank_rule: paired                 # [measured] probes/banks8, probes/banks16
-  latency: 23                       # [measured] probes/banks4_stride_1_w1
+  latency: 25                       # [measured] probes/banks4_stride_1_w1
   pass_cycles: 1                    # [measured] probes/banks4_stride_32_w32
   replay_latency: 1                 # [measured] probes/banks4_stride_32_w1
   atomic_pass_cycles: 1             # [measured] probes/atomic_shared
@@ -62,13 +62,15 @@ shared:
 load_store:
   coalescing: sector                # [published: F2]
   queue: 8                          # [assumed]
-  instruction_cycles: 2             # [published: HUE]
-  latency: 4                        # [measured] with l1.latency, probes/chase_16k
+  instruction_cycles: 1.5           # [measured] probes/l1_stride_1_w32
+  latency: 6                        # [measured] with l1.latency, probes/chase_16k
   tag_banks: 4                      # [measured] probes/l1_stride_33
   banked_data: true                 # [measured] probes/l1_stride_32
-  return_bytes_per_cycle: 128       # [measured] probes/read_bandwidth_l1
-  texture_latency: 58               # [measured] probes/texture_stride_1_w1
+  return_bytes_per_cycle: 256       # [measured] probes/banks16_stride_0_w32
+  texture_latency: 66               # [measured] probes/texture_stride_1_w1
   texture_lanes: 8                  # [measured] probes/texture_stride_1_w32
+  max_outstanding: 512              # [assumed]
+  constant_replay_latency: 11       # [measured] probes/constant_stride_1_w1
 
 l1:
   size_kib: 256                     # [published: SIM]
@@ -84,13 +86,14 @@ l1:
   write_policy: through             # [published: SIM]
   write_allocate: true              # [measured] litmus/store_then_plain
   local_write_back: false           # [measured] apps/spill_24: every local store reaches the L2
+  reserved_kib: 4                   # [measured] probes/chase_224k
 
 constant:
   size_kib: 2                       # [published: MT]
   line_bytes: 64                    # [published: MT]
   sector_bytes: 64                  # [published: MT]
   ways: 4                           # [assumed]
-  latency: 27                       # [measured] probes/constant_stride_0_w1
+  latency: 29                       # [measured] probes/constant_stride_0_w1
 
 instruction:
   size_kib: 32                      # [measured] probes/code_8k, probes/code_64k
@@ -112,7 +115,7 @@ cluster_constant:
   sector_bytes: 128                 # [assumed]
   ways: 8                           # [assumed]
   latency: 4                        # [measured] probes/constant_16k
-  prefetch_lines: 4                 # [measured] probes/code_192k
+  prefetch_lines: 1                 # [published: MT] it fetches 256 bytes
   requests_per_cycle: 4             # [assumed]
   read_bytes_per_cycle: 512         # [assumed]
 
@@ -124,7 +127,7 @@ crossbar:
   request_bytes_per_cycle: 512      # [assumed]
   response_bytes_per_cycle: 512     # [assumed]
   max_outstanding: 8192             # [assumed]
-  merge_limit: 4                    # [measured] apps/convolve_cg
+  merge_limit: 2                    # [measured] apps/convolve_cg
 
 l2:
   size_kib: 51200                   # [published: SIM]
@@ -133,7 +136,7 @@ l2:
   ways: 20                          # [published: SIM]
   fetch_bytes: 64                   # [measured] probes/chase_cold_stride_32
   indexing: hashed                  # [assumed]
-  interleave_bytes: 512             # [assumed]
+  interleave_bytes: 128             # [measured] apps/histogram_global_256
   latency: 56                       # [measured] probes/chase_4m
   partition_latency: 72             # [measured] probes/chase_cold_stride_128
   partition_bytes_per_cycle: 28.3   # [assumed]
@@ -141,7 +144,7 @@ l2:
   requests_per_cycle: 0.883         # [measured] one in each cycle of the L2's clock
   read_bytes_per_cycle: 56.5        # [measured] 64 in each
   write_bytes_per_cycle: 28.3       # [measured] 32 in each
-  atomic_cycles: 2.26               # [measured] probes/atomic_global
+  atomic_cycles: 2                  # [measured] probes/atomic_global
 
 dram:
   channels: 80                      # [published: JK] five stacks of 16
@@ -150,4 +153,4 @@ dram:
   banks: 64                         # [assumed]
   row_bytes: 1024                   # [assumed]
   queue: 64                         # [assumed]
-  latency: 240                      # [measured] probes/chase_cold_stride_128
+  latency: 255                      # [measured] probes/chase_cold_stride_128

@@ -31,7 +31,7 @@ Engine::Engine(const sc_core::sc_module_name& name, Cycle look_ahead, double clo
 Island& Engine::add_island() {
   due_.push_back(kNever);
   awake_.resize(divide_up(due_.size(), 64));
-  return islands_.emplace_back(islands_.size(), window_, audience);
+  return islands_.emplace_back(islands_.size(), window_, audience, arena_);
 }
 
 void Engine::run(u32 threads, const std::function<void()>& between_windows) {

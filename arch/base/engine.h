@@ -54,6 +54,7 @@ class Engine : public sc_core::sc_module {
     std::atomic<size_t> next = 0;
   };
 
+  Arena arena_;
   Cycle window_, now_ = 0;
   sc_core::sc_time period_;
   sc_core::sc_event start_;

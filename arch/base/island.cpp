@@ -18,6 +18,10 @@ void Island::send_here(const Message& message) {
 
 void Island::put_in_bucket(const Message& message) {
   const u32 bucket = (message.at >> std::countr_zero(window_)) % kBuckets;
+  if (!(filled_buckets_ >> bucket & 1) && !spare_buckets_.empty()) {
+    buckets_[bucket] = std::move(spare_buckets_.back());
+    spare_buckets_.pop_back();
+  }
   buckets_[bucket].push_back(message);
   filled_buckets_ |= u64{1} << bucket;
 }
@@ -40,7 +44,22 @@ void Island::collect_arrivals(Cycle start) {
     (message.at < window_end_ ? arrivals_[first[message.at - start]++] : bucket[kept++]) = message;
   }
   bucket.resize(kept);
-  if (kept == 0) filled_buckets_ &= ~(u64{1} << number);
+  if (kept > 0) return;
+  filled_buckets_ &= ~(u64{1} << number);
+  spare_buckets_.push_back(std::move(bucket));
+}
+
+// Most of what a message leads to was last touched long ago. Asking for a batch at once overlaps the host's misses.
+void Island::warm_caches() {
+  const std::span batch =
+      std::span(arrivals_).subspan(delivered_, std::min(kWarmedAtOnce, arrivals_.size() - delivered_));
+  for (const Message& message : batch) {
+    __builtin_prefetch(message.packet);
+    __builtin_prefetch(reinterpret_cast<const char*>(message.packet) + 64);
+  }
+  for (const Warming stage : {Warming::First, Warming::Second}) {
+    for (const Message& message : batch) message.to->expect(message, stage);
+  }
 }
 
 void Island::tick_modules() {
@@ -62,12 +81,7 @@ void Island::run_window(Cycle start) {
     const Cycle arrival = delivered_ < arrivals_.size() ? arrivals_[delivered_].at : kNever;
     if (std::min(arrival, next_wake_) >= window_end_) return;
     if (arrival <= next_wake_) {
-      constexpr size_t kAhead = 4;  // most packets were last touched by another island, long ago
-      if (delivered_ + kAhead < arrivals_.size()) {
-        const auto* packet = reinterpret_cast<const char*>(arrivals_[delivered_ + kAhead].packet);
-        __builtin_prefetch(packet);
-        __builtin_prefetch(packet + 64);
-      }
+      if (delivered_ % kWarmedAtOnce == 0 && delivered_ + 2 < arrivals_.size()) warm_caches();
       now_ = arrival;
       const Message message = arrivals_[delivered_++];
       message.to->receive(message);

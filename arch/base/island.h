@@ -5,6 +5,7 @@
 
 #include <exception>
 
+#include "arch/base/arena.h"
 #include "arch/base/packet.h"
 
 namespace warpline::arch {
@@ -36,7 +37,8 @@ struct Message {
 class alignas(64) Island {
  public:
   // `window` is a power of two.
-  Island(u32 index, Cycle window, const Audience& of_gpu) : audience(of_gpu), index_(index), window_(window) {}
+  Island(u32 index, Cycle window, const Audience& of_gpu, Arena& shared)
+      : audience(of_gpu), arena(shared), index_(index), window_(window) {}
 
   Cycle now() const { return now_; }
   const Cycle* clock() const { return &now_; }
@@ -56,11 +58,13 @@ class alignas(64) Island {
 
   Counters counters;
   const Audience& audience;
+  Arena& arena;
 
  private:
   friend class Engine;
   friend class Module;
   static constexpr u32 kBuckets = 64;
+  static constexpr size_t kWarmedAtOnce = 32;
 
   void wake(u32 module, Cycle at) {
     wake_at_[module] = std::min(wake_at_[module], at);
@@ -68,6 +72,7 @@ class alignas(64) Island {
   }
   void put_in_bucket(const Message& message);
   void collect_arrivals(Cycle start);
+  void warm_caches();
   void tick_modules();
   void run_window(Cycle start);
   // The start of the next window, from `start` on, in which something may happen.
@@ -79,6 +84,7 @@ class alignas(64) Island {
   std::vector<Cycle> wake_at_;
   std::vector<u32> blocked_;
   std::vector<Message> outbox_, arrivals_;
+  std::vector<std::vector<Message>> spare_buckets_;  // emptied lately, so still in the host's cache
   size_t delivered_ = 0;
   u64 filled_buckets_ = 0;
   std::array<std::vector<Message>, kBuckets> buckets_;  // a timing wheel, with one bucket for each window
@@ -94,9 +100,12 @@ class Module : public sc_core::sc_module {
   // A module is woken once, at the earliest cycle it asked for: `tick` must ask again for anything later.
   virtual void tick() {}
   virtual void receive(const Message&) {}
+  // A message is coming in this window. The module may warm the host's caches for it, and change nothing.
+  virtual void expect(const Message&, Warming) {}
 
  protected:
   Cycle now() const { return island_.now(); }
+  Arena& arena() const { return island_.arena; }
   Counters& counters() const { return island_.counters; }
   const Audience& audience() const { return island_.audience; }
 

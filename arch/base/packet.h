@@ -54,8 +54,13 @@ inline void copy_bytes(u8* to, const u8* from, ByteMask bytes) {
   }
 }
 
+// Prefetching on the host goes in two stages, since the first finds out where the second must look.
+enum class Warming : u8 { First, Second };
+
 class Requester {
  public:
+  // See Module::expect.
+  virtual void expect_answer(const Packet&, u32 /*depth*/, Warming) {}
   // Called on the island `here`, which has the answer. It is ready at `at`: now, or a little later.
   virtual void complete(Packet& packet, Island& here, Cycle at) = 0;
 
@@ -83,24 +88,26 @@ struct AtomicWork {
   std::array<isa::Access*, 2> warps{};
 };
 
-struct Packet : Request {
-  Packet* next = nullptr;
-  ByteMask bytes = 0;  // that are written, or needed
+// Its first two lines of host cache hold all that the hops of its journey touch.
+struct alignas(64) Packet : Request {
   Hints hints;
+  u8 cluster = 0;
+  u8 depth = 0;
+  bool is_shared_data = false;  // in the global data share
+  bool from_peer = false;
   SectorMask missing = 0;            // that a waiting read still lacks
   SectorMask hits = 0, fetched = 0;  // in the first cache that was asked
   std::optional<Level> answered_by;
-  bool is_shared_data = false;  // in the global data share
-  bool from_peer = false;
-  u8 row = 0;  // of the access's data, that `lanes` refers to
-  u8 cluster = 0;
-  u8 depth = 0;
-  u64 lanes = 0;
+  bool has_kept = false;
+  Packet* next = nullptr;
+  ByteMask bytes = 0;  // that are written, or needed
+  std::array<Requester*, 6> route{};
   void* owner = nullptr;  // what the requester needs when the answer comes
   Cycle not_before = 0;   // the requester's last acquire: older copies will not do
-  std::array<Requester*, 6> route{};
-  ByteMask kept = 0;  // bytes that a waiting read already has, which are newer than the fill's
   BlockData data;
+  u64 lanes = 0;
+  u8 row = 0;         // of the access's data, that `lanes` refers to
+  ByteMask kept = 0;  // bytes that a waiting read already has, which are newer than the fill's
 
   void start(const Request& request, Requester& requester) {
     static_cast<Request&>(*this) = request;
@@ -112,9 +119,15 @@ struct Packet : Request {
     depth = 0;
     return_through(requester);
   }
+  void prefetch() const {
+    for (size_t offset = 0; offset < sizeof(Packet); offset += 64)
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + offset, 1);
+  }
+  void prefetch_data() const { __builtin_prefetch(&data[kSectorBytes * std::countr_zero(sectors)], 1); }
   void return_through(Requester& requester) { route[depth++] = &requester; }
   void respond(Island& here, Cycle at) { route[--depth]->complete(*this, here, at); }
 
+  u64 first_address() const { return address + u64{kSectorBytes} * std::countr_zero(sectors); }
   u32 request_sectors() const { return operation == Operation::Read ? 0 : count_sectors(sectors); }
   u32 response_sectors() const { return operation == Operation::Write ? 0 : count_sectors(sectors); }
 };
@@ -125,6 +138,8 @@ class MemoryPort : public virtual sc_core::sc_interface {
  public:
   // Returns kTaken, perhaps after answering; or when to try again; or kNever, until something on the island is freed.
   virtual Cycle offer(Packet& packet) = 0;
+  // This address will soon be offered. See Module::expect.
+  virtual void expect_request(u64 /*address*/, Warming) {}
 };
 
 using MemoryOutput = sc_core::sc_port<MemoryPort>;

@@ -1,7 +1,8 @@
 // Recycles objects, so that busy paths allocate nothing.
 #pragma once
 
-#include <deque>
+#include <memory>
+#include <memory_resource>
 #include <vector>
 
 namespace warpline::arch {
@@ -9,20 +10,27 @@ namespace warpline::arch {
 template <class Object>
 class Pool {
  public:
+  explicit Pool(std::pmr::memory_resource& arena) : arena_(arena) {}
+  Pool(const Pool&) = delete;
+  ~Pool() {
+    for (Object* object : all_) std::destroy_at(object);
+  }
+
   // As its last user left it.
   Object& take() {
-    if (free_.empty()) return all_.emplace_back();
+    if (free_.empty()) return *all_.emplace_back(new (arena_.allocate(sizeof(Object), alignof(Object))) Object);
     Object* object = free_.back();
     free_.pop_back();
     return *object;
   }
   void give_back(Object& object) { free_.push_back(&object); }
 
-  const std::deque<Object>& all() const { return all_; }
+  size_t in_use() const { return all_.size() - free_.size(); }
+  const std::vector<Object*>& all() const { return all_; }
 
  private:
-  std::deque<Object> all_;
-  std::vector<Object*> free_;
+  std::pmr::memory_resource& arena_;
+  std::vector<Object*> all_, free_;
 };
 
 // A first-in, first-out list of objects that have a `next` pointer. It is a ring, so one pointer holds both ends.
@@ -30,6 +38,7 @@ template <class Object>
 class Chain {
  public:
   bool empty() const { return last_ == nullptr; }
+  Object& back() const { return *last_; }
   Object& front() const { return *last_->next; }
 
   void push_front(Object& object) {

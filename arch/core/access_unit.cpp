@@ -25,6 +25,13 @@ Operation operation_of(const isa::Instruction& in) {
   return in.kind == Kind::Store ? Operation::Write : in.kind == Kind::Atomic ? Operation::Atomic : Operation::Read;
 }
 
+// Folding the upper bits in spreads every power-of-two stride over the banks.
+u32 tag_bank_of(u64 address, u32 banks) {
+  auto line = static_cast<u32>(address / kMaxLineBytes);
+  for (const u32 shift : {16, 8, 4, 2}) line ^= line >> shift;
+  return line % banks;
+}
+
 const isa::Access& any_warp(const WaveAccess& access) { return *access.warps[access.warps[0] ? 0 : 1]; }
 
 u32 count_distinct_addresses(const isa::Access& access) {
@@ -85,8 +92,17 @@ void AccessUnit::tick() {
       occupy(access);
       count_traffic(access);
       access.unanswered = pieces_.size() + 1;
+      for (const Warming stage : {Warming::First, Warming::Second}) {
+        if (pieces_.size() < 4 || access.step->global.around) break;
+        for (const Piece& piece : pieces_)
+          cache->expect_request(piece.address + u64{kSectorBytes} * std::countr_zero(piece.sectors), stage);
+      }
     }
     for (; sent_ < pieces_.size(); ++sent_) {
+      if (!refused_ && packets_.in_use() >= config_.load_store.max_outstanding) {
+        is_full_ = true;
+        return;
+      }
       LanePacket& packet = refused_ ? *std::exchange(refused_, nullptr) : make_packet(access, pieces_[sent_]);
       if (const Cycle retry = cache->offer(packet); retry != kTaken) {
         refused_ = &packet;
@@ -103,6 +119,7 @@ void AccessUnit::tick() {
 
 void AccessUnit::split(const WaveAccess& access) {
   for (u32 texel = 0; texel < any_warp(access).texels; ++texel) split_texels(access, texel);
+  if (any_warp(access).texels) return;
   split_space(access, Space::Global, 0);
   if (access.in->space == Space::Global) return;
   split_space(access, Space::Constant, 0);
@@ -153,12 +170,32 @@ u32 AccessUnit::count_tag_cycles() const {
   std::array<u8, 32> lookups{};
   u32 deepest = 0;
   for (const Piece& piece : pieces_) {
-    // Folding the upper bits in spreads every power-of-two stride over the banks.
-    auto line = static_cast<u32>(piece.address / kMaxLineBytes);
-    for (const u32 shift : {16, 8, 4, 2}) line ^= line >> shift;
-    deepest = std::max<u32>(deepest, ++lookups[line % banks]);
+    deepest = std::max<u32>(deepest, ++lookups[tag_bank_of(piece.address, banks)]);
   }
   return deepest;
+}
+
+// The texture unit takes four lanes at a time. Returns the cycles of the quads whose lines meet in a bank of the tags
+// or of the data.
+u32 AccessUnit::count_quad_conflicts(const WaveAccess& access) const {
+  if (!config_.load_store.banked_data || pieces_.size() < 4) return 0;
+  u32 cycles = 0;
+  for (const isa::Access* part : access.warps) {
+    for (u32 quad = 0; part && part->texels && quad < kWarpLanes; quad += 4) {
+      std::array<u64, 4> lines{};
+      std::array<u8, 32> tag_banks{}, data_banks{};
+      u8 deepest = 0;
+      for (const u32 i : Bits(part->texel_lanes[0] >> quad & 15)) {
+        const u64 address = part->address[quad + i] + part->data[0][quad + i];
+        if (std::ranges::count(lines, address / kMaxLineBytes)) continue;
+        lines[i] = address / kMaxLineBytes;
+        deepest = std::max(
+            {deepest, ++tag_banks[tag_bank_of(address, config_.load_store.tag_banks)], ++data_banks[address / 4 % 32]});
+      }
+      cycles += std::ranges::count(lines, 0) < 3 ? deepest : 0;
+    }
+  }
+  return cycles;
 }
 
 // Tags and data are pipelined, so an instruction takes as long as the slower of the two.
@@ -178,14 +215,15 @@ void AccessUnit::occupy(WaveAccess& access) {
   }
   access.ready = std::max(access.ready, now());
   if (unit_ == Unit::Constant) {
-    pipe_.reserve(now(), instruction_cost_ * passes);
-    access.latency = 1 + instruction_cost_ * (passes - 1) / Throughput::kOneCycle;
+    pipe_.reserve(now(), Throughput::whole_cycles(instruction_cost_) * Throughput::kOneCycle * passes);
+    access.latency = 1 + unit.constant_replay_latency * (passes - 1);
     return;
   }
   const u32 tag_cycles = std::max(1U, count_tag_cycles());
   if (unit_ == Unit::Texture) {
-    pipe_.reserve(now(), std::max(texture_cost_ * warps, tag_cycles * Throughput::kOneCycle));
-    access.latency = unit.texture_latency + tag_cycles - 1;
+    const u32 cycles = std::max(tag_cycles, count_quad_conflicts(access));
+    pipe_.reserve(now(), std::max(texture_cost_ * warps, cycles * Throughput::kOneCycle));
+    access.latency = unit.texture_latency + cycles - 1;
     return;
   }
   const Throughput::Cost data_cost =
@@ -249,6 +287,16 @@ AccessUnit::LanePacket& AccessUnit::make_packet(WaveAccess& access, const Piece&
   return packet;
 }
 
+void AccessUnit::expect_answer(const Packet& packet, u32, Warming stage) {
+  const auto& work = *static_cast<const AtomicWork*>(packet.owner);
+  if (stage == Warming::First) return __builtin_prefetch(&work);
+  const u32 lane = std::countr_zero(packet.lanes);
+  const isa::Access& part = *work.warps[lane / kWarpLanes];
+  __builtin_prefetch(&part);
+  __builtin_prefetch(&part.address[lane % kWarpLanes]);
+  __builtin_prefetch(&part.data[packet.row][lane % kWarpLanes]);
+}
+
 void AccessUnit::complete(Packet& answer, Island&, Cycle at) {
   auto& packet = static_cast<LanePacket&>(answer);
   auto& access = static_cast<WaveAccess&>(*static_cast<AtomicWork*>(packet.owner));
@@ -266,6 +314,7 @@ void AccessUnit::complete(Packet& answer, Island&, Cycle at) {
   }
   access.ready = std::max(access.ready, at);
   packets_.give_back(packet);
+  if (std::exchange(is_full_, false)) wake_at(now() + 1);
   if (--access.unanswered == 0) owner_.answered(access);
 }
 

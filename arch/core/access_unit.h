@@ -51,6 +51,7 @@ class AccessUnit : public Module, private Requester {
   };
 
   void tick() override;
+  void expect_answer(const Packet& packet, u32 depth, Warming stage) override;
   void complete(Packet& packet, Island& here, Cycle at) override;
 
   void split(const WaveAccess& access);
@@ -58,6 +59,7 @@ class AccessUnit : public Module, private Requester {
   void split_texels(const WaveAccess& access, u32 texel);
   void occupy(WaveAccess& access);
   u32 count_tag_cycles() const;
+  u32 count_quad_conflicts(const WaveAccess& access) const;
   void count_traffic(const WaveAccess& access);
   LanePacket& make_packet(WaveAccess& access, const Piece& piece);
 
@@ -74,8 +76,9 @@ class AccessUnit : public Module, private Requester {
   Throughput pipe_;
   std::vector<Piece> pieces_;  // of the instruction at the head, once it has begun
   size_t sent_ = 0;
+  bool is_full_ = false;
   LanePacket* refused_ = nullptr;
-  Pool<LanePacket> packets_;
+  Pool<LanePacket> packets_{arena()};
 };
 
 }  // namespace warpline::arch

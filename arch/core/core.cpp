@@ -34,7 +34,8 @@ void Core::begin_launch(const Job& job) {
 void Core::receive(const Message& message) {
   // These grow only with a launch's first block, when nothing points into them.
   blocks_.resize(std::max<size_t>(blocks_.size(), job_->occupancy.blocks_per_core));
-  waves_.resize(std::max<size_t>(waves_.size(), size_t{job_->occupancy.blocks_per_core} * job_->waves_per_block));
+  const size_t wave_count = size_t{job_->occupancy.blocks_per_core} * job_->waves_per_block;
+  waves_.reserve(wave_count);
 
   BlockSlot& slot = *std::ranges::find(blocks_, 0U, &BlockSlot::waves_left);
   slot.block.start(job_->launch, message.number);
@@ -48,7 +49,7 @@ void Core::receive(const Message& message) {
 void Core::start_wave(u32 block_slot, u32 index) {
   const isa::Program& program = *job_->launch.program;
   const u32 number = block_slot * job_->waves_per_block + index, width = config_.core.warps_per_wave;
-  Wave& wave = waves_[number];
+  Wave& wave = number < waves_.size() ? waves_[number] : waves_.emplace_back(arena());
   wave.scheduler = schedulers_[number % schedulers_.size()].get();
   wave.slot = number / schedulers_.size();
   wave.block_slot = block_slot;

@@ -51,7 +51,7 @@ class Core : public Module {
   const Job* job_ = nullptr;
   std::vector<std::unique_ptr<Scheduler>> schedulers_;
   std::vector<BlockSlot> blocks_;
-  std::vector<Wave> waves_;  // those of each block slot in turn
+  std::pmr::vector<Wave> waves_{&arena()};  // those of each block slot in turn
   Throughput launcher_, barrier_unit_;
   Throughput::Cost start_cost_, arrival_cost_;
   Cycle last_block_end_ = 0;

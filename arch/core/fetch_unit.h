@@ -32,7 +32,7 @@ class FetchUnit : public Module, private Requester {
   Client client_;
   Stall reason_;
   std::array<u32, 16> buffer_{};
-  Pool<Fetch> fetches_;
+  Pool<Fetch> fetches_{arena()};
   Chain<Packet> refused_;
   const Packet* asking_ = nullptr;  // while it is being offered
   Stamp answer_;

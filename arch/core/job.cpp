@@ -74,6 +74,7 @@ void count_operations(Step& step) {
 Job::Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy& with_occupancy, Addresses addresses)
     : launch(of_launch),
       occupancy(with_occupancy),
+      code_address(addresses.code),
       scoreboard_size(launch.program->register_rows + launch.program->predicate_count),
       waves_per_block(divide_up(launch.warps_per_block(), config.core.warps_per_wave)),
       local_base_(addresses.local),

@@ -23,7 +23,7 @@ struct Step {
   isa::Kind kind = isa::Kind::Compute;
   u8 single_operations = 0, double_operations = 0;
   bool releases = false, acquires = false;  // beyond the block
-  u32 guard_place = 0;  // 0 if it has no guard
+  u32 guard_place = 0;                      // 0 if it has no guard
   u32 latency = 0;
   u32 cost = 0, shared_pipe_cost = 0;    // for its pipe, and for the one that pipe shares
   u32 code_line = 0, constant_line = 0;  // 0 if it needs none
@@ -51,6 +51,7 @@ class Job {
 
   const isa::Launch& launch;
   const Occupancy occupancy;
+  const u64 code_address;
   std::vector<Step> steps;
   u32 scoreboard_size;
   u32 waves_per_block;

@@ -47,8 +47,8 @@ class MemoryPipeline : public Module, private AccessUnit::Owner {
   const GpuConfig& config_;
   SharedMemory& shared_;
   const Job* job_ = nullptr;
-  Pool<isa::Access> parts_;
-  Pool<WaveAccess> accesses_;
+  Pool<isa::Access> parts_{arena()};
+  Pool<WaveAccess> accesses_{arena()};
   std::deque<Epoch> epochs_{1};
   u64 first_epoch_ = 0;
   Cycle last_completion_ = 0, last_acquire_ = 0;

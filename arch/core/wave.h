@@ -1,6 +1,8 @@
 // What a scheduler schedules: one warp, or two that issue together while they are at the same instruction.
 #pragma once
 
+#include <memory_resource>
+
 #include "arch/core/job.h"
 
 namespace warpline::arch {
@@ -65,9 +67,11 @@ struct Wave {
     Ending,  // it has exited, but has loads in flight
   };
 
+  explicit Wave(std::pmr::memory_resource& arena) : scoreboard(&arena), registers(&arena), predicates(&arena) {}
+
   const Step* step = nullptr;  // the next instruction
   Stamp ready;
-  std::vector<Stamp> scoreboard;
+  std::pmr::vector<Stamp> scoreboard;
   State state = State::Free;
   u8 warp_count = 1;
   u8 issuing = 1;             // a mask of the warps that are at `step`
@@ -79,8 +83,8 @@ struct Wave {
   Scheduler* scheduler = nullptr;
   std::array<isa::Warp, 2> warps;
   CopyGroups copies;
-  std::vector<Row> registers;
-  std::vector<LaneMask> predicates;
+  std::pmr::vector<Row> registers;
+  std::pmr::vector<LaneMask> predicates;
 
   void set_results(const Step& of, Stamp stamp) {
     for (const u32 place : of.written()) scoreboard[place] = stamp;

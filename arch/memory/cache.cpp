@@ -24,7 +24,9 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
       read_cost_(Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle)),
       write_cost_(Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle)),
       atomic_cost_(Throughput::cost_of(gpu_.l2.atomic_cycles)),
-      tags_(config_) {
+      tags_(config_, arena()),
+      lines_(arena()),
+      packets_(arena()) {
   const u32 instances = level_ == Level::L2 ? gpu_.l2.slices : level_ == Level::L3 ? gpu_.dram.channels : 1;
   resize((u64{config_.size_kib} << 10) / instances);
 }
@@ -40,7 +42,7 @@ Cycle Cache::offer(Packet& packet) {
   return serve(packet, where) ? kTaken : kNever;
 }
 
-Cache::Lookup Cache::look_up(u64 address) {
+Cache::Lookup Cache::locate(u64 address) const {
   Lookup where{.tag = static_cast<u32>(address >> line_shift_), .is_home = true};
   u32 number = where.tag;
   if (level_ == Level::L2) {
@@ -51,6 +53,37 @@ Cache::Lookup Cache::look_up(u64 address) {
     number = map_->within_channel(address) >> line_shift_;
   }
   where.set = tags_.set_for(number);
+  return where;
+}
+
+void Cache::expect_request(u64 address, Warming stage) {
+  if (level_ == Level::ClusterConstant) return;  // small, and most requests only pass
+  const Lookup where = locate(address);
+  if (stage == Warming::First) return tags_.prefetch(where.set);
+  const TagArray::Slot slot = tags_.find(where.set, where.tag);
+  if (!slot.exists()) return;
+  const Line& line = lines_[tags_.number_at(slot)];
+  __builtin_prefetch(&line.generation);
+  __builtin_prefetch(&line.data[address % kMaxLineBytes]);
+}
+
+void Cache::expect_answer(const Packet& packet, u32 depth, Warming stage) {
+  if (stage == Warming::First) packet.prefetch();
+  if (depth > 0) return packet.route[depth - 1]->expect_answer(packet, depth - 1, stage);
+  if (packet.operation != Operation::Read) return;
+  const Line& line = *static_cast<const Line*>(packet.owner);
+  if (stage == Warming::First) {
+    __builtin_prefetch(&line);
+    __builtin_prefetch(&line.data[packet.first_address() % kMaxLineBytes]);
+    __builtin_prefetch(&line.data.back());
+  } else if (!line.waiting.empty()) {
+    line.waiting.back().prefetch();
+    tags_.prefetch_state(line.set);
+  }
+}
+
+Cache::Lookup Cache::look_up(u64 address) {
+  Lookup where = locate(address);
   const TagArray::Slot slot = tags_.find(where.set, where.tag);
   if (!slot.exists()) return where;
   where.line = &lines_[tags_.number_at(slot)];
@@ -92,7 +125,7 @@ bool Cache::read(Packet& packet, Lookup& where) {
   const SectorMask absent = lacking & ~(line ? line->pending : 0);
   if (absent && where.is_home && outstanding_ >= config_.miss_registers) return false;
   if (line) {
-    tags_.touch(line->slot, priority_of(packet));
+    tags_.touch(line->slot(), priority_of(packet));
   } else if (!allocate(packet, where)) {
     return false;
   }
@@ -109,7 +142,8 @@ bool Cache::read(Packet& packet, Lookup& where) {
   copy_sectors(packet.data.data(), line->data.data(), line->written ? packet.sectors : packet.sectors & ~lacking);
   if (lacking) {
     packet.missing = lacking;
-    packet.kept = line->written;
+    packet.has_kept = line->written;
+    if (packet.has_kept) packet.kept = line->written;
     line->waiting.push(packet);
   }
   // The packet may be answered, and reused, as soon as anything is sent.
@@ -134,7 +168,7 @@ bool Cache::write(Packet& packet, Lookup& where) {
   if (was_there && write_evicts_ && !is_local) {
     drop(*std::exchange(where.line, nullptr));
   } else if (was_there) {
-    tags_.touch(where.line->slot, priority_of(packet));
+    tags_.touch(where.line->slot(), priority_of(packet));
   } else if (allocates && !allocate(packet, where) && keeps) {
     return false;
   }
@@ -174,13 +208,15 @@ bool Cache::update(Packet& packet, Lookup& where) {
     if (wanted) fetch(packet, where, wanted);
     return true;
   }
-  tags_.touch(line.slot, priority_of(packet));
+  tags_.touch(line.slot(), priority_of(packet));
   const u32 passes = execute_atomic(packet, line.data.data());
   line.written |= packet.bytes;
   line.dirty = true;
   if (!packet.from_peer) recall_copy(line, where.tag);
   count(CacheCounter::AtomicSectors, count_sectors(packet.sectors));
-  account(packet, packet.sectors, atomic_cost_ * passes);
+  account(packet, packet.sectors, request_cost_ * passes);
+  // Updates of one line follow each other more slowly than those of different lines.
+  line.ready_at = std::max(now(), line.ready_at) + atomic_cost_ * passes / Throughput::kOneCycle;
   if (audience().present()) {
     audience().tell(&Observer::written,
                     WriteEvent{audience().in_launch(now()), packet, packet.bytes, line.data.data()});
@@ -199,7 +235,8 @@ bool Cache::allocate(const Packet& packet, Lookup& where) {
     drop(lines_[tags_.number_at(slot)]);
   }
   Line& line = lines_.take();
-  line.slot = slot;
+  line.set = slot.set;
+  line.way = slot.way;
   line.generation = generation_;
   line.local = packet.client == Client::Local && level_ == Level::L1;
   has_local_lines_ |= line.local;
@@ -217,7 +254,7 @@ void Cache::fetch(const Packet& cause, const Lookup& where, SectorMask sectors) 
   fill.owner = where.line;
   where.line->pending |= sectors;
   // A copy is bounded by the credits of the link to the twin, and may leave before its fill comes.
-  tags_.pin(where.line->slot, where.is_home);
+  tags_.pin(where.line->slot(), where.is_home);
   outstanding_ += where.is_home;
   fill.is_for_copy = !where.is_home;
   count(CacheCounter::FillSectors, count_sectors(sectors));
@@ -263,21 +300,21 @@ void Cache::take_fill(const Packet& fill, Cycle at) {
   line.present |= fill.sectors;
   line.pending &= ~fill.sectors;
   line.ready_at = std::max(line.ready_at, at);
-  if (line.slot.exists() && !line.pending) tags_.pin(line.slot, false);
+  if (line.slot().exists() && !line.pending) tags_.pin(line.slot(), false);
 
   // Answers go out last, since a requester may come straight back to this cache.
   Chain<Packet> answered, held;
   for (Chain<Packet> waiting = std::exchange(line.waiting, {}); !waiting.empty();) {
     Packet& packet = waiting.pop();
     const bool is_held = packet.missing == 0;
-    merge_into(packet.data, packet.missing & fill.sectors, packet.kept);
+    merge_into(packet.data, packet.missing & fill.sectors, !is_held && packet.has_kept ? packet.kept : 0);
     packet.missing &= ~fill.sectors;
     if (!packet.answered_by) packet.answered_by = fill.answered_by;
     (packet.missing || (is_held && line.pending) ? line.waiting : is_held ? held : answered).push(packet);
   }
   const Cycle ready = line.ready_at + latency_;
   if (!line.pending) line.blocked = false;
-  if (!line.slot.exists() && !line.pending) lines_.give_back(line);
+  if (!line.slot().exists() && !line.pending) lines_.give_back(line);
   while (!held.empty()) {
     Packet& packet = held.pop();
     Lookup where = look_up(packet);
@@ -302,9 +339,9 @@ void Cache::write_back(Line& line, u32 tag) {
 }
 
 void Cache::drop(Line& line) {
-  const u32 tag = tags_.tag_at(line.slot);
-  tags_.remove(line.slot);
-  line.slot.way = TagArray::Slot::kNoWay;
+  const u32 tag = tags_.tag_at(line.slot());
+  tags_.remove(line.slot());
+  line.way = TagArray::Slot::kNoWay;
   recall_copy(line, tag);
   if (line.dirty) write_back(line, tag);
   if (!line.pending) lines_.give_back(line);

@@ -29,6 +29,7 @@ class Cache : public Module, public MemoryPort, private Requester {
   Cache* twin = nullptr;
 
   Cycle offer(Packet& packet) override;
+  void expect_request(u64 address, Warming stage) override;
   Level level() const { return level_; }
   // Makes every line stale but those of local memory.
   void invalidate();
@@ -38,6 +39,8 @@ class Cache : public Module, public MemoryPort, private Requester {
   void before_launch(bool cache_actions);
   // Copies the dirty bytes of these addresses' blocks to memory, and with `drop` forgets the lines.
   void publish(u64 address, u64 bytes, bool drop);
+  // Fills the lines of these addresses from memory, as far as they fit.
+  void preload(u64 address, u64 bytes);
   // Reads every line again from memory, which is newer.
   void reload();
   // This byte, if it is dirty here or on its way down from here.
@@ -56,13 +59,13 @@ class Cache : public Module, public MemoryPort, private Requester {
   };
 
   void tick() override;
+  void expect_answer(const Packet& packet, u32 depth, Warming stage) override;
   void receive(const Message& message) override;
   void complete(Packet& packet, Island& here, Cycle at) override;
 
+  Lookup locate(u64 address) const;
   Lookup look_up(u64 address);
-  Lookup look_up(const Packet& packet) {
-    return look_up(packet.address + kSectorBytes * std::countr_zero(packet.sectors));
-  }
+  Lookup look_up(const Packet& packet) { return look_up(packet.first_address()); }
   bool goes_around(const Packet& packet, const Lookup& where) const;
   Priority priority_of(const Packet& packet) const {
     return level_ < Level::L2 ? packet.hints.inner : packet.hints.outer;

@@ -1,5 +1,6 @@
 // What the host does to a cache while nothing is in flight.
 #include "arch/memory/cache.h"
+#include "arch/policies/coalescing.h"
 
 namespace warpline::arch {
 
@@ -46,6 +47,16 @@ void Cache::publish(u64 address, u64 bytes, bool drop) {
   });
 }
 
+void Cache::preload(u64 address, u64 bytes) {
+  Packet cause;
+  for (u64 at = address; at < address + std::min(bytes, bytes_); at += config_.line_bytes) {
+    Lookup where = look_up(at);
+    if (where.line || !allocate(cause, where)) continue;
+    std::memcpy(where.line->data.data(), memory_.host(block_of(where.tag)), kMaxLineBytes);
+    where.line->present = round_sectors(1 << at / kSectorBytes % kSectorsPerBlock, config_.line_bytes);
+  }
+}
+
 void Cache::reload() {
   tags_.for_each([&](TagArray::Slot slot) {
     std::memcpy(lines_[tags_.number_at(slot)].data.data(), memory_.host(block_of(tags_.tag_at(slot))), kMaxLineBytes);
@@ -53,11 +64,11 @@ void Cache::reload() {
 }
 
 void Cache::store_to_memory(const Line& line) {
-  copy_bytes(memory_.host(block_of(tags_.tag_at(line.slot))), line.data.data(), line.written);
+  copy_bytes(memory_.host(block_of(tags_.tag_at(line.slot()))), line.data.data(), line.written);
 }
 
 void Cache::forget(const Line& line) {
-  tags_.remove(line.slot);
+  tags_.remove(line.slot());
   lines_.give_back(line);
 }
 
@@ -66,7 +77,8 @@ std::optional<u8> Cache::peek(u64 address) {
   const Line* line = look_up(address).line;
   if (line && line->dirty && (line->written >> offset & 1)) return line->data[offset];
   const OwnPacket* newest = nullptr;
-  for (const OwnPacket& packet : packets_.all()) {
+  for (const OwnPacket* own : packets_.all()) {
+    const OwnPacket& packet = *own;
     const bool holds = packet.serial && packet.address == address - offset && (packet.bytes >> offset & 1);
     if (holds && (!newest || packet.serial > newest->serial)) newest = &packet;
   }

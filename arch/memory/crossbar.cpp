@@ -29,7 +29,8 @@ Cycle ReadMerger::offer(Packet& packet) {
 
   const u64 key = packet.address | packet.sectors;
   Group*& newest = newest_[hash(key)];
-  if (newest && newest->key == key && newest->size < limit_ && newest->sent > std::max(written, packet.not_before)) {
+  if (newest && newest->key == key && newest->size < limit_ && now() - newest->sent <= open_cycles_ &&
+      newest->sent > std::max(written, packet.not_before)) {
     ++newest->size;
     newest->followers.push(packet);
     counters()[Counter::MergedSectors] += count_sectors(packet.sectors);

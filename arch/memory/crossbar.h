@@ -27,7 +27,8 @@ class CrossbarPort : public Link {
 // Lets a read ride on an earlier one for the same sectors that is still on its way.
 class ReadMerger : public Module, public MemoryPort {
  public:
-  ReadMerger(const sc_core::sc_module_name& name, Island& island, u32 limit) : Module(name, island), limit_(limit) {}
+  ReadMerger(const sc_core::sc_module_name& name, Island& island, const CrossbarConfig& config)
+      : Module(name, island), limit_(config.merge_limit), open_cycles_(config.merge_cycles) {}
 
   MemoryOutput lower{"lower"};
 
@@ -38,6 +39,7 @@ class ReadMerger : public Module, public MemoryPort {
 
   struct Group final : Requester {
     void complete(Packet& packet, Island& here, Cycle at) override;
+    void expect_answer(const Packet&, u32, Warming) override { __builtin_prefetch(&followers); }
 
     ReadMerger* merger = nullptr;
     u64 key = 0;  // the address and the sectors; 0 once answered
@@ -49,8 +51,8 @@ class ReadMerger : public Module, public MemoryPort {
 
   static u32 hash(u64 key) { return key * 0x9E3779B97F4A7C15 >> (64 - kTableBits); }
 
-  u32 limit_;
-  Pool<Group> groups_;
+  u32 limit_, open_cycles_;
+  Pool<Group> groups_{arena()};
   std::vector<Group*> newest_;
   std::vector<Cycle> written_;  // by a hash of the address: a read must not join one that left before a write
 };

@@ -13,23 +13,28 @@ struct Line {
   ByteMask written;       // by stores: newer than any fill, and dirty in a write-back cache
   Chain<Packet> waiting;  // reads, in order; behind an atomic that waits, everything
   Cycle ready_at;
-  TagArray::Slot slot;
+  u32 set : 24;
+  u32 way : 8;
   u32 number;
   u32 generation;  // the cache's, when the line was allocated
   SectorMask present : 4;
   SectorMask pending : 4;
   bool dirty : 1, local : 1, copied_by_peer : 1, blocked : 1, prefetched : 1;
   BlockData data;  // a shorter line uses its part of the block
+
+  TagArray::Slot slot() const { return {set, way}; }
 };
 
 class LineStore {
  public:
+  explicit LineStore(std::pmr::memory_resource& arena) : arena_(arena) {}
+
   Line& operator[](u32 number) const { return (*chunks_[number / kChunk])[number % kChunk]; }
 
   Line& take() {
     u32 number = used_;
     if (free_.empty()) {
-      if (used_++ == chunks_.size() * kChunk) chunks_.push_back(std::make_unique_for_overwrite<Chunk>());
+      if (used_++ == chunks_.size() * kChunk) chunks_.push_back(new (arena_.allocate(sizeof(Chunk), 64)) Chunk);
     } else {
       number = free_.back();
       free_.pop_back();
@@ -49,7 +54,8 @@ class LineStore {
   static constexpr u32 kChunk = 32;
   using Chunk = std::array<Line, kChunk>;
 
-  std::vector<std::unique_ptr<Chunk>> chunks_;
+  std::pmr::memory_resource& arena_;
+  std::vector<Chunk*> chunks_;
   std::vector<u32> free_;
   u32 used_ = 0;
 };

@@ -27,6 +27,16 @@ void Link::receive(const Message& message) {
   message.packet->respond(island(), now());
 }
 
+void Link::expect(const Message& message, Warming stage) {
+  const Packet& packet = *message.packet;
+  packet.route[packet.depth - 1]->expect_answer(packet, packet.depth - 1, stage);
+}
+
+void Inlet::expect(const Message& message, Warming stage) {
+  if (stage == Warming::First) message.packet->prefetch_data();
+  target->expect_request(message.packet->first_address(), stage);
+}
+
 void Link::release_credit() {
   if (credits_++ == 0) island().unblock();
 }

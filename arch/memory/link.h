@@ -19,6 +19,7 @@ class Link : public Module, public MemoryPort, private Requester {
   virtual Module& route(Packet&) { return *destination; }
   void complete(Packet& packet, Island& here, Cycle at) override;
   void receive(const Message& message) override;
+  void expect(const Message& message, Warming stage) override;
   void send_back(Packet& packet, Island& here, Cycle at) {
     here.send({.at = at + latency_, .to = this, .packet = &packet});
   }
@@ -49,6 +50,7 @@ class Inlet : public Module {
 
  private:
   void tick() override;
+  void expect(const Message& message, Warming stage) override;
 
   std::vector<Chain<Packet>> queues_;
   u64 waiting_ = 0;

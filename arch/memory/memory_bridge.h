@@ -59,7 +59,7 @@ class MemoryBridge : public Module,
   TlmClock clock_;
   u32 channel_;
   bool is_foreign_;
-  Pool<Transaction> transactions_;
+  Pool<Transaction> transactions_{arena()};
   const Transaction* requesting_ = nullptr;  // the base protocol allows one request at a time
   Cycle next_request_ = 0;
   u32 unanswered_ = 0;

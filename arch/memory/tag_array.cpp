@@ -10,7 +10,7 @@ void TagArray::resize(u32 sets) {
 
 TagArray::Slot TagArray::make_room(u32 set) {
   if (words_.empty()) {
-    words_.resize(first_word(sets()));
+    words_.resize(first_word(sets()) + 3);  // `find` reads in fours
     states_.resize(sets());
   }
   const SetState& state = states_[set];

@@ -1,6 +1,9 @@
 // Sets of ways with a tag and a number in each: what caches and TLBs have in common.
 #pragma once
 
+#include <cstring>
+#include <memory_resource>
+
 #include "arch/policies/indexing.h"
 #include "arch/policies/replacement.h"
 
@@ -10,15 +13,16 @@ class TagArray {
  public:
   struct Slot {
     static constexpr u32 kNoWay = 255;
-    u32 set : 24;
-    u32 way : 8;
+    u32 set, way;
     bool exists() const { return way != kNoWay; }
   };
 
-  explicit TagArray(const CacheConfig& config)
+  TagArray(const CacheConfig& config, std::pmr::memory_resource& arena)
       : ways_(config.ways),
         placement_(config.indexing, 1),
-        policy_(Registry<Replacement>::make(config.replacement, config)) {}
+        policy_(Registry<Replacement>::make(config.replacement, config)),
+        words_(&arena),
+        states_(&arena) {}
 
   // Empties it. Storage is allocated when the first tag is inserted.
   void resize(u32 sets);
@@ -28,13 +32,25 @@ class TagArray {
 
   // A tag is never 0.
   Slot find(u32 set, u32 tag) const {
-    u32 found = 0;
-    if (!words_.empty()) {
-      const u32* tags = &words_[first_word(set)];
-      for (u32 way = 0; way < ways_; ++way) found |= tags[way] == tag ? way + 1 : 0;
+    if (words_.empty()) return {set, Slot::kNoWay};
+    // Four tags at a time, and no branch on where the match is. What follows the last tag is masked off.
+    using Four = u32 __attribute__((vector_size(16)));
+    const u32* tags = &words_[first_word(set)];
+    Four found{}, ways{1, 2, 3, 4};
+    for (u32 way = 0; way < ways_; way += 4, ways += 4) {
+      Four four;
+      std::memcpy(&four, tags + way, sizeof four);
+      found |= ways & (four == tag) & (ways <= ways_);
     }
-    return {set, found ? found - 1 : Slot::kNoWay};
+    return {set, ((found[0] | found[1] | found[2] | found[3]) - 1) & Slot::kNoWay};
   }
+  void prefetch(u32 set) const {
+    if (words_.empty()) return;
+    for (u32 word = 0; word < 3 * ways_ + 15; word += 16)
+      __builtin_prefetch(words_.data() + first_word(set) + std::min(word, 3 * ways_ - 1));
+    prefetch_state(set);
+  }
+  void prefetch_state(u32 set) const { __builtin_prefetch(&states_[set]); }
   // A free way of the set, or else the one to be replaced. None if all are pinned.
   Slot make_room(u32 set);
 
@@ -75,8 +91,8 @@ class TagArray {
   u32 ways_;
   Placement placement_;
   std::unique_ptr<Replacement> policy_;
-  std::vector<u32> words_;  // for each set: its tags, its ranks, its numbers
-  std::vector<SetState> states_;
+  std::pmr::vector<u32> words_;  // for each set: its tags, its ranks, its numbers
+  std::pmr::vector<SetState> states_;
 };
 
 }  // namespace warpline::arch
