@@ -25,6 +25,7 @@ constexpr Command kCommands[]{
     {"compare", compare_command, "set variants side by side: by default the L1 on and bypassed"},
     {"gpus", gpus_command, "list the GPU presets, or describe one GPU"},
     {"lower", lower_command, "print the machine code that a workload's kernels become"},
+    {"sweep", sweep_command, "run workloads over many GPUs and settings"},
     {"exec", exec_command, "run a CUDA program on the simulator"},
     {"cc", cc_command, "build a CUDA program with clang, where there is no toolkit"},
     {"reference", reference_command, "list every setting or counter"},

@@ -1,0 +1,20 @@
+// A study's points.
+#pragma once
+
+#include "sim/sweep/store.h"
+
+namespace warpline::sweep {
+
+struct Point {
+  std::vector<std::string> labels;  // one for each of `dimensions_of`
+  std::string key;                  // in the store; empty if the point could not be planned
+  std::string error;                // why not, or why its run left no result
+};
+
+// "workload", "gpu", and each setting.
+std::vector<std::string> dimensions_of(const Study& study);
+
+// Every combination, the last setting varying fastest. Each is added to the store.
+std::vector<Point> plan(const Study& study, const Store& store);
+
+}  // namespace warpline::sweep

@@ -1,0 +1,127 @@
+#include "sim/sweep/store.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+
+#include "sim/sweep/digest.h"
+#include "sim/version.h"
+#include "sim/workload/runner.h"
+
+namespace warpline::sweep {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+// A workload's keys may be in any letter case.
+Json::iterator find_key(Json& map, std::string_view key) {
+  auto entry = map.begin();
+  while (entry != map.end() && lower_case(entry.key()) != key) ++entry;
+  return entry;
+}
+
+std::optional<Json> read_record(const fs::path& file) {
+  std::ifstream stream(file);
+  Json record = Json::parse(stream, nullptr, false);
+  if (!record.is_object() || record["format"] != kStoreFormat) return std::nullopt;
+  return record;
+}
+
+// nvcc gives file-local symbols new names each time that it compiles them.
+std::string with_stable_names(std::string_view ptx) {
+  std::string stable;
+  std::map<std::string_view, size_t> numbers;
+  while (!ptx.empty()) {
+    const std::string_view word = ptx.substr(0, std::max<size_t>(1, ptx.find_first_of(" \t\n,;()[]+")));
+    const bool is_local = word.find("_GLOBAL__N_") != word.npos || word.find("_INTERNAL_") != word.npos;
+    stable +=
+        is_local ? fmt::format("<{}>", numbers.try_emplace(word, numbers.size()).first->second) : std::string(word);
+    ptx.remove_prefix(word.size());
+  }
+  return stable;
+}
+
+void write_if_absent(const fs::path& file, std::string_view bytes) {
+  if (!fs::exists(file) || fs::file_size(file) != bytes.size()) write_file(file, bytes);
+}
+
+}  // namespace
+
+// A researcher rebuilds with a changed model far more often than the version changes.
+Store::Store(const fs::path& folder) : folder_(fs::absolute(folder)), build_(digest_of_file("/proc/self/exe")) {
+  make_folder(folder_);
+}
+
+std::string Store::add_workload(const Workload& workload) const {
+  Json document = workload_json(workload);
+  *find_key(document, "source") = "kernels.ptx";
+  if (const auto defines = find_key(document, "defines"); defines != document.end()) document.erase(defines);
+  std::map<std::string, fs::path> data;
+  for (const BufferSpec& buffer : workload.buffers) {
+    if (buffer.file.empty()) continue;
+    const std::string name = digest_of_file(buffer.file) + buffer.file.extension().string();
+    *find_key((*find_key(document, "buffers"))[buffer.name], "file") = name;
+    data[name] = buffer.file;
+  }
+  std::string text = json_text(document);
+  if (text.size() > kMaxYamlBytes) text = document.dump(-1, ' ', false, Json::error_handler_t::replace);
+
+  std::string digest = digest_of(text + with_stable_names(workload.ptx));
+  const fs::path folder = folder_ / "workloads" / digest;
+  make_folder(folder);
+  write_if_absent(folder / "kernels.ptx", workload.ptx);
+  write_if_absent(folder / "workload.yaml", text);
+  for (const auto& [name, source] : data) {
+    if (fs::exists(folder / name)) continue;
+    OutputFile copy(folder / name);
+    copy.stream() << open_input(source).rdbuf();
+    copy.commit();
+  }
+  return digest;
+}
+
+std::string Store::add_point(const std::string& workload_digest, const GpuDescription& gpu, RunLimits limits) const {
+  const std::string settings = to_yaml(gpu);
+  const std::string point = json_text({{"format", kStoreFormat},
+                                       {"version", version()},
+                                       {"build", build_},
+                                       {"workload", fmt::format("../../workloads/{}/workload.yaml", workload_digest)},
+                                       {"max_cycles", limits.max_cycles},
+                                       {"skip", limits.skip}});
+  std::string key = digest_of(point + settings);
+  make_folder(folder_of(key));
+  write_if_absent(folder_of(key) / "gpu.yaml", settings);
+  write_if_absent(folder_of(key) / "point.json", point);
+  return key;
+}
+
+std::optional<Json> Store::result(const std::string& key) const { return read_record(folder_of(key) / "result.json"); }
+
+void Store::forget_result(const std::string& key) const { fs::remove(folder_of(key) / "result.json"); }
+
+void run_point(const fs::path& folder) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::optional<Json> point = read_record(folder / "point.json");
+  if (!point)
+    throw InputError(fmt::format("'{}' is not a point of a sweep, in format {}", folder.string(), kStoreFormat));
+  if (point->at("build") != digest_of_file("/proc/self/exe")) {
+    throw InputError("another build of Warpline planned this point; run the sweep again");
+  }
+  const Workload workload = load_workload((folder / point->at("workload").get<std::string>()).lexically_normal());
+  Device device(load_gpu(folder / "gpu.yaml"), {.skip = point->at("skip"), .max_cycles = point->at("max_cycles")});
+  Json result{{"format", kStoreFormat}, {"point", *point}};
+  try {
+    WorkloadRunner(device, workload).run();
+  } catch (const Fault& fault) {
+    result["error"] = fault.what();
+  } catch (const InputError& error) {
+    result["error"] = error.what();
+  }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  result.update(statistics_json(device, elapsed.count(), &workload));
+  write_file(folder / "result.json", json_text(result));
+}
+
+}  // namespace warpline::sweep
