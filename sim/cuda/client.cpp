@@ -65,7 +65,7 @@ Answer Client::serve(request::Describe, const std::string&) {
   const auto lanes_of = [&](isa::Unit unit) { return config.pipes[static_cast<size_t>(unit)].lanes; };
   const u32 shared_bytes = shared_kib_of(config) << 10, reserved = config.shared.reserved_per_block;
   DeviceFacts facts{
-      .compute_capability = 9.0,
+      .compute_capability = config.compute_capability,
       .clock_mhz = config.clock_mhz,
       .dram_bytes_per_second = config.dram.gigabytes_per_second * 1e9,
       .cores = config.cores,

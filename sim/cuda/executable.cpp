@@ -98,11 +98,12 @@ void check_linkage(const Linkage& program, const std::string& runtime) {
 }  // namespace
 
 fs::path runtime_folder() {
+  if (const char* chosen = std::getenv("WARPLINE_RUNTIME")) return fs::absolute(chosen);
   const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
   for (const char* relative : {WARPLINE_BUILT_RUNTIME, WARPLINE_INSTALLED_RUNTIME}) {
     if (fs::exists(here / relative / "libcudart.so.12")) return fs::canonical(here / relative);
   }
-  throw InputError(fmt::format("Warpline's CUDA runtime is not in '{}'; copy the executable with 'cmake --install'",
+  throw InputError(fmt::format("Warpline's CUDA runtime is not in '{}'; set WARPLINE_RUNTIME to its folder",
                                (here / WARPLINE_INSTALLED_RUNTIME).lexically_normal().string()));
 }
 

@@ -7,7 +7,8 @@
 
 namespace warpline::cuda {
 
-// Holds libcudart.so.12, libcudart.so.13 and libcuda.so.1. Found from this executable, built or installed.
+// Holds libcudart.so.12, libcudart.so.13 and libcuda.so.1. It is $WARPLINE_RUNTIME, or else is found from this
+// executable, built or installed.
 std::filesystem::path runtime_folder();
 
 // Throws InputError, with what to do about it, if `program` cannot run on our runtime. Returns the library that must be
