@@ -21,8 +21,11 @@ include(cmake/targets.cmake)
 add_subdirectory(isa)
 add_subdirectory(arch)
 add_subdirectory(sim)
+include(cmake/install.cmake)
 
 if(WARPLINE_TESTS)
   enable_testing()
   add_subdirectory(test)
+  # For the linters and editors: the tests build these against an installed copy.
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
 endif()

@@ -47,3 +47,10 @@ silicon_test(isa isa)
 silicon_test(litmus litmus)
 silicon_test(probes probes)
 silicon_test(apps apps)
+
+add_test(NAME package COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-package install)
+set_tests_properties(package PROPERTIES ENVIRONMENT "WARPLINE_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+# Skipped unless Slurm's packages are installed and we are root, as in CI.
+add_test(NAME slurm COMMAND ${PROJECT_SOURCE_DIR}/scripts/with-slurm ${CMAKE_CURRENT_SOURCE_DIR}/sweep_on_slurm
+                            $<TARGET_FILE:warpline>)
+set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

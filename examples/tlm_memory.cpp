@@ -1,0 +1,69 @@
+// Runs a workload with a TLM-2.0 memory of fixed latency in place of Warpline's DRAM:  tlm_memory sum_passes.yaml
+#include <tlm_utils/simple_target_socket.h>
+
+#include <iostream>
+
+#include "arch/memory/external_memory.h"
+#include "sim/workload/runner.h"
+
+using namespace warpline;
+
+namespace {
+
+class FixedLatencyMemory : public sc_core::sc_module {
+ public:
+  FixedLatencyMemory(const sc_core::sc_module_name& name, arch::MemoryChannel& channel, double nanoseconds, u64& bytes)
+      : sc_module(name), storage_(channel.storage), latency_(nanoseconds, sc_core::SC_NS), bytes_read_(bytes) {
+    socket_.register_b_transport(this, &FixedLatencyMemory::transport);
+    channel.socket.bind(socket_);
+  }
+
+ private:
+  void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+    u8 *stored = storage_.host(payload.get_address()), *carried = payload.get_data_ptr();
+    const u8* enables = payload.get_byte_enable_ptr();
+    for (u32 i = 0; i < payload.get_data_length(); ++i) {
+      if (payload.is_read()) {
+        carried[i] = stored[i];
+        ++bytes_read_;
+      } else if (!enables || enables[i % payload.get_byte_enable_length()] == TLM_BYTE_ENABLED) {
+        stored[i] = carried[i];
+      }
+    }
+    delay += latency_;
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  }
+
+  tlm_utils::simple_target_socket<FixedLatencyMemory> socket_{"socket"};
+  isa::GlobalMemory& storage_;
+  sc_core::sc_time latency_;
+  u64& bytes_read_;
+};
+
+void simulate(const Workload& workload, double nanoseconds) {
+  u64 bytes_read = 0;
+  DeviceOptions options;
+  options.memory = [&](arch::MemoryChannel& channel) {
+    return std::make_shared<FixedLatencyMemory>(sc_core::sc_gen_unique_name("memory"), channel, nanoseconds,
+                                                bytes_read);
+  };
+  Device device(load_gpu("h100"), options);
+  WorkloadRunner runner(device, workload);
+  runner.run();
+
+  u64 checksum = 0;
+  for (const u8 byte : runner.contents(workload.buffers.back().name)) checksum = checksum * 31 + byte;
+  std::cout << "latency " << nanoseconds << " ns, read " << bytes_read << " bytes, checksum " << checksum << ", cycles "
+            << device.results().back().cycles << '\n';
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw InputError("usage: tlm_memory WORKLOAD.yaml");
+  const Workload workload = load_workload(argv[1]);
+  for (const double nanoseconds : {50, 500}) simulate(workload, nanoseconds);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
