@@ -64,15 +64,15 @@ class Builder {
   // With more than this many accesses to compare with, the oldest is simply waited for.
   static constexpr size_t kMostTouches = 64;
 
-  void follow(u32 at, u32 earlier, bool needs_result = false) {
-    if (earlier != at) result_.nodes[at].after.push_back({earlier, needs_result});
+  void follow(u32 at, u32 earlier, bool needs_result = false, bool is_guard = false) {
+    if (earlier != at) result_.nodes[at].after.push_back({earlier, needs_result, is_guard});
   }
 
   void read(u32 at, Operand use) {
     Variable& variable = variables_[use.index];
     if (!variable.readers.empty() && variable.readers.back() == at) return;
     variable.readers.push_back(at);
-    if (variable.writer != kNowhere) follow(at, variable.writer, true);
+    if (variable.writer != kNowhere) follow(at, variable.writer, true, plain(use) == plain(code_[at].guard));
     if (!context_.is_vector(use)) return;
     if (variable.value == kNowhere) variable.value = new_value(kNowhere);
     ++result_.values[variable.value].readers;

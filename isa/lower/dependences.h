@@ -10,6 +10,7 @@ struct Dependences {
   struct Edge {
     u32 from;
     bool needs_result;  // as opposed to only coming later
+    bool is_guard = false;
   };
   struct Node {
     std::vector<Edge> after;

@@ -4,6 +4,7 @@
 // A recipe is a list of steps. The one marked `!`, or else the last, is the instruction itself. A step is a unit:
 //   I integer   M multiply   W wide multiply   F single   D double   T transcendental   S sets up reconvergence
 //   P compares on the integer unit   Q the same on the double unit   K on the transcendental unit
+//   G compares on the integer unit, and is the guard of the steps that read it
 //   B branches, on the last comparison, past the path for rare operands
 // and then what it reads: a, b and c are the instruction's operands, and a digit is the step that many before.
 #include "isa/lower/expand.h"
@@ -19,11 +20,11 @@ namespace warpline::isa::lower {
 namespace {
 
 // Integer division starts from the divisor's reciprocal, which loops and neighbouring divisions can share.
-constexpr std::string_view kUnsignedQuotient = "Tb T1 I1 T1 Ib M12 M W124 W1a I1 M1ab P1b M12 I26 P2b Pb I23 I12";
-constexpr std::string_view kUnsignedRemainder = "Tb T1 I1 T1 Ib M12 M W124 W1a I1 M1ab P1b M12 P1b Pb I23 I12";
+constexpr std::string_view kUnsignedQuotient = "Tb T1 I1 T1 Ib M12 M W124 W1a I1 M1ab G1b M12 I26 G2b Gb I23 I12";
+constexpr std::string_view kUnsignedRemainder = "Tb T1 I1 T1 Ib M12 M W124 W1a I1 M1ab G1b M12 G1b Gb I23 I12";
 constexpr std::string_view kSignedQuotient =
-    "Ib T1 T1 I1 T1 M1 M16 M W124 Ia W12 I1 M13 P1 M12 I25 P2 Iab P1 Pb I45 M13 I13";
-constexpr std::string_view kSignedRemainder = "Ib T1 T1 I1 T1 M1 M16 M W124 Ia W12 I1 M13 P1 M12 P1 Pa Pb I34 M13 I13";
+    "Ib T1 T1 I1 T1 M1 M16 M W124 Ia W12 I1 M13 G1 M12 I25 G2 Iab G1 Gb I45 M13 I13";
+constexpr std::string_view kSignedRemainder = "Ib T1 T1 I1 T1 M1 M16 M W124 Ia W12 I1 M13 G1 M12 G1 Ga Gb I34 M13 I13";
 constexpr std::string_view kWideDivision =
     "S Ia Ib B Tb T1 I1 T1 W1b M2b M12 I3 M2 W25 W13 W14 W3 I12 I1 W1b M2b M12 I3 I2 W25 W13 W14 W3 I12 I1 M W12a W3a "
     "W1a "
@@ -52,15 +53,15 @@ std::string_view integer_recipe(const Instruction& in) {
 // Without .ftz, the transcendental unit's operand is scaled up if it is subnormal, and the result scaled back.
 std::string_view single_recipe(const Instruction& in) {
   const bool flushes = in.has("ftz");
-  if (in.is("div") && in.has("approx")) return flushes ? "Tb F1" : "Pb F1b F2a T2 F12";
-  if (in.is("div") && in.has("full")) return flushes ? "Pb F1b F2a T2 F12" : "Pb Pb F2b F3a F23 F24 T2 F12";
+  if (in.is("div") && in.has("approx")) return flushes ? "Tb F1" : "Gb F1b F2a T2 F12";
+  if (in.is("div") && in.has("full")) return flushes ? "Gb F1b F2a T2 F12" : "Gb Gb F2b F3a F23 F24 T2 F12";
   if (in.is("div")) return "S Tb Kab F2b F13 F1a F1ab F123! B S";
   if (in.is("sin") || in.is("cos")) return "Fa T1";
   if (in.is("rcp") && !in.has("approx")) return "S Ia I1 P1 B Ta F1a F1 F13! S";
   if (in.is("sqrt") && !in.has("approx")) return "S Ia Ta P2 B F3a F4 F2a F123! S";
   if (flushes) return "";
   if (in.is("rcp")) return "Pa Pa I2 I12 F1a T1 F13";
-  return in.is("sqrt") || in.is("rsqrt") || in.is("ex2") || in.is("lg2") ? "Pa F1a T1 F13" : "";
+  return in.is("sqrt") || in.is("rsqrt") || in.is("ex2") || in.is("lg2") ? "Ga F1a T1 F13" : "";
 }
 
 std::string_view double_recipe(const Instruction& in) {
@@ -93,7 +94,7 @@ Unit unit_named(char letter) {
 void expand(Context& context, const Instruction& in, std::string_view recipe, Code& code) {
   const bool is_uniform = in.unit == Unit::Uniform;
   const size_t words = words_of(in.type);
-  std::vector<Operands> results;
+  std::vector<std::pair<char, Operands>> results;
   Operand comparison = Operand::always();
   const bool is_marked = recipe.find('!') != std::string_view::npos;
   while (!recipe.empty()) {
@@ -103,12 +104,17 @@ void expand(Context& context, const Instruction& in, std::string_view recipe, Co
     const char letter = text[0];
     Instruction step = make_step("step", is_uniform ? Unit::Uniform : unit_named(letter));
     step.passes = letter == 'W' ? 2 : 1;
-    step.immediate = static_cast<s64>(results.size());
+    step.immediate = static_cast<s64>(results.size());  // so that only the same step of another operation is equal
     step.type = in.type;
     for (const char input : text.substr(1)) {
       if (input <= '9') {
-        const Operands& earlier = results[results.size() - (input - '0')];
-        step.src.insert(step.src.end(), earlier.begin(), earlier.end());
+        const auto& [maker, words_made] = results[results.size() - (input - '0')];
+        if (maker == 'G' && !in.is_guarded()) {
+          step.guard = words_made[0];
+          step.overwrites = true;
+        } else {
+          step.src.insert(step.src.end(), words_made.begin(), words_made.end());
+        }
       } else if (const size_t first = (input - 'a') * words; first + words <= in.src.size()) {
         step.src.insert(step.src.end(), in.src.begin() + first, in.src.begin() + first + words);
       }
@@ -117,20 +123,21 @@ void expand(Context& context, const Instruction& in, std::string_view recipe, Co
       Instruction itself = in;
       itself.unit = step.unit;
       itself.passes = step.passes;
+      if (step.is_guarded()) std::tie(itself.guard, itself.overwrites) = std::tie(step.guard, step.overwrites);
       itself.src.insert(itself.src.end() - in.is("setp"), step.src.begin(), step.src.end());
       step = std::move(itself);
     } else if (step.unit == Unit::Control) {
       step.name = letter == 'B' ? "skip" : "bssy";
       step.is_ordered = true;
       if (letter == 'B') step.src = {comparison};
-    } else if (letter == 'P' || letter == 'Q' || letter == 'K') {
+    } else if (std::string_view("PQKG").find(letter) != std::string_view::npos) {
       step.dst = {comparison = context.function.new_predicate()};
       step.execute = set_true;
     } else {
       step.dst = {is_uniform ? context.new_uniform() : context.function.new_register()};
       if (letter == 'D') step.dst.push_back(context.function.new_register());
     }
-    results.push_back(step.dst);
+    results.emplace_back(letter, step.dst);
     code.push_back(caused_by(in, std::move(step)));
   }
 }

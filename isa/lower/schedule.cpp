@@ -9,7 +9,8 @@
 namespace warpline::isa::lower {
 namespace {
 
-constexpr size_t kWindow = 192;  // instructions that are considered at once
+constexpr size_t kWindow = 192;   // instructions that are considered at once
+constexpr u32 kGuardLatency = 9;  // a guard is needed this much earlier than a source
 constexpr u32 kWidestMargin = 3;
 constexpr u32 kMissLatency = 300;  // what a global load is expected to take
 
@@ -92,8 +93,8 @@ class ListScheduler {
     for (u32 at = code.size(); at-- > 0;) {
       states_[at].blockers = graph.nodes[at].after.size();
       if (!code[at].dst.empty()) states_[at].height = std::max(states_[at].height, latency(at));
-      for (const auto& [from, needs_result] : graph.nodes[at].after) {
-        const u32 delay = needs_result ? latency(from) : 1;
+      for (const auto& [from, needs_result, is_guard] : graph.nodes[at].after) {
+        const u32 delay = needs_result ? latency(from) + (is_guard ? kGuardLatency : 0) : 1;
         states_[from].followers.emplace_back(at, delay);
         states_[from].height = std::max(states_[from].height, states_[at].height + delay);
       }
