@@ -203,8 +203,9 @@ RegisterCounts allocate_registers(Context& context, RegisterCounts callees, bool
 
   // A variable keeps one register in all its blocks, so it may take more registers than are ever live at once.
   const Function unspilled = function;
-  for (u32 registers = std::min(limit, pressure - 1), step = 1;; registers -= std::min(registers, step++)) {
+  for (u32 registers = std::min(limit, pressure - 1), step = 0;; registers -= std::min(registers, 1 + step++ / 3)) {
     spill(context, registers);
+    hide_latencies(context, registers);
     if (fits(registers ? limit : kNowhere, 0)) return counts;
     function = unspilled;
   }

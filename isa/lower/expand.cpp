@@ -2,7 +2,8 @@
 // come before it, with the units and the dependences of the real sequence.
 //
 // A recipe is a list of steps. The one marked `!`, or else the last, is the instruction itself. A step is a unit:
-//   I integer   M multiply   W wide multiply   F single   D double   T transcendental   S sets up reconvergence
+//   I integer   M multiply   W wide multiply   F single   D double   T transcendental
+//   S sets up reconvergence, and R waits for it and for the result
 //   P compares on the integer unit   Q the same on the double unit   K on the transcendental unit
 //   G compares on the integer unit, and is the guard of the steps that read it
 //   B branches, on the last comparison, past the path for rare operands
@@ -28,7 +29,7 @@ constexpr std::string_view kSignedRemainder = "Ib T1 T1 I1 T1 M1 M16 M W124 Ia W
 constexpr std::string_view kWideDivision =
     "S Ia Ib B Tb T1 I1 T1 W1b M2b M12 I3 M2 W25 W13 W14 W3 I12 I1 W1b M2b M12 I3 I2 W25 W13 W14 W3 I12 I1 M W12a W3a "
     "W1a "
-    "W4a I12 I1 W2b M2b M12 I3a P1b M23 P12 I3b M3 I23 I24 I4 I5 I12 I23 P3 P14 I4 M4 I23 I24 Pb P1 I24 I24 M12! B S";
+    "W4a I12 I1 W2b M2b M12 I3a P1b M23 P12 I3b M3 I23 I24 I4 I5 I12 I23 P3 P14 I4 M4 I23 I24 Pb P1 I24 I24 M12! B R";
 
 std::string_view integer_recipe(const Instruction& in) {
   const bool is_wide = bits_of(in.type) == 64;
@@ -55,22 +56,22 @@ std::string_view single_recipe(const Instruction& in) {
   const bool flushes = in.has("ftz");
   if (in.is("div") && in.has("approx")) return flushes ? "Tb F1" : "Gb F1b F2a T2 F12";
   if (in.is("div") && in.has("full")) return flushes ? "Gb F1b F2a T2 F12" : "Gb Gb F2b F3a F23 F24 T2 F12";
-  if (in.is("div")) return "S Tb Kab F2b F13 F1a F1ab F123! B S";
+  if (in.is("div")) return "S Tb Kab F2b F13 F1a F1ab F123! B R";
   if (in.is("sin") || in.is("cos")) return "Fa T1";
-  if (in.is("rcp") && !in.has("approx")) return "S Ia I1 P1 B Ta F1a F1 F13! S";
-  if (in.is("sqrt") && !in.has("approx")) return "S Ia Ta P2 B F3a F4 F2a F123! S";
+  if (in.is("rcp") && !in.has("approx")) return "S Ia I1 P1 B Ta F1a F1 F13! R";
+  if (in.is("sqrt") && !in.has("approx")) return "S Ia Ta P2 B F3a F4 F2a F123! R";
   if (flushes) return "";
   if (in.is("rcp")) return "Pa Pa I2 I12 F1a T1 F13";
   return in.is("sqrt") || in.is("rsqrt") || in.is("ex2") || in.is("lg2") ? "Ga F1a T1 F13" : "";
 }
 
 std::string_view double_recipe(const Instruction& in) {
-  if (in.is("div")) return "S M Tb D12b D1 D13 D1b D12 Pa D2a D1ab D124! F1b P15 B S";
+  if (in.is("div")) return "S M Tb D12b D1 D13 D1b D12 Pa D2a D1ab D124! F1b P15 B R";
   if (in.is("min") || in.is("max")) return "Qab I1ab M I3ab I34";
   if (in.has("ftz")) return "";
-  if (in.is("rcp")) return "S Ta Ia P1 D23a D1 D15 D1a D12! B S";
-  if (in.is("sqrt")) return "S M M Ta Ia D12 D1a D156 D24 D12 D1a I2 M3 D3a Pa D234! B S";
-  return in.is("rsqrt") ? "S M M Ta Ia P1 D3 D1a D167 D26 D12! B S" : "";
+  if (in.is("rcp")) return "S Ta Ia P1 D23a D1 D15 D1a D12! B R";
+  if (in.is("sqrt")) return "S M M Ta Ia D12 D1a D156 D24 D12 D1a I2 M3 D3a Pa D234! B R";
+  return in.is("rsqrt") ? "S M M Ta Ia P1 D3 D1a D167 D26 D12! B R" : "";
 }
 
 // Compares to `true`, so that a step it guards runs in every lane, and a branch is taken by all.
@@ -86,6 +87,7 @@ Unit unit_named(char letter) {
     case 'T':
     case 'K': return Unit::Transcendental;
     case 'S':
+    case 'R':
     case 'B': return Unit::Control;
     default: return Unit::Integer;
   }
@@ -127,9 +129,10 @@ void expand(Context& context, const Instruction& in, std::string_view recipe, Co
       itself.src.insert(itself.src.end() - in.is("setp"), step.src.begin(), step.src.end());
       step = std::move(itself);
     } else if (step.unit == Unit::Control) {
-      step.name = letter == 'B' ? "skip" : "bssy";
+      step.name = letter == 'B' ? "skip" : (letter == 'S' ? "bssy" : "bsync");
       step.is_ordered = true;
       if (letter == 'B') step.src = {comparison};
+      if (letter == 'R') step.src = in.dst;
     } else if (std::string_view("PQKG").find(letter) != std::string_view::npos) {
       step.dst = {comparison = context.function.new_predicate()};
       step.execute = set_true;

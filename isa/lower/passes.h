@@ -57,6 +57,8 @@ void expand_operations(Context& context);
 void load_scalar_operands(Context& context);
 
 void schedule(Context& context);
+// The second half of `schedule`, with the number of registers given.
+void hide_latencies(Context& context, u32 registers);
 void balance_units(Context& context);
 
 // Gives each variable a register of its own.

@@ -197,17 +197,24 @@ void schedule(Context& context) {
 
   const u32 pressure = std::ranges::max(block_pressures(context, liveness)),
             target = register_target(context, pressure);
-  const std::vector<bool> is_vector = vector_variables(context);
   const std::vector<BasicBlock> frugal = blocks;
   // The allocator may need a few more registers than are ever live at once.
   for (u32 margin = 0;; ++margin, blocks = frugal) {
-    for (u32 block = 0; block < blocks.size(); ++block) {
-      Code& code = blocks[block].code;
-      const Dependences graph(context, code, liveness.out[block]);
-      const int live_in = std::ranges::count_if(liveness.in[block], [&](u32 variable) { return is_vector[variable]; });
-      reorder(code, ListScheduler(context.target, code, graph, int(target - margin) - live_in).run());
-    }
+    hide_latencies(context, target - margin);
     if (margin == kWidestMargin || pressure + margin >= target || registers_needed(context) <= target) return;
+  }
+}
+
+void hide_latencies(Context& context, u32 registers) {
+  std::vector<BasicBlock>& blocks = context.function.blocks;
+  const Liveness liveness(context.function, FlowGraph(context.function));
+  const std::vector<bool> is_vector = vector_variables(context);
+  for (u32 block = 0; block < blocks.size(); ++block) {
+    Code& code = blocks[block].code;
+    if (code.size() < 2) continue;
+    const Dependences graph(context, code, liveness.out[block]);
+    const int live_in = std::ranges::count_if(liveness.in[block], [&](u32 variable) { return is_vector[variable]; });
+    reorder(code, ListScheduler(context.target, code, graph, int(registers) - live_in).run());
   }
 }
 
