@@ -210,6 +210,7 @@ bool simplify(Values& values, Instruction& in) {
 }  // namespace
 
 void simplify_values(Context& context) {
+  remove_unreachable(context.function);  // a guard that was never set has become a constant
   Values(context, simplify).run();
   remove_unreachable(context.function);
   remove_dead_code(context.function);

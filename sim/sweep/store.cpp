@@ -109,8 +109,9 @@ void run_point(const fs::path& folder) {
   if (point->at("build") != digest_of_file("/proc/self/exe")) {
     throw InputError("another build of Warpline planned this point; run the sweep again");
   }
-  const Workload workload = load_workload((folder / point->at("workload").get<std::string>()).lexically_normal());
-  Device device(load_gpu(folder / "gpu.yaml"), {.skip = point->at("skip"), .max_cycles = point->at("max_cycles")});
+  fs::current_path(folder);  // so that messages do not depend on where the sweep is kept
+  const Workload workload = load_workload(point->at("workload").get<std::string>());
+  Device device(load_gpu("gpu.yaml"), {.skip = point->at("skip"), .max_cycles = point->at("max_cycles")});
   Json result{{"format", kStoreFormat}, {"point", *point}};
   try {
     WorkloadRunner(device, workload).run();
@@ -121,7 +122,7 @@ void run_point(const fs::path& folder) {
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   result.update(statistics_json(device, elapsed.count(), &workload));
-  write_file(folder / "result.json", json_text(result));
+  write_file("result.json", json_text(result));
 }
 
 }  // namespace warpline::sweep

@@ -34,7 +34,7 @@ class Store {
   std::string build_;
 };
 
-// Simulates the point in `folder` and writes its result. A failure that would happen again is a result too.
+// Moves to `folder`, simulates its point and writes the result. A failure that would happen again is a result too.
 void run_point(const std::filesystem::path& folder);
 
 }  // namespace warpline::sweep
