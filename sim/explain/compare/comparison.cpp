@@ -71,13 +71,24 @@ std::vector<TableRow> comparison_table(const std::vector<Measurement>& measureme
       [](M m) { return in_binary_units(m.totals.bytes(Level::L2, CacheCounter::WriteSectors)); });
   add("bytes to and from DRAM", [](M m) { return in_binary_units(m.totals.dram_bytes()); });
   add("bytes of local memory", [](M m) { return in_binary_units(m.totals.local_bytes()); });
-  add("L1 hit rate",
-      [](M m) { return percent(m.totals[Counter::GlobalLoadSectorHits], m.totals[Counter::GlobalLoadSectors]); });
+  add("L1 hit rate", [](M m) {
+    const u64 sectors = m.gpu.config->l1.size_kib ? m.totals[Counter::GlobalLoadSectors] : 0;
+    return percent(m.totals[Counter::GlobalLoadSectorHits], sectors);
+  });
+  add("texels read", [](M m) { return with_commas(m.totals[Counter::Texels]); });
+  add("texels fetched", [](M m) { return with_commas(m.totals[Counter::TexelMisses]); });
+  add("texel hit rate", [](M m) {
+    const u64 texels = m.totals[Counter::Texels];
+    return percent(texels - std::min(texels, m.totals[Counter::TexelMisses]), texels);
+  });
   for (const Level level : {Level::Texture, Level::Mid, Level::L2, Level::L3}) add_hit_rate(level);
   add("sectors for each load",
       [](M m) { return average(m.totals[Counter::GlobalLoadSectors], m.totals[Counter::GlobalLoadRequests]); });
   add("bank conflicts", [](M m) { return with_commas(m.totals[Counter::SharedConflicts]); });
   add("warp instructions", [](M m) { return with_commas(m.totals[Counter::WarpInstructions]); });
+  add("registers for each thread", [](M m) {
+    return with_commas(std::ranges::max(m.launches, {}, &LaunchResult::registers_per_thread).registers_per_thread);
+  });
   add("resident warps for each core", [](M m) { return average(m.totals.resident_warps(*m.gpu.config), 1); });
   add("chief stall", [](M m) {
     const arch::Stall stall = m.totals.chief_stall();

@@ -43,7 +43,8 @@ class Reasoner {
     cost([](T t) { return t.local_bytes(); }, bytes, "Its spills and local arrays move {}, against {}.");
     cost([](T t) { return t[Counter::SharedConflicts]; }, with_commas,
          "Bank conflicts cost it {} passes through shared memory, against {}.");
-    cost([](T t) { return t[Counter::GlobalLoadSectors]; }, with_commas, "Its loads ask for {} sectors, against {}.");
+    if (w_[Counter::GlobalLoadSectors])
+      cost([](T t) { return t[Counter::GlobalLoadSectors]; }, with_commas, "Its loads ask for {} sectors, against {}.");
     cost([](T t) { return t[Counter::WarpInstructions]; }, with_commas, "It issues {} warp instructions, against {}.");
     explain_machine();
     explain_stalls();

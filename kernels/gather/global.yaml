@@ -1,0 +1,7 @@
+# Random words of an 8 KiB table for each block, straight from global memory.
+source: gather.ptx
+buffers:
+  tables: {type: f32, count: 122880, random: {seed: 1, min: 0, max: 1}}
+  sums: {type: f32, count: 7680}
+launches:
+  - {kernel: from_global, grid: 60, block: 128, args: [tables, 2048, 2048, 64, sums]}
