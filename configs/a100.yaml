@@ -1,42 +1,43 @@
 # Each number is [published: SOURCE] (docs/gpus.md lists the sources) or [assumed]; none was measured on this chip.
-# A setting that is not here is that of h100.yaml, and is assumed to hold here too.
-extends: h100
+# A setting that is not here is that of v100.yaml, and is assumed to hold here too.
+extends: v100
 name: a100
 description: NVIDIA A100 40 GB (Ampere, 2020)
 compute_capability: 8.0             # [published: AMP]
 clock_mhz: 1410                     # [published: AMP]
 cores: 108                          # [published: AMP]
-clusters: 7                         # [assumed]
+clusters: 8                         # [assumed] the die has eight; an even number balances the two partitions
 
 dispatch: {launch_overhead: 2800}   # [assumed]
-core: {fence_latency: 220}          # [assumed]
+core: {uniform_path: true}          # [assumed]
 
 pipes:
-  single: {lanes: 64, latency: 4}   # [assumed] the lanes are JK's
-  integer: {lanes: 64, latency: 4}  # [assumed] likewise
-  double: {lanes: 32}               # [published: JK]
+  half: {lanes: 128}                # [assumed]
+  tensor: {lanes: 256}              # [assumed]
 
 shared:
   sizes_kib: [0, 8, 16, 32, 64, 100, 132, 164]  # [published: OCC]
   default_kib: 32                               # [assumed]
+  allocation_unit: 128                          # [published: OCC]
+  reserved_per_block: 1024                      # [published: MT]
   latency: 29                                   # [assumed]
 
 load_store:
-  latency: 4                        # [published: RRZE] 33 with l1.latency
+  tag_banks: 4                      # [published: RRZE]
+  banked_data: true                 # [published: RRZE]
   texture_latency: 10               # [published: MT] 39 with l1.latency
-  texture_lanes: 4                  # [assumed]
 
 l1:
   size_kib: 192                     # [published: AMP]
-  latency: 29                       # [published: RRZE]
+  reserved_kib: 12                  # [published: MT] 172 KiB is left beside the least carve-out
+  latency: 29                       # [published: RRZE] 33 with load_store.latency
 
 constant: {latency: 74}             # [published: MT]
+instruction: {size_kib: 32}         # [assumed] one scheduler's, since all four run the same code
+core_link: {latency: 20}            # [assumed] a part of the L2's published latency
 cluster_constant: {latency: 6}      # [published: MT] 121 from the core
-
-core_link: {latency: 20, request_bytes_per_cycle: 32, response_bytes_per_cycle: 64}  # [assumed]
-crossbar: {latency: 40, request_bytes_per_cycle: 512, response_bytes_per_cycle: 640, merge_limit: 1}  # [assumed]
-tlb1: {entries: 16, page_kib: 2048, miss_latency: 0}    # [assumed]
-tlb2: {entries: 4096, page_kib: 2048, miss_latency: 0}  # [assumed]
+tlb1: {miss_latency: 0}             # [assumed]
+crossbar: {latency: 40, request_bytes_per_cycle: 512, response_bytes_per_cycle: 640}  # [assumed]
 
 l2:
   size_kib: 40960                   # [published: A100]
@@ -51,6 +52,6 @@ l2:
   write_bytes_per_cycle: 28         # [assumed]
 
 dram:
-  channels: 40                      # [published: JK] five stacks of 8
+  channels: 40                      # [published: JK] 5120 bits, taken as channels of 128
   gigabytes_per_second: 1555        # [published: JK]
   latency: 226                      # [published: RRZE] 550 from the core

@@ -16,7 +16,7 @@ core:
   max_warps: 32                     # [published: PG4]
   max_blocks: 8                     # [published: PG4]
   max_threads_per_block: 512        # [published: PG4]
-  independent_threads: false        # [published: PG4]
+  independent_threads: false        # [assumed] it came with Volta
   instruction_bytes: 8              # [assumed]
   branch_latency: 4                 # [assumed]
   barrier_latency: 32               # [assumed]
@@ -81,7 +81,7 @@ tlb1: {entries: 16, page_kib: 512, miss_latency: 50}   # [assumed]
 tlb2: {entries: 64, page_kib: 512, miss_latency: 200}  # [assumed]
 
 l2:
-  texture_only: true                # [published: PG4]
+  texture_only: true                # [published: SIM]
   size_kib: 256                     # [published: SIM]
   slices: 8                         # [published: SIM]
   ways: 8                           # [published: SIM]

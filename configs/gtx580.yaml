@@ -15,7 +15,7 @@ core:
   scheduler: loose_round_robin      # [assumed]
   max_warps: 48                     # [published: PG4]
   max_blocks: 8                     # [published: PG4]
-  independent_threads: false        # [published: PG4]
+  independent_threads: false        # [assumed] it came with Volta
   instruction_bytes: 8              # [assumed]
   branch_latency: 4                 # [assumed]
   barrier_latency: 30               # [assumed]
@@ -24,7 +24,7 @@ core:
 
 pipes:
   single: {lanes: 32, latency: 22}                    # [published: JK, PG4]
-  integer: {lanes: 32, latency: 22, shares: single}   # [published: JK, PG4]
+  integer: {lanes: 32, latency: 22, shares: single}   # [assumed] the same lanes
   multiply: {lanes: 16, latency: 22, shares: single}  # [assumed]
   half: {lanes: 16, latency: 22, shares: single}      # [assumed] the chip has none
   double: {lanes: 4, latency: 44, shares: single}     # [assumed] a GeForce is held to a quarter of its 16

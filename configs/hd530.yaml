@@ -5,7 +5,7 @@ name: hd530
 description: Intel HD Graphics 530 (Gen9, 2015), which shares the CPU's last-level cache
 clock_mhz: 1150                     # [assumed]
 cores: 3                            # [published: GEN9]
-clusters: 1                         # [published: GEN9]
+clusters: 1                         # [assumed]
 
 dispatch: {launch_overhead: 4000, latency: 64, block_cycles: 4, warp_cycles: 4}  # [assumed]
 

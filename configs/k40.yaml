@@ -14,7 +14,7 @@ core:
   issue_width: 2                    # [published: JK]
   max_warps: 64                     # [published: PG4]
   max_blocks: 16                    # [published: PG4]
-  independent_threads: false        # [published: PG4]
+  independent_threads: false        # [assumed] it came with Volta
   instruction_bytes: 8              # [assumed]
   branch_latency: 2                 # [assumed]
   barrier_latency: 20               # [assumed]

@@ -14,7 +14,7 @@ core:
   issue_width: 2                    # [published: JK]
   max_warps: 64                     # [published: AMP]
   max_blocks: 32                    # [published: AMP]
-  independent_threads: false        # [published: PG]
+  independent_threads: false        # [assumed] it came with Volta
   instruction_bytes: 8              # [assumed]
   guard_latency: 7                  # [assumed]
   branch_latency: 5                 # [assumed]
@@ -90,7 +90,7 @@ l2:
   write_bytes_per_cycle: 32         # [assumed]
 
 dram:
-  channels: 32                      # [published: JK] four stacks of 8
+  channels: 32                      # [published: JK] 4096 bits, taken as channels of 128
   gigabytes_per_second: 732         # [published: JK]
   banks: 32                         # [assumed]
   row_bytes: 1024                   # [assumed]

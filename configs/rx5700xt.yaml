@@ -15,7 +15,7 @@ l2:
   size_kib: 4096                    # [published: ART]
   read_bytes_per_cycle: 64          # [assumed]
 
-l3: {size_kib: 0}                   # [published: ROCM]
+l3: {size_kib: 0}                   # [assumed] the Infinity Cache came with RDNA 2
 
 dram:
   gigabytes_per_second: 448         # [published: SPEC]

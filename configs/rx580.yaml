@@ -15,8 +15,8 @@ core:
   max_warps: 64                     # [published: MESA] eight waves for each SIMD
   max_blocks: 16                    # [assumed]
   independent_threads: false        # [assumed]
-  uniform_path: true                # [published: LLVM] the scalar unit
-  scalar_loads: true                # [published: LLVM]
+  uniform_path: true                # [assumed] the scalar unit
+  scalar_loads: true                # [assumed]
   instruction_bytes: 8              # [assumed]
   branch_latency: 4                 # [assumed]
   barrier_latency: 20               # [assumed]
@@ -105,7 +105,7 @@ l2:
 gds: {size_kib: 64}                 # [assumed]
 
 dram:
-  channels: 8                       # [published: SPEC] 256 bits
+  channels: 8                       # [published: SPEC] 256 bits, taken as channels of 32
   gigabytes_per_second: 256         # [published: SPEC]
   queue: 64                         # [assumed]
   latency: 345                      # [assumed] 600 from the core

@@ -15,8 +15,8 @@ core:
   max_warps: 32                     # [published: MESA]
   max_blocks: 16                    # [assumed]
   independent_threads: false        # [assumed]
-  uniform_path: true                # [published: LLVM] the scalar unit
-  scalar_loads: true                # [published: LLVM]
+  uniform_path: true                # [assumed] the scalar unit
+  scalar_loads: true                # [assumed]
   instruction_bytes: 8              # [assumed]
   branch_latency: 4                 # [assumed]
   barrier_latency: 20               # [assumed]
@@ -51,6 +51,8 @@ shared:
 load_store:
   coalescing: line                  # [assumed]
   latency: 13                       # [published: RRZE] 73 with l1.latency
+  tag_banks: 4                      # [published: RRZE]
+  banked_data: true                 # [published: RRZE]
   return_bytes_per_cycle: 128       # [published: RRZE]
   texture_latency: 40               # [assumed]
   texture_lanes: 4                  # [assumed]
@@ -59,9 +61,11 @@ l1:                                 # AMD's L0; it holds textures too
   size_kib: 16                      # [published: ROCM]
   line_bytes: 128                   # [assumed]
   sector_bytes: 128                 # [assumed]
-  ways: 32                          # [published: RRZE] a knee as sharp as this
+  ways: 32                          # [assumed] RRZE's knee is this sharp
   latency: 60                       # [published: RRZE]
   miss_registers: 128               # [assumed]
+  requests_per_cycle: 32            # [assumed] no limit beyond load_store's
+  read_bytes_per_cycle: 4096        # [assumed] likewise
   write_policy: through             # [assumed]
   local_write_back: false           # [assumed]
 
@@ -89,12 +93,13 @@ mid:                                # AMD's L1
   line_bytes: 128                   # [assumed]
   sector_bytes: 128                 # [assumed]
   ways: 16                          # [assumed]
+  indexing: hashed                  # [assumed]
   latency: 18                       # [published: RRZE] 123 from the core
   miss_registers: 512               # [assumed]
   requests_per_cycle: 4             # [assumed]
-  read_bytes_per_cycle: 512         # [published: RRZE]
+  read_bytes_per_cycle: 540         # [published: RRZE]
   write_bytes_per_cycle: 256        # [assumed]
-  write_policy: evict               # [published: LLVM] it is read-only
+  write_policy: evict               # [published: LLVM] stores pass it by
 
 crossbar: {latency: 32, request_bytes_per_cycle: 256, response_bytes_per_cycle: 256, max_outstanding: 2048}  # [assumed]
 
@@ -107,7 +112,7 @@ l2:
   indexing: hashed                  # [assumed]
   latency: 34                       # [published: RRZE] 221 from the core
   miss_registers: 256               # [assumed]
-  read_bytes_per_cycle: 128         # [published: RRZE]
+  read_bytes_per_cycle: 128         # [assumed]
   write_bytes_per_cycle: 64         # [assumed]
 
 l3:                                 # the Infinity Cache
@@ -127,3 +132,4 @@ dram:
   gigabytes_per_second: 512         # [assumed]
   queue: 64                         # [assumed]
   latency: 120                      # [assumed] 600 from the core
+  refresh_ns: 100                   # [assumed]

@@ -21,7 +21,7 @@ __device__ unsigned read_flag(unsigned* flag, Way way) {
 
 // `steps` keeps the two blocks in order, and does nothing to the L1.
 extern "C" __global__ void pass_flag(Way way, unsigned* flags, volatile unsigned* steps, unsigned* seen) {
-  unsigned* flag = flags + way * kWordsInLine;
+  unsigned* flag = flags + way * kWordsInLine + threadIdx.x;  // the thread's number avoids AMD's scalar path
   if (blockIdx.x == 1) {
     while (steps[way] != 1) {
     }

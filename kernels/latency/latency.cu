@@ -51,18 +51,22 @@ extern "C" __global__ void chase_texture(cudaTextureObject_t ring, unsigned warm
 // Each word holds the offset of the next, in bytes.
 __constant__ unsigned offsets[16384];
 
+// These two are so quick that a step has to be four links long, or the loop would show.
+#define FOUR_TIMES(text) text text text text
+
 extern "C" __global__ void chase_constant(unsigned warm, unsigned timed, float* cycles) {
-  *cycles = cycles_per_step(0u, warm, timed, [](unsigned at) {
-    asm volatile("{ .reg .u32 base; mov.u32 base, offsets; add.u32 %0, %0, base; ld.const.u32 %0, [%0]; }" : "+r"(at));
+  const auto four_links = [](unsigned at) {
+    asm volatile(FOUR_TIMES("{ .reg .u32 b; mov.u32 b, offsets; add.u32 %0, %0, b; ld.const.u32 %0, [%0]; }")
+                 : "+r"(at));
     return at;
-  });
+  };
+  *cycles = cycles_per_step(0u, warm, timed, four_links) / 4;
 }
 
 extern "C" __global__ void chase_arithmetic(unsigned warm, unsigned timed, float* cycles) {
-  *cycles = cycles_per_step(*cycles, warm, timed,
-                            [](float at) {
-                              for (int i = 0; i < 4; ++i) at *= at;
-                              return at;
-                            }) /
-            4;
+  const auto four_links = [](float at) {
+    asm volatile(FOUR_TIMES("mul.f32 %0, %0, %0;") : "+f"(at));
+    return at;
+  };
+  *cycles = cycles_per_step(*cycles, warm, timed, four_links) / 4;
 }
