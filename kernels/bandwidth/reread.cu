@@ -3,8 +3,8 @@
 __device__ float product(float a, float b) { return a * b; }
 __device__ float product(float4 a, float4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
 
-// A team of kThreads, which may be the blocks of several neighbouring cores, makes one pass to fill the caches, and
-// `passes` more that each block times. `length` is a multiple of kThreads * kSteps.
+// A team of kThreads, which may be the blocks of several neighbouring cores, first fills the caches, then makes
+// `passes` that each block times. `length` is a multiple of kThreads * kSteps.
 template <int kThreads, int kSteps, class Sum, class Read>
 __device__ void reread(Read read, int length, int passes, Sum* sums, unsigned* cycles) {
   unsigned core, began = 0;
@@ -23,7 +23,7 @@ __device__ void reread(Read read, int length, int passes, Sum* sums, unsigned* c
   for (int timed = 0; timed < 2; ++timed) {
     __syncthreads();
     began = clock();
-    make_passes(timed ? passes : 1);
+    make_passes(timed ? passes : length < 4 * kThreads * kSteps ? 4 : 1);  // enough to fetch all the code
   }
   sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
   __syncthreads();

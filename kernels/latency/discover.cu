@@ -81,7 +81,7 @@ __device__ Cache measure(char* memory, unsigned fits, unsigned most_bytes) {
   }
   // One line too many overfills one set, and then every line of that set misses.
   bisect(line, line);
-  return {fits, line, misses(fits / line + 1, line) - 1, cycles};
+  return {fits, line, max(1, misses(fits / line + 1, line)) - 1, cycles};
 }
 
 // `memory` has eight times `most_bytes`, which must be over twice the last cache.

@@ -2,6 +2,6 @@
 source: discover.ptx
 buffers:
   memory: {type: u8, count: 33554432}
-  caches: {type: u32, count: 32}  # for each level: bytes, line, ways and cycles
+  caches: {type: u32, count: 96}  # for each level: bytes, line, ways and cycles
 launches:
   - {kernel: discover, grid: 1, block: 1, args: [memory, 4194304, caches]}
