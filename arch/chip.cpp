@@ -6,7 +6,8 @@
 #include "arch/memory/data_share.h"
 #include "arch/memory/dram.h"
 #include "arch/memory/external_memory.h"
-#include "arch/memory/tlb.h"
+#include "arch/memory/inlet.h"
+#include "arch/memory/partition_link.h"
 
 namespace warpline::arch {
 namespace {
@@ -19,9 +20,19 @@ class Section : public sc_core::sc_module {
 
 std::string numbered(std::string_view name, size_t number) { return fmt::format("{}_{}", name, number); }
 
-Cycle look_ahead_of(const GpuConfig& config) {
-  const u32 least = std::min({config.dispatch.latency, config.core_link.latency, config.crossbar.latency});
-  return config.l2.partitions > 1 ? std::min(least, config.l2.partition_latency) : least;
+Routes routes_of(const GpuConfig& config) {
+  Routes routes;
+  routes.add(kCores, kDispatch, config.dispatch.latency);
+  routes.add(kDispatch, kCores, config.dispatch.latency);
+  routes.add(kCores, kRequestPorts, config.core_link.latency);
+  routes.add(kRequestPorts, kMemory, config.crossbar.latency);
+  routes.add(kMemory, kResponsePorts, ResponsePort::quickest_answer(config) + config.crossbar.latency);
+  routes.add(kResponsePorts, kCores, config.core_link.latency);
+  routes.add(kCores, kClusterCaches, config.core_link.latency);
+  routes.add(kClusterCaches, kRequestPorts, 0);
+  routes.add(kResponsePorts, kClusterCaches, 0);
+  routes.add(kClusterCaches, kCores, config.core_link.latency);
+  return routes;
 }
 
 constexpr size_t at(Level level) { return static_cast<size_t>(level); }
@@ -31,18 +42,25 @@ constexpr size_t at(Level level) { return static_cast<size_t>(level); }
 Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::GlobalMemory& memory,
            const MemoryFactory& foreign_memory)
     : sc_module(name),
-      engine("engine", look_ahead_of(config), config.clock_mhz),
-      dispatcher("dispatcher", engine.add_island(), config),
+      engine("engine", routes_of(config), config.clock_mhz),
+      dispatcher("dispatcher", engine.add_island(kDispatch), config),
       cores(config.cores),
       config_(config),
       memory_(memory),
-      map_(config) {
+      map_(config),
+      l1_of_core_(config.cores) {
   if (config.cpu.gigabytes_per_second > 0) {
     cpu_base_ = memory.allocate(u64{config.cpu.footprint_kib} << 10, "the CPU's data", kMaxLineBytes, true).address;
   }
-  if (config.gds.size_kib) data_share_ = &own<DataShare>("data_share", engine.add_island(), config.gds, memory);
+  if (config.gds.size_kib) data_share_ = &own<DataShare>("data_share", engine.add_island(kMemory), config.gds, memory);
+  // A foreign memory runs in SystemC's time, which the islands must stay close to.
+  if (foreign_memory) engine.longest_lead = 8;
+  // Twin slices take turns with the same bytes, so they are on one island.
+  std::vector<Island*> islands(config.dram.channels / config.l2.partitions);
+  for (Island*& island : islands) island = &engine.add_island(kMemory);
   for (u32 channel = 0; channel < config.dram.channels; ++channel) {
-    own<Section>(numbered("channel", channel).c_str(), [&] { add_channel(channel, foreign_memory); });
+    own<Section>(numbered("channel", channel).c_str(),
+                 [&] { add_channel(channel, *islands[channel % islands.size()], foreign_memory); });
   }
   if (config.l2.partitions > 1) own<Section>("partition_links", [&] { join_partitions(); });
   for (u32 cluster = 0; cluster < config.clusters; ++cluster) {
@@ -66,15 +84,14 @@ MemoryPort& Chip::add_cache(Level level, Island& island, MemoryPort& lower) {
   return cache;
 }
 
-void Chip::add_channel(u32 channel, const MemoryFactory& foreign_memory) {
-  Island& island = engine.add_island();
+void Chip::add_channel(u32 channel, Island& island, const MemoryFactory& foreign_memory) {
   const TlmClock clock(engine.period());
-  auto& bridge = own<MemoryBridge>("bridge", island, clock, channel, foreign_memory != nullptr);
+  auto& bridge = own<MemoryBridge>("bridge", island, clock, memory_, channel, foreign_memory != nullptr);
   if (foreign_memory) {
-    MemoryChannel description{channel, bridge.socket, memory_};
+    MemoryChannel description{channel, bridge.socket};
     owned_.push_back(foreign_memory(description));
   } else {
-    bridge.socket(own<DramChannel>("dram", island, config_, map_, clock, memory_, channel).socket);
+    bridge.socket(own<DramChannel>("dram", island, config_, map_, clock, channel).socket);
   }
   MemoryPort& last_level = add_cache(Level::L3, island, bridge);
   if (cpu_base_) {
@@ -85,53 +102,45 @@ void Chip::add_channel(u32 channel, const MemoryFactory& foreign_memory) {
   for (u32 slice = 0; slice < config_.l2.slices / config_.dram.channels; ++slice) {
     auto& inlet = own<Inlet>(numbered("crossbar_inlet", slice).c_str(), island, sources);
     inlet.target(add_cache(Level::L2, island, last_level));
+    if (config_.crossbar.merge_limit > 1) inlet.merger.emplace(config_.crossbar, island.arena);
     slice_inlets_.push_back(&inlet);
   }
 }
 
-// Requests from the twin have an inlet of their own. Behind the clusters' they could wait for a request that waits for
-// them.
 void Chip::join_partitions() {
-  const L2Config& l2 = config_.l2;
-  const LinkConfig wires{l2.partition_latency, l2.partition_bytes_per_cycle, l2.partition_bytes_per_cycle,
-                         l2.miss_registers};
-  for (u32 slice = 0; slice < l2.slices; ++slice) {
+  for (u32 slice = 0; slice < config_.l2.slices; ++slice) {
     Cache &near = *caches[at(Level::L2)][slice], &far = *caches[at(Level::L2)][map_.twin_of(slice)];
-    auto& link = own<Link>(numbered("link", slice).c_str(), near.island(), wires);
-    auto& inlet = own<Inlet>(numbered("inlet", slice).c_str(), far.island());
+    auto& link = own<PartitionLink>(numbered("link", slice).c_str(), near.island(), config_.l2);
     near.twin = &far;
-    near.to_twin(link);
-    link.destination = &inlet;
-    inlet.target(far);
+    near.to_twin = &link;
+    link.twin(far);
   }
 }
 
 void Chip::add_cluster(u32 cluster) {
-  Island& island = engine.add_island();
-  auto& port = own<CrossbarPort>("crossbar_port", island, config_, map_, cluster);
-  port.slices = slice_inlets_;
-  port.data_share = data_share_;
-  MemoryPort* next = &port;
-  if (config_.crossbar.merge_limit > 1) {
-    auto& merger = own<ReadMerger>("merger", island, config_.crossbar);
-    merger.lower(port);
-    next = &merger;
+  auto& responses = own<ResponsePort>("response_port", engine.add_island(kResponsePorts), config_);
+  auto& requests =
+      own<RequestPort>("request_port", engine.add_island(kRequestPorts), config_, map_, cluster, responses);
+  requests.slices = slice_inlets_;
+  requests.data_share = data_share_;
+  Link::Ends ends{.crossbar = &requests};
+  if (config_.cluster_constant.size_kib || config_.mid.size_kib) {
+    constexpr CoreLinkConfig kNextDoor{{0, 1e9, 1e9}, ~0U};
+    Island& island = engine.add_island(kClusterCaches);
+    auto& link = own<Link>("link", island, kNextDoor, ends);
+    auto& inlet = own<Inlet>("inlet", island);
+    inlet.target(add_cache(Level::ClusterConstant, island, add_cache(Level::Mid, island, link)));
+    ends.cluster_caches = &inlet;
+    ends.caches_take_data = config_.mid.size_kib > 0;
   }
-  auto& inlet = own<Inlet>("inlet", island);
-  inlet.target(add_cache(Level::ClusterConstant, island, add_cache(Level::Mid, island, *next)));
-  auto& second_tlb = own<Tlb>(config_.tlb2, island.arena, Counter::Tlb2Misses);
   for (u32 group = cluster; group * config_.cores_per_group() < config_.cores; group += config_.clusters) {
-    Module* entry = &inlet;
-    if (config_.tlb1.entries || config_.tlb2.entries)
-      entry = &own<Translator>(numbered("tlb", group).c_str(), island, config_.tlb1, second_tlb, inlet);
-    own<Section>(numbered("group", group).c_str(), [&] { add_core_group(group, *entry); });
+    own<Section>(numbered("group", group).c_str(), [&] { add_core_group(group, ends); });
   }
 }
 
-void Chip::add_core_group(u32 group, Module& cluster_entry) {
-  Island& island = engine.add_island();
-  auto& link = own<Link>("link", island, config_.core_link);
-  link.destination = &cluster_entry;
+void Chip::add_core_group(u32 group, const Link::Ends& ends) {
+  Island& island = engine.add_island(kCores);
+  auto& link = own<Link>("link", island, config_.core_link, ends);
   const u32 size = config_.cores_per_group();
   std::array<MemoryPort*, at(Level::ClusterConstant)> first{};
   for (u32 id = group * size; id < std::min(config_.cores, (group + 1) * size); ++id) {
@@ -145,18 +154,13 @@ void Chip::add_core_group(u32 group, Module& cluster_entry) {
     core.memory.constant.cache(*first[at(Level::Constant)]);
     core.constants.cache(*first[at(Level::Constant)]);
     core.instructions.cache(*first[at(Level::Instruction)]);
-    if (config_.l1.size_kib) core.memory.l1 = caches[at(Level::L1)].back();
+    if (config_.l1.size_kib) l1_of_core_[id] = caches[at(Level::L1)].back();
   }
 }
 
 u8 Chip::peek(u32 core, u64 address) const {
-  const u32 slice = map_.home_of(address);
-  const std::vector<Cache*>& l3 = caches[at(Level::L3)];
-  for (Cache* cache :
-       {cores[core]->memory.l1, caches[at(Level::L2)][slice], l3.empty() ? nullptr : l3[map_.channel_of(slice)]}) {
-    if (const std::optional<u8> byte = cache ? cache->peek(address) : std::nullopt) return *byte;
-  }
-  return *memory_.host(address);
+  const std::optional<u8> dirty = l1_of_core_[core] ? l1_of_core_[core]->peek(address) : std::nullopt;
+  return dirty.value_or(*memory_.host(address));
 }
 
 }  // namespace warpline::arch

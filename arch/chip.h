@@ -1,8 +1,9 @@
 // Builds the modules that a configuration describes, and wires them together.
 //
-//   core -> L1, texture, constant, instruction -> link   (one island for each group of cores that share these)
-//        -> TLBs -> cluster constant -> mid-level -> merger -> crossbar port   (one for each cluster)
-//        -> L2 slice [-> its twin] -> L3 -> TLM socket -> DRAM   (one for each channel)
+//   core -> L1, texture, constant, instruction -> link      an island for each group of cores that share these
+//        [-> cluster constant -> mid-level]                 ... for each cluster's caches
+//        -> TLBs, request port; and back by a response port ... for each of a cluster's ports
+//        -> inlet -> L2 slice [-> its twin] -> L3 -> DRAM   ... for each channel, with its twin
 #pragma once
 
 #include "arch/base/engine.h"
@@ -11,6 +12,7 @@
 #include "arch/gpu.h"
 #include "arch/memory/cache.h"
 #include "arch/memory/cpu_traffic.h"
+#include "arch/memory/link.h"
 
 namespace warpline::arch {
 
@@ -38,14 +40,15 @@ class Chip : public sc_core::sc_module {
   }
   // Returns the port that leads there: the cache's, or `lower` if the GPU has no such cache.
   MemoryPort& add_cache(Level level, Island& island, MemoryPort& lower);
-  void add_channel(u32 channel, const MemoryFactory& foreign_memory);
+  void add_channel(u32 channel, Island& island, const MemoryFactory& foreign_memory);
   void join_partitions();
   void add_cluster(u32 cluster);
-  void add_core_group(u32 group, Module& cluster_entry);
+  void add_core_group(u32 group, const Link::Ends& ends);
 
   const GpuConfig& config_;
   isa::GlobalMemory& memory_;
   AddressMap map_;
+  std::vector<Cache*> l1_of_core_;
   std::vector<Module*> slice_inlets_;
   Module* data_share_ = nullptr;
   u64 cpu_base_ = 0;

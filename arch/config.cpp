@@ -20,6 +20,7 @@ u32 GpuConfig::cores_per_group() const {
 isa::Target GpuConfig::target() const {
   isa::Target target{.max_registers = registers.max_per_thread,
                      .registers_per_core = registers.count,
+                     .free_registers = registers.count / (core.max_warps * kWarpLanes),
                      .register_banks = registers.banks,
                      .has_uniform_path = core.uniform_path,
                      .uniform_loads = core.scalar_loads};

@@ -37,6 +37,7 @@ struct CacheConfig {
   std::string write_policy = "through";
   bool write_allocate = false;
   bool fill_on_write = false;
+  bool merges_misses = true;
   std::string between_launches = "invalidate";
 };
 
@@ -125,6 +126,7 @@ struct LoadStoreConfig {
   u32 constant_replay_latency = 2;
   u32 tag_banks = 1;
   bool banked_data = false;
+  bool in_order = false;
   double return_bytes_per_cycle = 128;
   u32 texture_latency = 60;
   double texture_lanes = 4;
@@ -135,13 +137,16 @@ struct LinkConfig {
   u32 latency = 32;
   double request_bytes_per_cycle = 32;
   double response_bytes_per_cycle = 32;
+};
+
+struct CoreLinkConfig : LinkConfig {
   u32 max_outstanding = 256;
 };
 
 struct CrossbarConfig : LinkConfig {
   std::string arbitration = "oldest";
   u32 merge_limit = 1;
-  u32 merge_cycles = 1000;
+  u32 merge_cycles = 100;
 };
 
 struct TlbConfig {
@@ -201,7 +206,7 @@ struct GpuConfig {
   LoadStoreConfig load_store;
   L1Config l1;  // if unified, `size_kib` includes shared memory
   CacheConfig texture, constant, instruction;
-  LinkConfig core_link;
+  CoreLinkConfig core_link;
   CacheConfig cluster_constant, mid;
   TlbConfig tlb1, tlb2;
   CrossbarConfig crossbar;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
 #include <utility>
 
 #include "arch/chip.h"
@@ -23,11 +22,11 @@ struct Gpu::Simulation {
 
   Job::Addresses place(const isa::Program& program, const Occupancy& occupancy);
   void prepare_caches(const Job& job, bool cache_actions);
-  void between_windows(const Job& job);
+  void between_rounds(const Job& job);
   void make_host_calls(const Job& job);
   [[noreturn]] void report_timeout(const isa::Launch& launch) const;
   LaunchResult collect(const Job& job);
-  void publish(Level first, u64 address, u64 bytes, bool drop);
+  void forget(Level first, u64 address, u64 bytes);
 
   const GpuConfig config;
   const GpuOptions options;
@@ -54,16 +53,12 @@ Job::Addresses Gpu::Simulation::place(const isa::Program& program, const Occupan
 }
 
 void Gpu::Simulation::prepare_caches(const Job& job, bool cache_actions) {
-  // From memory upwards, so that the newest bytes are written last. What the L2 writes back passes through the L3.
-  const bool cleans_l2 = cache_actions && config.l2.between_launches != "keep";
-  if (cleans_l2) publish(Level::L3, 0, kNever, false);
-  for (const std::vector<Cache*>& level : std::views::reverse(chip.caches)) {
+  for (const std::vector<Cache*>& level : chip.caches) {
     for (Cache* cache : level) {
       cache->before_launch(cache_actions);
       if (cache->level() == Level::L1) cache->resize(u64{job.occupancy.l1_kib} << 10);
       // New arguments are always seen.
-      if (cache->level() < Level::L2)
-        cache->publish(job.launch.parameter_base, job.launch.program->definition->bytes, true);
+      if (cache->level() < Level::L2) cache->forget(job.launch.parameter_base, job.launch.program->definition->bytes);
     }
   }
   for (Cache* cache : chip.caches[static_cast<size_t>(Level::ClusterConstant)]) {
@@ -71,8 +66,6 @@ void Gpu::Simulation::prepare_caches(const Job& job, bool cache_actions) {
     cache->preload(job.code_address, job.steps.size() * config.core.instruction_bytes);
     cache->preload(job.launch.parameter_base, job.launch.program->definition->bytes);
   }
-  if (!cleans_l2) return;
-  for (Cache* cache : chip.caches[static_cast<size_t>(Level::L3)]) cache->reload();
 }
 
 void Gpu::Simulation::make_host_calls(const Job& job) {
@@ -88,7 +81,7 @@ void Gpu::Simulation::make_host_calls(const Job& job) {
   }
 }
 
-void Gpu::Simulation::between_windows(const Job& job) {
+void Gpu::Simulation::between_rounds(const Job& job) {
   const isa::Launch& launch = job.launch;
   const Audience& audience = chip.engine.audience;
   const Cycle elapsed = audience.in_launch(chip.engine.now());
@@ -123,6 +116,7 @@ LaunchResult Gpu::Simulation::collect(const Job& job) {
   LaunchResult result{.occupancy = job.occupancy, .counters = chip.engine.take_counters()};
   for (const Core* core : chip.cores)
     result.kernel_cycles = std::max(result.kernel_cycles, chip.engine.audience.in_launch(core->finished_at()));
+  if (job.launch.max_cycles && result.kernel_cycles > job.launch.max_cycles) report_timeout(job.launch);
   result.cycles = result.kernel_cycles + config.dispatch.launch_overhead;
   u64 idle = result.kernel_cycles * config.cores * config.core.schedulers;
   for (size_t stall = 0; stall < kStallCount; ++stall) idle -= result.counters[static_cast<Stall>(stall)];
@@ -130,10 +124,9 @@ LaunchResult Gpu::Simulation::collect(const Job& job) {
   return result;
 }
 
-// From memory up to `first`, so that the newest bytes are written last.
-void Gpu::Simulation::publish(Level first, u64 address, u64 bytes, bool drop) {
-  for (size_t level = kLevelCount; level-- > static_cast<size_t>(first);) {
-    for (Cache* cache : chip.caches[level]) cache->publish(address, bytes, drop);
+void Gpu::Simulation::forget(Level first, u64 address, u64 bytes) {
+  for (auto level = static_cast<size_t>(first); level < kLevelCount; ++level) {
+    for (Cache* cache : chip.caches[level]) cache->forget(address, bytes);
   }
 }
 
@@ -167,23 +160,19 @@ LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
   audience.tell(&Observer::launch_began, config, launch, occupancy);
   // Observers and foreign memories are not written for threads.
   const bool alone = audience.present() || simulation.options.memory;
-  chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads), [&] { simulation.between_windows(job); });
+  chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads), [&] { simulation.between_rounds(job); });
   const LaunchResult result = simulation.collect(job);
   audience.tell(&Observer::launch_ended, result);
   return result;
 }
 
-void Gpu::before_host_read(u64 address, u64 bytes) { simulation_->publish(Level::L2, address, bytes, false); }
-
 void Gpu::before_host_write(u64 address, u64 bytes) {
-  // A longer line would take stale neighbours with it, so every level drops whole blocks.
-  const u64 first = address / kMaxLineBytes * kMaxLineBytes;
-  if (bytes) simulation_->publish(Level::L2, first, round_up(address + bytes, kMaxLineBytes) - first, true);
+  simulation_->forget(Level::L2, address, bytes);
   simulation_->chip.engine.audience.tell(&Observer::host_wrote, address, bytes);
 }
 
 void Gpu::flush() {
-  simulation_->publish(Level::L1, 0, kNever, true);
+  simulation_->forget(Level::L1, 0, kNever);
   simulation_->chip.engine.audience.tell(&Observer::host_wrote, u64{0}, kNever);
 }
 

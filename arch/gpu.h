@@ -32,11 +32,10 @@ class Gpu {
   // `launch` has been prepared; its `core_count`, `warps_per_core` and `independent_threads` are the configuration's.
   LaunchResult run(const isa::Launch& launch, const LaunchOptions& options = {});
 
-  // Call this before the host reads memory: it copies the caches' dirty bytes there, and changes no cache.
-  void before_host_read(u64 address, u64 bytes);
-  // Call this before the host writes memory: it also drops those lines from the L2 and the L3.
+  // Between launches memory has every byte, so the host may read it at will. Call this before it writes: the lines
+  // leave the L2 and the L3.
   void before_host_write(u64 address, u64 bytes);
-  // Writes back and empties every cache: for a launch that is not timed.
+  // Empties every cache: for a launch that is not timed.
   void flush();
 
   // The observer must outlive the launches that it watches.

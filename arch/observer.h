@@ -1,7 +1,7 @@
 // Watching a launch without changing it. Cycles count from the launch's first, launch overhead left out.
 //
 // With an observer attached the GPU runs on one host thread. Each core, cluster and memory channel reports its events
-// in order, but runs some tens of cycles ahead of the next: `settled` says up to when all have reported.
+// in order, but may be a thousand cycles ahead of the next: `settled` says up to when all have reported.
 #pragma once
 
 #include "arch/counters.h"

@@ -124,8 +124,9 @@ void declare_load_store(Declarations& d, LoadStoreConfig& c) {
   d.latency("latency", c.latency, "that a global or local load takes beyond the caches", 1);
   d.number("max_outstanding", c.max_outstanding, 1, 65536, "requests", "of one unit that can wait for an answer, hits on pending lines included");
   d.latency("constant_replay_latency", c.constant_replay_latency, "that each further address adds to a load from constant memory");
-  d.number("tag_banks", c.tag_banks, 1, 32, "", "lines that can be looked up in one cycle, if they lie in different banks");
+  d.number("tag_banks", c.tag_banks, 1, 32, "", "lines that can be looked up in one cycle, if they lie in different banks; a power of two");
   d.flag("banked_data", c.banked_data, "global accesses meet the same bank conflicts as shared ones");
+  d.flag("in_order", c.in_order, "a unit's loads finish in the order they began, so a hit waits behind a miss");
   d.rate("return_bytes_per_cycle", c.return_bytes_per_cycle, "bytes", "between the unit and the registers");
   d.latency("texture_latency", c.texture_latency, "that a texture fetch takes beyond the caches", 1);
   d.rate("texture_lanes", c.texture_lanes, "lanes", "that the texture unit samples in one cycle");
@@ -178,7 +179,6 @@ void declare_link(Declarations& d, const char* name, LinkConfig& c) {
   d.latency("latency", c.latency, "each way", kLeastLinkLatency);
   d.rate("request_bytes_per_cycle", c.request_bytes_per_cycle, "bytes", "towards memory, for one port; a request takes at least a sector's time");
   d.rate("response_bytes_per_cycle", c.response_bytes_per_cycle, "bytes", "towards the cores, for one port");
-  d.number("max_outstanding", c.max_outstanding, 1, 65536, "requests", "that one port can have unanswered");
 }
 
 void declare_tlb(Declarations& d, const char* name, TlbConfig& c) {
@@ -209,8 +209,8 @@ void declare_dram(Declarations& d, DramConfig& c) {
 void declare_memory_side(Declarations& d, GpuConfig& c) {
   declare_link(d, "crossbar", c.crossbar);
   d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
-  d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors, from one cluster, that can travel as one");
-  d.latency("merge_cycles", c.crossbar.merge_cycles, "after a read has left, for which others can join it");
+  d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors, from one cluster, that a slice can serve as one");
+  d.latency("merge_cycles", c.crossbar.merge_cycles, "after a slice has taken a read, for which others can still join it");
   declare_l2(d, c.l2);
   declare_cache(d, Level::L3, c.l3);
   d.section("gds");
@@ -247,8 +247,10 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_cache(d, Level::Constant, c.constant);
   declare_cache(d, Level::Instruction, c.instruction);
   declare_link(d, "core_link", c.core_link);
+  d.number("max_outstanding", c.core_link.max_outstanding, 1, 65536, "requests", "that one port can have unanswered; this bounds every queue up to the L2");
   declare_cache(d, Level::ClusterConstant, c.cluster_constant);
   declare_cache(d, Level::Mid, c.mid);
+  d.flag("merges_misses", c.mid.merges_misses, "a read of sectors that are on their way waits for them, and does not go to the L2 itself");
   declare_tlb(d, "tlb1", c.tlb1);
   declare_tlb(d, "tlb2", c.tlb2);
   declare_memory_side(d, c);
@@ -270,7 +272,7 @@ std::string_view section_meaning(std::string_view section) {
       {"core_link", "The path from the cores that share first-level caches to their cluster."},
       {"cluster_constant", "A cluster's second level for constants and instructions."},
       {"mid", "A cluster's mid-level cache. It is not coherent."},
-      {"tlb1", "The first TLB: one for each `core_link`, consulted by requests that leave the first-level caches."},
+      {"tlb1", "The first TLB: one for each `core_link`, consulted by requests on their way to the crossbar."},
       {"tlb2", "The second TLB: one for each cluster."},
       {"crossbar", "Joins the clusters to the L2's slices. Its rates are those of one cluster's port."},
       {"l2", "The cache that all cores agree on, and where atomics execute. An instance is a slice."},

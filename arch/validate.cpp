@@ -68,6 +68,7 @@ void check_core(const GpuConfig& config) {
           {"core.max_warps", "core.schedulers", "core.warps_per_wave"},
           "must give the core at least one wave, and each scheduler at most 64");
   require_power_of_two(core.instruction_bytes, "core.instruction_bytes");
+  require_power_of_two(config.load_store.tag_banks, "load_store.tag_banks");
   require(group <= 4, {"l1.shared_by", "texture.shared_by", "constant.shared_by", "instruction.shared_by"},
           "and the other caches' shared_by must have a common multiple of at most 4");
   require(config.clusters <= divide_up(config.cores, group), {"clusters", "cores"},

@@ -76,7 +76,7 @@ instruction: {size_kib: 4, sector_bytes: 128, prefetch_lines: 2, between_launche
 cluster_constant: {size_kib: 8, sector_bytes: 128, latency: 44}  # [assumed]
 
 core_link: {latency: 16, request_bytes_per_cycle: 16, response_bytes_per_cycle: 16, max_outstanding: 384}  # [assumed]
-crossbar: {latency: 48, request_bytes_per_cycle: 16, response_bytes_per_cycle: 16, max_outstanding: 384}  # [assumed]
+crossbar: {latency: 48, request_bytes_per_cycle: 16, response_bytes_per_cycle: 16}  # [assumed]
 tlb1: {entries: 16, page_kib: 512, miss_latency: 50}   # [assumed]
 tlb2: {entries: 64, page_kib: 512, miss_latency: 200}  # [assumed]
 

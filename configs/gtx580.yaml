@@ -84,7 +84,7 @@ instruction: {size_kib: 4, sector_bytes: 128, prefetch_lines: 2, between_launche
 cluster_constant: {size_kib: 32, sector_bytes: 128, ways: 8, latency: 20}  # [assumed]
 
 core_link: {latency: 32, request_bytes_per_cycle: 16, response_bytes_per_cycle: 16}  # [assumed]
-crossbar: {latency: 64, request_bytes_per_cycle: 64, response_bytes_per_cycle: 64, max_outstanding: 1024}  # [assumed]
+crossbar: {latency: 64, request_bytes_per_cycle: 64, response_bytes_per_cycle: 64}  # [assumed]
 tlb1: {entries: 16, page_kib: 2048, miss_latency: 30}   # [assumed]
 tlb2: {entries: 64, page_kib: 2048, miss_latency: 200}  # [assumed]
 

@@ -69,7 +69,7 @@ load_store:
   return_bytes_per_cycle: 256       # [measured] probes/banks16_stride_0_w32
   texture_latency: 66               # [measured] probes/texture_stride_1_w1
   texture_lanes: 8                  # [measured] probes/texture_stride_1_w32
-  max_outstanding: 512              # [assumed]
+  max_outstanding: 320              # [assumed]
   constant_replay_latency: 11       # [measured] probes/constant_stride_1_w1
 
 l1:
@@ -108,7 +108,7 @@ core_link:
   latency: 32                       # [assumed] a part of the L2's measured latency
   request_bytes_per_cycle: 32       # [measured] probes/write_bandwidth_one_core
   response_bytes_per_cycle: 64      # [measured] probes/read_bandwidth_l2_one_core
-  max_outstanding: 512              # [assumed]
+  max_outstanding: 320              # [assumed]
 
 cluster_constant:
   size_kib: 128                     # [published: SIM]
@@ -119,15 +119,14 @@ cluster_constant:
   requests_per_cycle: 4             # [assumed]
   read_bytes_per_cycle: 512         # [assumed]
 
-tlb1: {entries: 16, page_kib: 2048, miss_latency: 0}      # [assumed]
-tlb2: {entries: 4096, page_kib: 2048, miss_latency: 0}    # [assumed]
+# No TLBs: probes/chase_cold_stride_2m shows no cost for a new page.
 
 crossbar:
   latency: 64                       # [assumed] a part of the L2's measured latency
   request_bytes_per_cycle: 512      # [assumed]
   response_bytes_per_cycle: 512     # [assumed]
-  max_outstanding: 8192             # [assumed]
   merge_limit: 2                    # [measured] apps/convolve_cg
+  merge_cycles: 100                 # [measured] apps/gather_cg
 
 l2:
   size_kib: 51200                   # [published: SIM]

@@ -66,7 +66,7 @@ instruction:
   between_launches: keep            # [assumed]
 
 core_link: {latency: 32, request_bytes_per_cycle: 64, response_bytes_per_cycle: 64}  # [assumed]
-crossbar: {latency: 32, request_bytes_per_cycle: 192, response_bytes_per_cycle: 192, max_outstanding: 768}  # [assumed]
+crossbar: {latency: 32, request_bytes_per_cycle: 192, response_bytes_per_cycle: 192}  # [assumed]
 
 l2:
   size_kib: 512                     # [published: GEN9]

@@ -79,7 +79,7 @@ instruction: {size_kib: 8, sector_bytes: 128, prefetch_lines: 2, requests_per_cy
 cluster_constant: {size_kib: 32, sector_bytes: 128, ways: 8, latency: 1}  # [assumed]
 
 core_link: {latency: 32, request_bytes_per_cycle: 32, response_bytes_per_cycle: 64, max_outstanding: 512}  # [assumed]
-crossbar: {latency: 32, request_bytes_per_cycle: 96, response_bytes_per_cycle: 192, max_outstanding: 1536}  # [assumed]
+crossbar: {latency: 32, request_bytes_per_cycle: 96, response_bytes_per_cycle: 192}  # [assumed]
 tlb1: {entries: 16, page_kib: 128, miss_latency: 9}    # [assumed]
 tlb2: {entries: 64, page_kib: 2048, miss_latency: 55}  # [assumed]
 

@@ -74,7 +74,7 @@ instruction: {size_kib: 8, sector_bytes: 128, prefetch_lines: 4, requests_per_cy
 cluster_constant: {size_kib: 128, sector_bytes: 128, ways: 8, latency: 42, requests_per_cycle: 2}  # [assumed]
 
 core_link: {latency: 16, request_bytes_per_cycle: 32, response_bytes_per_cycle: 32}  # [assumed]
-crossbar: {latency: 40, request_bytes_per_cycle: 192, response_bytes_per_cycle: 256, max_outstanding: 4096}  # [assumed]
+crossbar: {latency: 40, request_bytes_per_cycle: 192, response_bytes_per_cycle: 256}  # [assumed]
 tlb1: {entries: 16, page_kib: 2048, miss_latency: 9}     # [assumed]
 tlb2: {entries: 64, page_kib: 32768, miss_latency: 110}  # [assumed]
 

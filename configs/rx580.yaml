@@ -88,7 +88,7 @@ instruction:
   between_launches: keep            # [assumed]
 
 core_link: {latency: 32, request_bytes_per_cycle: 128, response_bytes_per_cycle: 256, max_outstanding: 1024}  # [assumed]
-crossbar: {latency: 32, request_bytes_per_cycle: 256, response_bytes_per_cycle: 256, max_outstanding: 2048}  # [assumed]
+crossbar: {latency: 32, request_bytes_per_cycle: 256, response_bytes_per_cycle: 256}  # [assumed]
 
 l2:
   size_kib: 2048                    # [published: SPEC]

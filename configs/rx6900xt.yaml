@@ -101,7 +101,7 @@ mid:                                # AMD's L1
   write_bytes_per_cycle: 256        # [assumed]
   write_policy: evict               # [published: LLVM] stores pass it by
 
-crossbar: {latency: 32, request_bytes_per_cycle: 256, response_bytes_per_cycle: 256, max_outstanding: 2048}  # [assumed]
+crossbar: {latency: 32, request_bytes_per_cycle: 256, response_bytes_per_cycle: 256}  # [assumed]
 
 l2:
   size_kib: 4096                    # [published: ROCM]

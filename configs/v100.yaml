@@ -111,7 +111,6 @@ crossbar:
   latency: 32                       # [assumed] a part of the L2's published latency
   request_bytes_per_cycle: 384      # [assumed]
   response_bytes_per_cycle: 384     # [assumed]
-  max_outstanding: 8192             # [assumed]
 
 l2:
   size_kib: 6144                    # [published: JK]

@@ -13,29 +13,19 @@ namespace {
 class FixedLatencyMemory : public sc_core::sc_module {
  public:
   FixedLatencyMemory(const sc_core::sc_module_name& name, arch::MemoryChannel& channel, double nanoseconds, u64& bytes)
-      : sc_module(name), storage_(channel.storage), latency_(nanoseconds, sc_core::SC_NS), bytes_read_(bytes) {
+      : sc_module(name), latency_(nanoseconds, sc_core::SC_NS), bytes_read_(bytes) {
     socket_.register_b_transport(this, &FixedLatencyMemory::transport);
     channel.socket.bind(socket_);
   }
 
  private:
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-    u8 *stored = storage_.host(payload.get_address()), *carried = payload.get_data_ptr();
-    const u8* enables = payload.get_byte_enable_ptr();
-    for (u32 i = 0; i < payload.get_data_length(); ++i) {
-      if (payload.is_read()) {
-        carried[i] = stored[i];
-        ++bytes_read_;
-      } else if (!enables || enables[i % payload.get_byte_enable_length()] == TLM_BYTE_ENABLED) {
-        stored[i] = carried[i];
-      }
-    }
+    if (payload.is_read()) bytes_read_ += payload.get_data_length();
     delay += latency_;
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
   }
 
   tlm_utils::simple_target_socket<FixedLatencyMemory> socket_{"socket"};
-  isa::GlobalMemory& storage_;
   sc_core::sc_time latency_;
   u64& bytes_read_;
 };

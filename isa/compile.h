@@ -12,6 +12,7 @@ enum class LoadCache : u8 { Default, Ca, Cg };
 struct Target {
   u32 max_registers = 255;         // for each thread
   u32 registers_per_core = 65536;  // for .maxntid and .minnctapersm
+  u32 free_registers = 32;         // that a thread can have with every warp resident
   u32 register_banks = 2;          // a register's bank is its index modulo this
   bool has_uniform_path = true;    // values that are the same in every lane get a pipe and registers of their own
   bool uniform_loads = false;      // ... and global loads from such addresses are marked `is_uniform`

@@ -8,13 +8,17 @@
 
 namespace warpline::arch {
 
-// The model visits tens of megabytes in every window, so it asks for huge pages: with small ones the host would spend
-// much of its time translating addresses.
 class Arena : public std::pmr::memory_resource {
  public:
   Arena() = default;
   Arena(const Arena&) = delete;
   ~Arena() override;
+
+  // Objects whose bytes are all zero. The host provides a page when it is first touched.
+  template <class Object>
+  Object* zeroed(size_t count) {
+    return static_cast<Object*>(allocate(count * sizeof(Object), 64));
+  }
 
  private:
   void* do_allocate(size_t bytes, size_t alignment) override;

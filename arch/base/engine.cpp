@@ -1,5 +1,6 @@
 #include "arch/base/engine.h"
 
+#include <ranges>
 #include <utility>
 
 // SystemC's library refers to this; a program that has its own is free to define it.
@@ -19,42 +20,49 @@ void KernelContext::make_current() {
   sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = context_.get();
 }
 
-Engine::Engine(const sc_core::sc_module_name& name, Cycle look_ahead, double clock_mhz)
-    : sc_module(name),
-      window_(std::bit_floor(std::min<Cycle>(look_ahead, 64))),
-      period_(std::round(1e6 / clock_mhz), sc_core::SC_PS) {
+Engine::Engine(const sc_core::sc_module_name& name, const Routes& routes, double clock_mhz)
+    : sc_module(name), routes_(routes), period_(std::round(1e6 / clock_mhz), sc_core::SC_PS) {
   SC_METHOD(on_wake);
   sensitive << start_;
   dont_initialize();
 }
 
-Island& Engine::add_island() {
-  due_.push_back(kNever);
-  awake_.resize(divide_up(due_.size(), 64));
-  return islands_.emplace_back(islands_.size(), window_, audience, arena_);
+Island& Engine::add_island(Stage stage) {
+  Members& members = stages_[stage];
+  members.due.push_back(kNever);
+  return members.islands.emplace_back(stage, members.islands.size(), routes_, audience, arena_);
 }
 
-void Engine::run(u32 threads, const std::function<void()>& between_windows) {
+void Engine::run(u32 threads, const std::function<void()>& between_rounds) {
   if (threads != shares_.size()) {
     workers_.reset();
     shares_.resize(threads);
     if (threads > 1) workers_ = std::make_unique<Workers>(threads, [this](u32 worker) { work(worker); });
   }
-  between_windows_ = &between_windows;
-  for (const Island& island : islands_) review(island);
-  chosen_.clear();
+  between_rounds_ = &between_rounds;
+  due_.fill(kNever);
+  for (Members& members : stages_) {
+    for (Island& island : members.islands) {
+      island.horizon_ = now_;
+      hand_over(island);
+    }
+  }
   start_.notify(sc_core::SC_ZERO_TIME);
   sc_core::sc_start();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  for (const Members& members : stages_) {
+    for (const Island& island : members.islands) now_ = std::max(now_, island.now_ + 1);
+  }
 }
 
 // SystemC would turn an exception into a report of its own, so it is carried around the kernel.
 void Engine::on_wake() {
   try {
-    if (!chosen_.empty()) run_window();
-    const Cycle next = choose_islands();
+    for (u32 stage = 0; stage < kStageCount; ++stage) run_stage(Stage(stage));
+    const Cycle next = std::ranges::min(due_);
     if (next == kNever) return sc_core::sc_pause();
     now_ = next;
+    (*between_rounds_)();
     const u64 time = sc_core::sc_time_stamp().value();
     next_trigger(sc_core::sc_time::from_value(std::max<u64>(time, now_ * period_.value()) - time));
   } catch (...) {
@@ -63,73 +71,87 @@ void Engine::on_wake() {
   }
 }
 
-void Engine::run_window() {
-  constexpr size_t kWorthSharing = 8;
-  if (workers_ && chosen_.size() >= kWorthSharing) {
-    for (Share& share : shares_) share.islands.clear(), share.next = 0;
-    for (Island* island : chosen_) shares_[island->index() % shares_.size()].islands.push_back(island);
-    workers_->run();
-  } else {
-    for (size_t i = 0; i < chosen_.size(); ++i) run_island(*chosen_[reverse_order ? chosen_.size() - 1 - i : i]);
+void Engine::choose_islands(Stage stage) {
+  chosen_.clear();
+  Cycle limit = now_ + longest_lead;
+  if (due_[stage] >= limit) return;
+  const StageCycles arrivals = routes_.earliest_arrivals(stage, due_);
+  for (u32 from = 0; from < stage; ++from) limit = std::min(limit, arrivals[from]);
+  // A core that is well ahead of the last waits until it can take a long step.
+  const Cycle ahead = stage == kCores ? due_[stage] + routes_.round_trip(kCores, kResponsePorts) / 2 : kNever;
+  Members& members = stages_[stage];
+  due_[stage] = kNever;
+  for (size_t index = 0; index < members.due.size(); ++index) {
+    const Cycle due = members.due[index];
+    if (due < limit && members.islands[index].horizon_ <= ahead) {
+      Island& island = members.islands[index];
+      Cycle horizon = limit;
+      for (u32 from = stage + 1; from < kStageCount; ++from) {
+        if (island.awaited_[from]) horizon = std::min(horizon, arrivals[from]);
+      }
+      if (due < horizon) {
+        island.horizon_ = horizon;
+        chosen_.push_back(&island);
+        continue;
+      }
+    }
+    due_[stage] = std::min(due_[stage], due);
   }
-  now_ += window_;
-  for (Island* island : chosen_) {
-    if (island->failure_) std::rethrow_exception(island->failure_);
-    deliver(*island);
-    review(*island);
-  }
-  (*between_windows_)();
 }
 
-void Engine::run_island(Island& island) {
-  try {
-    island.run_window(now_);
-  } catch (...) {
-    island.failure_ = std::current_exception();
+void Engine::run_stage(Stage stage) {
+  constexpr size_t kWorthSharing = 4;
+  choose_islands(stage);
+  const bool is_shared = workers_ && chosen_.size() >= kWorthSharing;
+  if (is_shared) {
+    for (Share& share : shares_) share.islands.clear(), share.next = 0;
+    for (Island* island : chosen_) shares_[island->index_ % shares_.size()].islands.push_back(island);
+    workers_->run();
+  } else if (reverse_order) {
+    for (Island* island : std::views::reverse(chosen_)) island->run();
+  }
+  for (Island* island : chosen_) {
+    if (!is_shared && !reverse_order) island->run();
+    if (island->failure_) std::rethrow_exception(island->failure_);
+    hand_over(*island);
   }
 }
 
 void Engine::work(u32 worker) {
   for (size_t turn = 0; turn < shares_.size(); ++turn) {
     Share& share = shares_[(worker + turn) % shares_.size()];
-    for (size_t i = share.next++; i < share.islands.size(); i = share.next++) run_island(*share.islands[i]);
+    for (size_t i = share.next++; i < share.islands.size(); i = share.next++) {
+      try {
+        share.islands[i]->run();
+      } catch (...) {
+        share.islands[i]->failure_ = std::current_exception();
+      }
+    }
   }
 }
 
-void Engine::deliver(Island& from) {
+// Notes when an island that has run is next due, and posts what it has sent.
+void Engine::hand_over(Island& from) {
+  const auto note = [&](const Island& island, Cycle at) {
+    Cycle& due = stages_[island.stage].due[island.index_];
+    due = std::min(due, at);
+    due_[island.stage] = std::min(due_[island.stage], at);
+  };
+  stages_[from.stage].due[from.index_] = kNever;
+  note(from, from.due());
   for (const Message& message : from.outbox_) {
     Island& to = message.to->island();
-    to.put_in_bucket(message);
-    due_[to.index()] = std::min(due_[to.index()], message.at & ~(window_ - 1));
-    awake_[to.index() / 64] |= u64{1} << to.index() % 64;
+    to.mailbox_.post(message);
+    note(to, message.at);
   }
   from.outbox_.clear();
 }
 
-void Engine::review(const Island& island) {
-  const u64 bit = u64{1} << island.index() % 64;
-  due_[island.index()] = island.next_window(now_);
-  u64& word = awake_[island.index() / 64];
-  word = due_[island.index()] == kNever ? word & ~bit : word | bit;
-}
-
-// Returns the start of the next window in which anything happens.
-Cycle Engine::choose_islands() {
-  Cycle next = kNever;
-  chosen_.clear();
-  for (size_t word = 0; word < awake_.size(); ++word) {
-    for (const u32 bit : Bits(awake_[word])) {
-      const size_t index = word * 64 + bit;
-      if (due_[index] < next) next = due_[index], chosen_.clear();
-      if (due_[index] == next) chosen_.push_back(&islands_[index]);
-    }
-  }
-  return next;
-}
-
 Counters Engine::take_counters() {
   Counters total;
-  for (Island& island : islands_) total += std::exchange(island.counters, {});
+  for (Members& members : stages_) {
+    for (Island& island : members.islands) total += std::exchange(island.counters, {});
+  }
   return total;
 }
 

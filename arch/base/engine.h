@@ -1,4 +1,6 @@
-// The one SystemC process of a GPU. Each time it wakes, it runs a window of cycles on the islands that have work.
+// The one SystemC process of a GPU. Each time it wakes it goes round the stages, and runs the islands that have work as
+// far as is safe. Requests and their answers pass through all stages in one round, so a round can span as many cycles
+// as a trip to the L2, and an island's state stays in the host's caches for that long.
 #pragma once
 
 #include <deque>
@@ -21,50 +23,52 @@ class KernelContext {
 
 class Engine : public sc_core::sc_module {
  public:
-  // No message between islands takes fewer than `look_ahead` cycles.
-  Engine(const sc_core::sc_module_name& name, Cycle look_ahead, double clock_mhz);
+  Engine(const sc_core::sc_module_name& name, const Routes& routes, double clock_mhz);
 
-  Island& add_island();
+  Island& add_island(Stage stage);
   const sc_core::sc_time& period() const { return period_; }
-  // The first cycle that has not been simulated.
+  // Everything before this cycle has been simulated, and between runs nothing else.
   Cycle now() const { return now_; }
 
-  // Runs until nothing is left to happen. `between_windows` may use every module. What a module throws comes out here.
-  void run(u32 threads, const std::function<void()>& between_windows);
+  // Runs until nothing is left to happen. `between_rounds` may use every module. What a module throws comes out here.
+  void run(u32 threads, const std::function<void()>& between_rounds);
   // Adds up the islands' counters, and clears them.
   Counters take_counters();
 
   Audience audience;
   bool reverse_order = false;
+  Cycle longest_lead = 1024;  // of any island over `now`
 
  private:
   SC_HAS_PROCESS(Engine);
 
-  void on_wake();
-  void run_window();
-  void run_island(Island& island);
-  void work(u32 worker);
-  void deliver(Island& from);
-  void review(const Island& island);
-  Cycle choose_islands();
-
-  // Each worker has the same islands in every window, to keep them in its cache, and then helps the others.
+  struct Members {
+    std::deque<Island> islands;
+    std::vector<Cycle> due;
+  };
+  // Each worker has the same islands in every round, to keep them in its cache, and then helps the others.
   struct alignas(64) Share {
     std::vector<Island*> islands;
     std::atomic<size_t> next = 0;
   };
 
+  void on_wake();
+  void choose_islands(Stage stage);
+  void run_stage(Stage stage);
+  void work(u32 worker);
+  void hand_over(Island& from);
+
   Arena arena_;
-  Cycle window_, now_ = 0;
+  Routes routes_;
+  Cycle now_ = 0;
   sc_core::sc_time period_;
   sc_core::sc_event start_;
-  std::deque<Island> islands_;
-  std::vector<Cycle> due_;
-  std::vector<u64> awake_;  // a bit for each island that is due at some time
+  std::array<Members, kStageCount> stages_;
+  StageCycles due_{};
   std::vector<Island*> chosen_;
   std::deque<Share> shares_;
   std::unique_ptr<Workers> workers_;
-  const std::function<void()>* between_windows_ = nullptr;
+  const std::function<void()>* between_rounds_ = nullptr;
   std::exception_ptr failure_;
 };
 

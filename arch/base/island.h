@@ -1,16 +1,16 @@
-// An island is a set of modules that call each other directly: a group of cores, a cluster's port, a memory channel.
-// Islands meet only through messages, which take at least one window of cycles. So each can run a whole window by
-// itself, in any order or on any thread, and the result is the same.
+// An island is a set of modules that call each other directly: a group of cores, a crossbar port, a memory channel.
+// Islands meet only through messages, which take time. So each can run by itself up to its horizon, the first cycle
+// in which a message might come that has not been sent yet: in any order or on any thread, with the same result.
 #pragma once
 
 #include <exception>
 
 #include "arch/base/arena.h"
+#include "arch/base/mailbox.h"
 #include "arch/base/packet.h"
+#include "arch/base/stage.h"
 
 namespace warpline::arch {
-
-class Module;
 
 // The observers of a GPU.
 struct Audience {
@@ -25,30 +25,27 @@ struct Audience {
   }
 };
 
-struct Message {
-  Cycle at;
-  Module* to;
-  union {
-    Packet* packet;
-    u64 number;
-  };
-};
-
 class alignas(64) Island {
  public:
-  // `window` is a power of two.
-  Island(u32 index, Cycle window, const Audience& of_gpu, Arena& shared)
-      : audience(of_gpu), arena(shared), index_(index), window_(window) {}
+  Island(Stage of_stage, u32 index, const Routes& routes, const Audience& of_gpu, Arena& shared);
 
   Cycle now() const { return now_; }
   const Cycle* clock() const { return &now_; }
-  Cycle window_end() const { return window_end_; }
-  u32 index() const { return index_; }
+  Cycle horizon() const { return horizon_; }
 
-  // To a module on another island, for a later window.
+  // To a module of another stage.
   void send(const Message& message) { outbox_.push_back(message); }
-  // To a module on this one, for now or later. Messages for one cycle arrive in the order they were sent.
-  void send_here(const Message& message);
+  // To a module here. The island stops before then, so the host gets a turn in between.
+  void send_here(const Message& message) {
+    horizon_ = std::min(horizon_, message.at);
+    outbox_.push_back(message);
+  }
+  // An island that awaits no answer from a later stage need not keep in step with it.
+  void await_answer(Stage from) {
+    ++awaited_[from];
+    horizon_ = std::min(horizon_, now_ + round_trips_[from]);
+  }
+  void got_answer(Stage from) { --awaited_[from]; }
 
   // Something has been freed: modules that were refused with kNever try again.
   void unblock() {
@@ -56,38 +53,37 @@ class alignas(64) Island {
     blocked_.clear();
   }
 
-  Counters counters;
+  const Stage stage;
   const Audience& audience;
   Arena& arena;
+  Counters counters;
 
  private:
   friend class Engine;
   friend class Module;
-  static constexpr u32 kBuckets = 64;
-  static constexpr size_t kWarmedAtOnce = 32;
+
+  struct Alarm {
+    Cycle at;
+    Module* module;
+  };
 
   void wake(u32 module, Cycle at) {
-    wake_at_[module] = std::min(wake_at_[module], at);
+    alarms_[module].at = std::min(alarms_[module].at, at);
     next_wake_ = std::min(next_wake_, at);
   }
-  void put_in_bucket(const Message& message);
-  void collect_arrivals(Cycle start);
-  void warm_caches();
+  void run();
+  void take_message();
   void tick_modules();
-  void run_window(Cycle start);
-  // The start of the next window, from `start` on, in which something may happen.
-  Cycle next_window(Cycle start) const;
+  Cycle due() const { return std::min(next_wake_, mailbox_.next_time()); }
 
-  u32 index_;
-  Cycle window_, now_ = 0, window_end_ = 0, next_wake_ = kNever;
-  std::vector<Module*> modules_;
-  std::vector<Cycle> wake_at_;
+  Cycle now_ = 0, horizon_ = 0, next_wake_ = kNever;
+  std::vector<Alarm> alarms_;
+  Mailbox mailbox_;
+  std::vector<Message> outbox_;
   std::vector<u32> blocked_;
-  std::vector<Message> outbox_, arrivals_;
-  std::vector<std::vector<Message>> spare_buckets_;  // emptied lately, so still in the host's cache
-  size_t delivered_ = 0;
-  u64 filled_buckets_ = 0;
-  std::array<std::vector<Message>, kBuckets> buckets_;  // a timing wheel, with one bucket for each window
+  std::array<u32, kStageCount> awaited_{};
+  StageCycles round_trips_{};
+  u32 index_;  // within its stage
   std::exception_ptr failure_;
 };
 
@@ -100,8 +96,8 @@ class Module : public sc_core::sc_module {
   // A module is woken once, at the earliest cycle it asked for: `tick` must ask again for anything later.
   virtual void tick() {}
   virtual void receive(const Message&) {}
-  // A message is coming in this window. The module may warm the host's caches for it, and change nothing.
-  virtual void expect(const Message&, Warming) {}
+  // This message comes soon. The module may warm the host's caches for it, and change nothing.
+  virtual void expect(const Message&) {}
 
  protected:
   Cycle now() const { return island_.now(); }
@@ -110,7 +106,9 @@ class Module : public sc_core::sc_module {
   const Audience& audience() const { return island_.audience; }
 
   void wake_at(Cycle at) {
-    if (index_ == kUnlisted) enlist();
+    if (index_ == kUnlisted) [[unlikely]] {
+      enlist();
+    }
     island_.wake(index_, at);
   }
   // After a refusal by a MemoryPort.
@@ -124,8 +122,8 @@ class Module : public sc_core::sc_module {
   // Only modules that ever ask to be woken are looked at.
   void enlist();
 
-  Island& island_;
   u32 index_ = kUnlisted;
+  Island& island_;
 };
 
 }  // namespace warpline::arch

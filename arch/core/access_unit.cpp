@@ -3,83 +3,24 @@
 #include <utility>
 
 namespace warpline::arch {
-namespace {
 
 using isa::Kind;
 using isa::Space;
 using isa::Unit;
 
-// That of the first cache on the unit's way.
-u32 line_bytes_for(const GpuConfig& config, Unit unit) {
-  const std::vector<Level> way = unit == Unit::Constant
-                                     ? std::vector{Level::Constant, Level::ClusterConstant, Level::Mid}
-                                 : unit == Unit::Texture ? std::vector{Level::Texture, Level::L1, Level::Mid}
-                                                         : std::vector{Level::L1, Level::Mid};
-  for (const Level level : way) {
-    if (config.cache(level).size_kib) return config.cache(level).line_bytes;
-  }
-  return config.l2.line_bytes;
-}
-
-Operation operation_of(const isa::Instruction& in) {
-  return in.kind == Kind::Store ? Operation::Write : in.kind == Kind::Atomic ? Operation::Atomic : Operation::Read;
-}
-
-// Folding the upper bits in spreads every power-of-two stride over the banks.
-u32 tag_bank_of(u64 address, u32 banks) {
-  auto line = static_cast<u32>(address / kMaxLineBytes);
-  for (const u32 shift : {16, 8, 4, 2}) line ^= line >> shift;
-  return line % banks;
-}
-
-const isa::Access& any_warp(const WaveAccess& access) { return *access.warps[access.warps[0] ? 0 : 1]; }
-
-u32 count_distinct_addresses(const isa::Access& access) {
-  u32 distinct = 0;
-  for (LaneMask left = access.active; left; ++distinct) {
-    const u64 address = access.address[std::countr_zero(left)];
-    for (u32 lane = 0; lane < kWarpLanes; ++lane) left &= ~(kLaneBit[lane] & all_if(access.address[lane] == address));
-  }
-  return distinct;
-}
-
-// Calls `move(access, lanes, bytes, place)` for each warp's lanes in a packet.
-template <class Move>
-void for_lanes_of(Packet& packet, Space space, const WaveAccess& access, Move move) {
-  for (u32 warp = 0; warp < 2; ++warp) {
-    const auto lanes = static_cast<LaneMask>(packet.lanes >> kWarpLanes * warp);
-    if (!lanes) continue;
-    isa::Access& part = *access.warps[warp];
-    u8* block = packet.data.data();
-    if (space == Space::Local) {
-      move(part, lanes, std::min(part.bytes, 4U), [&](u32 lane) { return block + 4 * lane + part.address[lane] % 4; });
-    } else if (part.texels) {
-      const Row offsets = part.data[packet.row];
-      move(part, lanes, part.bytes,
-           [&](u32 lane) { return block + (part.address[lane] + offsets[lane]) % kMaxLineBytes; });
-    } else {
-      move(part, lanes, part.bytes, [&](u32 lane) { return block + part.address[lane] % kMaxLineBytes; });
-    }
-  }
-}
-
-}  // namespace
-
 AccessUnit::AccessUnit(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Unit unit,
                        u32 core, Owner& owner, SharedMemory& shared)
     : Module(name, island),
-      config_(config),
       unit_(unit),
-      core_(core),
+      in_order_(config.load_store.in_order && unit != Unit::Constant),
+      free_requests_(config.load_store.max_outstanding),
       owner_(owner),
-      shared_(shared),
-      coalescer_(unit == Unit::Memory ? config.load_store.coalescing : "sector", line_bytes_for(config, unit)),
-      instruction_cost_(Throughput::cost_of(config.load_store.instruction_cycles)),
-      word_cost_(Throughput::cost_of(sizeof(Row) / config.load_store.return_bytes_per_cycle)),
-      texture_cost_(Throughput::cost_of(kWarpLanes / config.load_store.texture_lanes)) {}
+      coalescer_(config, unit, core),
+      timing_(config, unit, shared) {}
 
 void AccessUnit::push(WaveAccess& access) {
-  if (queue_.empty()) wake_at(std::max(now(), pipe_.free_at()));
+  if (queue_.empty()) wake_at(std::max(now(), timing_.free_at()));
+  access.unit = this;
   queue_.push(access);
 }
 
@@ -87,235 +28,168 @@ void AccessUnit::tick() {
   while (!queue_.empty()) {
     WaveAccess& access = queue_.front();
     if (pieces_.empty()) {
-      if (pipe_.free_at() > now()) return wake_at(pipe_.free_at());
-      split(access);
-      occupy(access);
-      count_traffic(access);
-      access.unanswered = pieces_.size() + 1;
-      for (const Warming stage : {Warming::First, Warming::Second}) {
-        if (pieces_.size() < 4 || access.step->global.around) break;
-        for (const Piece& piece : pieces_)
-          cache->expect_request(piece.address + u64{kSectorBytes} * std::countr_zero(piece.sectors), stage);
-      }
+      if (timing_.free_at() > now()) return wake_at(timing_.free_at());
+      begin(access);
     }
-    for (; sent_ < pieces_.size(); ++sent_) {
-      if (!refused_ && packets_.in_use() >= config_.load_store.max_outstanding) {
-        is_full_ = true;
-        return;
-      }
-      LanePacket& packet = refused_ ? *std::exchange(refused_, nullptr) : make_packet(access, pieces_[sent_]);
-      if (const Cycle retry = cache->offer(packet); retry != kTaken) {
-        refused_ = &packet;
-        return retry_at(retry);
-      }
-    }
+    if (!send_pieces(access)) return;
     pieces_.clear();
     sent_ = 0;
     queue_.pop();
+    if (in_order_ && access.operation() == Operation::Read) returning_.push(access);
     owner_.left_queue(access);
-    if (--access.unanswered == 0) owner_.answered(access);
+    if (--access.unanswered == 0) finish(access);
   }
 }
 
-void AccessUnit::split(const WaveAccess& access) {
-  for (u32 texel = 0; texel < any_warp(access).texels; ++texel) split_texels(access, texel);
-  if (any_warp(access).texels) return;
-  split_space(access, Space::Global, 0);
-  if (access.in->space == Space::Global) return;
-  split_space(access, Space::Constant, 0);
-  for (u32 word = 0; word < any_warp(access).words(); ++word) split_space(access, Space::Local, word);
-}
-
-void AccessUnit::split_space(const WaveAccess& access, Space space, u32 row) {
-  std::array<std::array<u64, kWarpLanes>, 2> located;
-  LaneAddresses addresses{.bytes =
-                              space == Space::Local ? std::min(any_warp(access).bytes, 4U) : any_warp(access).bytes};
-  for (u32 warp = 0; warp < 2; ++warp) {
-    const isa::Access* part = access.warps[warp];
-    if (!part || !part->in(space)) continue;
-    addresses.lanes |= u64{part->in(space)} << kWarpLanes * warp;
-    addresses.of_warp[warp] = space == Space::Global ? part->address.data() : located[warp].data();
-    for (u32 lane = 0; lane < kWarpLanes && space != Space::Global; ++lane) {
-      const u64 offset = part->address[lane];
-      located[warp][lane] = space == Space::Constant
-                                ? launch_->locate_constant(offset)
-                                : access.local_base[warp] + Job::local_offset(lane, offset + u64{4} * row);
-    }
-  }
-  const Client client = space == Space::Local     ? Client::Local
-                        : unit_ == Unit::Constant ? Client::Constant
-                                                  : Client::Global;
-  const Piece like{.row = static_cast<u8>(row), .client = client, .space = space};
-  coalescer_.coalesce(addresses, operation_of(*access.in) == Operation::Read, like, pieces_);
-}
-
-void AccessUnit::split_texels(const WaveAccess& access, u32 texel) {
-  std::array<std::array<u64, kWarpLanes>, 2> located;
-  LaneAddresses addresses{.bytes = any_warp(access).bytes};
-  for (u32 warp = 0; warp < 2; ++warp) {
-    const isa::Access* part = access.warps[warp];
-    if (!part) continue;
-    addresses.lanes |= u64{part->texel_lanes[texel]} << kWarpLanes * warp;
-    addresses.of_warp[warp] = located[warp].data();
-    for (u32 lane = 0; lane < kWarpLanes; ++lane) located[warp][lane] = part->address[lane] + part->data[texel][lane];
-  }
-  counters()[Counter::Texels] += std::popcount(addresses.lanes);
-  coalescer_.coalesce(addresses, true,
-                      {.row = static_cast<u8>(texel), .client = Client::Texture, .space = Space::Global}, pieces_);
-}
-
-u32 AccessUnit::count_tag_cycles() const {
-  const u32 banks = config_.load_store.tag_banks;
-  if (banks == 1 || pieces_.size() <= 1) return pieces_.size();
-  std::array<u8, 32> lookups{};
-  u32 deepest = 0;
-  for (const Piece& piece : pieces_) {
-    deepest = std::max<u32>(deepest, ++lookups[tag_bank_of(piece.address, banks)]);
-  }
-  return deepest;
-}
-
-// The texture unit takes four lanes at a time. Returns the cycles of the quads whose lines meet in a bank of the tags
-// or of the data.
-u32 AccessUnit::count_quad_conflicts(const WaveAccess& access) const {
-  if (!config_.load_store.banked_data || pieces_.size() < 4) return 0;
-  u32 cycles = 0;
-  for (const isa::Access* part : access.warps) {
-    for (u32 quad = 0; part && part->texels && quad < kWarpLanes; quad += 4) {
-      std::array<u64, 4> lines{};
-      std::array<u8, 32> tag_banks{}, data_banks{};
-      u8 deepest = 0;
-      for (const u32 i : Bits(part->texel_lanes[0] >> quad & 15)) {
-        const u64 address = part->address[quad + i] + part->data[0][quad + i];
-        if (std::ranges::count(lines, address / kMaxLineBytes)) continue;
-        lines[i] = address / kMaxLineBytes;
-        deepest = std::max(
-            {deepest, ++tag_banks[tag_bank_of(address, config_.load_store.tag_banks)], ++data_banks[address / 4 % 32]});
-      }
-      cycles += std::ranges::count(lines, 0) < 3 ? deepest : 0;
-    }
-  }
-  return cycles;
-}
-
-// Tags and data are pipelined, so an instruction takes as long as the slower of the two.
-void AccessUnit::occupy(WaveAccess& access) {
-  const LoadStoreConfig& unit = config_.load_store;
-  const isa::Instruction& in = *access.in;
-  u32 warps = 0, passes = 0;
-  for (const isa::Access* part : access.warps) {
-    if (!part) continue;
-    ++warps;
-    if (unit_ == Unit::Constant) passes += count_distinct_addresses(*part);
-    if (unit_ != Unit::Memory || !unit.banked_data) continue;
-    const LaneMask lanes = part->in(Space::Global);
-    if (lanes)
-      passes += shared_.rule().passes({part->address, lanes, part->bytes, in.kind == Kind::Load, false}).needed;
-    if (part->in(Space::Local)) passes += part->words();
-  }
+void AccessUnit::begin(WaveAccess& access) {
+  coalescer_.split(access, job_->launch, pieces_);
+  access.latency = timing_.occupy(access, pieces_, now());
   access.ready = std::max(access.ready, now());
-  if (unit_ == Unit::Constant) {
-    pipe_.reserve(now(), Throughput::whole_cycles(instruction_cost_) * Throughput::kOneCycle * passes);
-    access.latency = 1 + unit.constant_replay_latency * (passes - 1);
-    return;
+  access.unanswered = 1;
+  count_traffic(access);
+}
+
+// Returns false if some have to wait.
+bool AccessUnit::send_pieces(WaveAccess& access) {
+  const bool is_alike = access.in->space == Space::Global && !job_->has_special_buffers;
+  Hints hints = pieces_.empty() ? Hints{} : hints_for(access, pieces_.front());
+  MemoryPort& port = *cache.operator->();
+  for (const Piece *piece = pieces_.data() + sent_, *end = pieces_.data() + pieces_.size(); piece != end; ++piece) {
+    if (!refused_) {
+      is_full_ = free_requests_ == 0;
+      if (is_full_) return sent_ = piece - pieces_.data(), false;
+      if (!is_alike) hints = hints_for(access, *piece);
+      if (piece->operation == Operation::Read && !hints.around) {
+        if (const MemoryPort::Hit hit = port.read_if_present(*piece, hints); hit.block) {
+          take_hit(access, *piece, hit);
+          continue;
+        }
+      }
+      refused_ = &make_packet(access, *piece, hints);
+    }
+    if (const Cycle retry = port.offer(*refused_); retry != kTaken) {
+      retry_at(retry);
+      return sent_ = piece - pieces_.data(), false;
+    }
+    refused_ = nullptr;
   }
-  const u32 tag_cycles = std::max(1U, count_tag_cycles());
-  if (unit_ == Unit::Texture) {
-    const u32 cycles = std::max(tag_cycles, count_quad_conflicts(access));
-    pipe_.reserve(now(), std::max(texture_cost_ * warps, cycles * Throughput::kOneCycle));
-    access.latency = unit.texture_latency + cycles - 1;
-    return;
-  }
-  const Throughput::Cost data_cost =
-      std::max(passes * Throughput::kOneCycle, word_cost_ * warps * any_warp(access).words());
-  const Cycle start = config_.shared.unified_with_l1 ? shared_.banks().reserve(now(), data_cost) : now();
-  pipe_.reserve(start, std::max({instruction_cost_, data_cost, tag_cycles * Throughput::kOneCycle}));
-  const u32 replays = passes ? (passes - 1) * (1 + config_.shared.replay_latency) : 0;
-  access.latency = (start - now()) + unit.latency + std::max(tag_cycles - 1, replays);
+  return true;
 }
 
 void AccessUnit::count_traffic(const WaveAccess& access) {
-  const Kind kind = access.in->kind;
-  if (kind == Kind::Texture) ++counters()[Counter::TextureRequests];
+  const Kind kind = access.step->kind;
+  Counters& count = counters();
+  if (kind == Kind::Texture) {
+    ++count[Counter::TextureRequests];
+    for (const Piece& piece : pieces_) count[Counter::Texels] += std::popcount(piece.lanes);
+  }
   if (kind == Kind::Texture || kind == Kind::Prefetch || pieces_.empty()) return;
+  const bool is_global = pieces_.front().space == Space::Global, is_store = kind == Kind::Store;
   if (unit_ == Unit::Constant) {
-    counters()[Counter::ScalarLoads] += pieces_.front().space == Space::Global;
+    count[Counter::ScalarLoads] += is_global;
     return;
   }
-  const bool is_store = kind == Kind::Store;
-  if (pieces_.front().space == Space::Global && kind != Kind::Atomic) {
-    ++counters()[is_store ? Counter::GlobalStoreRequests : Counter::GlobalLoadRequests];
-  }
-  const Counter global = is_store               ? Counter::GlobalStoreSectors
-                         : kind == Kind::Atomic ? Counter::GlobalAtomicSectors
-                                                : Counter::GlobalLoadSectors;
-  const Counter local = is_store ? Counter::LocalStoreSectors : Counter::LocalLoadSectors;
+  u32 global = 0, local = 0, bytes = 0;
   for (const Piece& piece : pieces_) {
-    const Counter counter = piece.space == Space::Local ? local : global;
-    counters()[counter] += count_sectors(piece.sectors);
-    if (kind == Kind::Copy) counters()[Counter::AsyncCopySectors] += count_sectors(piece.sectors);
-    if (counter == Counter::GlobalLoadSectors) counters()[Counter::GlobalLoadBytes] += count_bytes(piece.bytes);
+    const u32 sectors = count_sectors(piece.sectors), if_local = all_if(piece.space == Space::Local);
+    local += sectors & if_local;
+    global += sectors & ~if_local;
+    bytes += count_bytes(piece.bytes) & ~if_local;
   }
+  if (kind == Kind::Atomic) {
+    count[Counter::GlobalAtomicSectors] += global;
+    return;
+  }
+  count[is_store ? Counter::GlobalStoreRequests : Counter::GlobalLoadRequests] += is_global;
+  count[is_store ? Counter::GlobalStoreSectors : Counter::GlobalLoadSectors] += global;
+  count[is_store ? Counter::LocalStoreSectors : Counter::LocalLoadSectors] += local;
+  if (!is_store) count[Counter::GlobalLoadBytes] += bytes;
+  if (kind == Kind::Copy) count[Counter::AsyncCopySectors] += global;
 }
 
-AccessUnit::LanePacket& AccessUnit::make_packet(WaveAccess& access, const Piece& piece) {
+Hints AccessUnit::hints_for(const WaveAccess& access, const Piece& piece) const {
+  Hints hints = piece.space == Space::Local ? access.step->local : access.step->global;
+  if (access.policy != Priority::Normal) hints.outer = access.policy;
+  if (piece.space == Space::Constant && unit_ != Unit::Constant) hints.around = kIncoherentLevels;
+  if (!job_->has_special_buffers || piece.space != Space::Global) return hints;
+  const isa::Allocation* buffer = job_->launch.memory->find(piece.address);
+  if (buffer && (buffer->coherent || buffer->data_share)) {
+    hints.around = kIncoherentLevels;
+    hints.is_strong = true;
+    hints.is_shared_data = buffer->data_share;
+  }
+  return hints;
+}
+
+AccessUnit::LanePacket& AccessUnit::make_packet(WaveAccess& access, const Piece& piece, Hints hints) {
   LanePacket& packet = packets_.take();
-  packet.start({piece.address, piece.sectors, operation_of(*access.in), piece.client, core_, access.in->origin}, *this);
-  packet.bytes = piece.bytes;
+  packet.start(piece, piece.bytes, packet.block.data(), access);
+  packet.hints = hints;
   packet.lanes = piece.lanes;
   packet.row = piece.row;
-  packet.space = piece.space;
-  packet.owner = static_cast<AtomicWork*>(&access);
-  packet.not_before = owner_.last_acquire();
-  packet.hints = piece.space == Space::Local ? access.step->local : access.step->global;
-  if (access.policy != Priority::Normal) packet.hints.outer = access.policy;
-  if (piece.space == Space::Constant && unit_ != Unit::Constant) packet.hints.around = kIncoherentLevels;
-  if (piece.space == Space::Global) {
-    const u32 lane = std::countr_zero(piece.lanes);
-    const isa::Access& part = *access.warps[lane / kWarpLanes];
-    const isa::Allocation* buffer = part.allocation ? part.allocation : launch_->memory->find(piece.address);
-    if (buffer && (buffer->coherent || buffer->data_share)) {
-      packet.hints.around = kIncoherentLevels;
-      packet.hints.is_strong = true;
-      packet.is_shared_data = buffer->data_share;
-    }
-  }
-  if (packet.operation != Operation::Write) return packet;
-  for_lanes_of(packet, piece.space, access, [&](isa::Access& part, LaneMask lanes, u32 bytes, auto place) {
-    isa::store_lanes(part, lanes, piece.row, bytes, place);
-  });
+  packet.space = static_cast<u8>(piece.space);
+  ++access.unanswered;
+  --free_requests_;
+  if (piece.operation != Operation::Write) return packet;
+  access.for_lanes(piece.lanes, piece.space, piece.row, packet.data,
+                   [&](isa::Access& part, LaneMask lanes, u32 bytes, auto place) {
+                     isa::store_lanes(part, lanes, piece.row, bytes, place);
+                   });
   return packet;
 }
 
-void AccessUnit::expect_answer(const Packet& packet, u32, Warming stage) {
-  const auto& work = *static_cast<const AtomicWork*>(packet.owner);
-  if (stage == Warming::First) return __builtin_prefetch(&work);
-  const u32 lane = std::countr_zero(packet.lanes);
-  const isa::Access& part = *work.warps[lane / kWarpLanes];
-  __builtin_prefetch(&part);
-  __builtin_prefetch(&part.address[lane % kWarpLanes]);
-  __builtin_prefetch(&part.data[packet.row][lane % kWarpLanes]);
+void AccessUnit::take_hit(WaveAccess& access, const Piece& piece, const MemoryPort::Hit& hit) {
+  access.ready = std::max(access.ready, hit.ready);
+  if (access.step->kind == Kind::Prefetch) return;
+  access.load(piece.lanes, piece.space, piece.row, hit.block);
+  if (piece.client == Client::Global) counters()[Counter::GlobalLoadSectorHits] += count_sectors(piece.sectors);
+  if (audience().present() && piece.space == Space::Global) {
+    audience().tell(&Observer::read, ReadEvent{audience().in_launch(hit.ready), audience().in_launch(access.issued),
+                                               piece, piece.bytes, hit.block, hit.level});
+  }
 }
 
-void AccessUnit::complete(Packet& answer, Island&, Cycle at) {
-  auto& packet = static_cast<LanePacket&>(answer);
-  auto& access = static_cast<WaveAccess&>(*static_cast<AtomicWork*>(packet.owner));
-  if (packet.operation == Operation::Read && access.in->kind != Kind::Prefetch) {
-    for_lanes_of(packet, packet.space, access, [&](isa::Access& part, LaneMask lanes, u32 bytes, auto place) {
-      isa::load_lanes(part, lanes, packet.row, bytes, place);
-    });
-    if (packet.client == Client::Global) counters()[Counter::GlobalLoadSectorHits] += count_sectors(packet.hits);
-    if (packet.client == Client::Texture)
-      counters()[Counter::TexelMisses] += count_sectors(packet.fetched) * kSectorBytes / any_warp(access).bytes;
-    if (audience().present() && packet.space == Space::Global) {
-      audience().tell(&Observer::read, ReadEvent{audience().in_launch(at), audience().in_launch(access.issued), packet,
-                                                 packet.bytes, packet.data.data(), packet.answered_by});
-    }
+void AccessUnit::take_answer(WaveAccess& access, const Packet& packet, Cycle at) {
+  const auto space = static_cast<Space>(packet.space);
+  access.load(packet.lanes, space, packet.row, packet.data);
+  if (packet.client == Client::Global) counters()[Counter::GlobalLoadSectorHits] += count_sectors(packet.hits);
+  if (packet.client == Client::Texture) {
+    counters()[Counter::TexelMisses] += count_sectors(packet.fetched) * kSectorBytes / access.any_warp().bytes;
   }
+  if (!audience().present() || space != Space::Global) return;
+  const auto answered_by = packet.found_in ? std::optional(Level(std::countr_zero(packet.found_in))) : std::nullopt;
+  audience().tell(&Observer::read, ReadEvent{audience().in_launch(at), audience().in_launch(access.issued), packet,
+                                             packet.bytes, packet.data, answered_by});
+}
+
+void AccessUnit::complete(WaveAccess& access, LanePacket& packet, Cycle at) {
   access.ready = std::max(access.ready, at);
+  if (packet.operation == Operation::Read && access.step->kind != Kind::Prefetch) take_answer(access, packet, at);
   packets_.give_back(packet);
+  ++free_requests_;
   if (std::exchange(is_full_, false)) wake_at(now() + 1);
-  if (--access.unanswered == 0) owner_.answered(access);
+  if (--access.unanswered == 0) finish(access);
+}
+
+void AccessUnit::finish(WaveAccess& access) {
+  if (!in_order_ || access.operation() != Operation::Read) return owner_.answered(access);
+  while (!returning_.empty() && returning_.front().unanswered == 0) {
+    WaveAccess& oldest = returning_.pop();
+    last_return_ = oldest.ready = std::max(oldest.ready, last_return_);
+    owner_.answered(oldest);
+  }
+}
+
+void WaveAccess::complete(Packet& packet, Island&, Cycle at) {
+  unit->complete(*this, static_cast<AccessUnit::LanePacket&>(packet), at);
+}
+
+void WaveAccess::expect_answer(const Packet& packet) {
+  const u32 lane = std::countr_zero(packet.lanes);
+  const isa::Access* part = warps[lane / kWarpLanes];
+  prefetch(part);
+  prefetch(&part->address[lane % kWarpLanes]);
+  prefetch(reinterpret_cast<const u32*>(part + 1) + lane % kWarpLanes);  // where AccessPool puts the rows
 }
 
 }  // namespace warpline::arch

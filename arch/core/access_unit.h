@@ -2,36 +2,18 @@
 // texture unit and the constant unit.
 #pragma once
 
-#include "arch/base/island.h"
 #include "arch/base/pool.h"
-#include "arch/core/coalescer.h"
-#include "arch/core/shared_memory.h"
-#include "arch/core/wave.h"
+#include "arch/core/access_timing.h"
 
 namespace warpline::arch {
 
-// A wave's memory instruction, from issue until its last request is answered.
-struct WaveAccess : AtomicWork {
-  WaveAccess* next = nullptr;
-  const Step* step = nullptr;
-  Wave* wave = nullptr;
-  Scheduler* scheduler = nullptr;
-  Priority policy = Priority::Normal;  // from createpolicy
-  u32 unanswered = 0;
-  u32 latency = 0;  // that the unit adds to the last answer
-  Cycle issued = 0, ready = 0;
-  u64 epoch = 0, copy_group = 0;
-  std::array<u64, 2> local_base{};  // of each warp, whose slot may have a new owner before a store is sent
-};
-
-class AccessUnit : public Module, private Requester {
+class AccessUnit : public Module {
  public:
   // What the unit needs of its core.
   class Owner {
    public:
     virtual void left_queue(WaveAccess& access) = 0;
     virtual void answered(WaveAccess& access) = 0;
-    virtual Cycle last_acquire() const = 0;
 
    protected:
     ~Owner() = default;
@@ -42,43 +24,41 @@ class AccessUnit : public Module, private Requester {
 
   MemoryOutput cache{"cache"};
 
-  void begin_launch(const isa::Launch& launch) { launch_ = &launch; }
+  void begin_launch(const Job& job) { job_ = &job; }
   void push(WaveAccess& access);
 
  private:
+  friend struct WaveAccess;
+
   struct LanePacket : Packet {
-    isa::Space space = isa::Space::Global;
+    BlockData block;
   };
 
   void tick() override;
-  void expect_answer(const Packet& packet, u32 depth, Warming stage) override;
-  void complete(Packet& packet, Island& here, Cycle at) override;
 
-  void split(const WaveAccess& access);
-  void split_space(const WaveAccess& access, isa::Space space, u32 row);
-  void split_texels(const WaveAccess& access, u32 texel);
-  void occupy(WaveAccess& access);
-  u32 count_tag_cycles() const;
-  u32 count_quad_conflicts(const WaveAccess& access) const;
+  void begin(WaveAccess& access);
+  bool send_pieces(WaveAccess& access);
   void count_traffic(const WaveAccess& access);
-  LanePacket& make_packet(WaveAccess& access, const Piece& piece);
+  Hints hints_for(const WaveAccess& access, const Piece& piece) const;
+  LanePacket& make_packet(WaveAccess& access, const Piece& piece, Hints hints);
+  void take_hit(WaveAccess& access, const Piece& piece, const MemoryPort::Hit& hit);
+  void take_answer(WaveAccess& access, const Packet& packet, Cycle at);
+  void complete(WaveAccess& access, LanePacket& packet, Cycle at);
+  void finish(WaveAccess& access);
 
-  const GpuConfig& config_;
   isa::Unit unit_;
-  u32 core_;
+  bool in_order_, is_full_ = false;
+  u32 free_requests_;
   Owner& owner_;
-  SharedMemory& shared_;
-  const isa::Launch* launch_ = nullptr;
-  Coalescer coalescer_;
-  Throughput::Cost instruction_cost_, word_cost_, texture_cost_;
-
-  Chain<WaveAccess> queue_;
-  Throughput pipe_;
+  const Job* job_ = nullptr;
+  Chain<WaveAccess> queue_, returning_;
+  Cycle last_return_ = 0;
   std::vector<Piece> pieces_;  // of the instruction at the head, once it has begun
   size_t sent_ = 0;
-  bool is_full_ = false;
   LanePacket* refused_ = nullptr;
   Pool<LanePacket> packets_{arena()};
+  Coalescer coalescer_;
+  AccessTiming timing_;
 };
 
 }  // namespace warpline::arch

@@ -20,7 +20,9 @@ Priority outer_priority(const isa::Instruction& in) {
 bool reaches_beyond_block(const isa::Instruction& in) { return !in.has("cta") && in.space != isa::Space::Shared; }
 
 Hints global_hints(const isa::Instruction& in, const GpuConfig& config) {
-  Hints hints{.inner = inner_priority(in), .outer = outer_priority(in)};
+  Hints hints{};
+  hints.inner = inner_priority(in);
+  hints.outer = outer_priority(in);
   hints.fetch_bytes = in.has("L2::128B") || in.has("L2::256B") ? kMaxLineBytes : in.has("L2::64B") ? 64 : 0;
   hints.is_strong = in.has("cv") || (in.is_strong() && reaches_beyond_block(in));
   hints.drops_line = in.has("cv");
@@ -35,7 +37,10 @@ Hints global_hints(const isa::Instruction& in, const GpuConfig& config) {
 // The L1 may hold the only copy of local memory, so nothing goes around it: such a line is the first to leave instead.
 Hints local_hints(const isa::Instruction& in) {
   const bool unwanted = in.has("cg") || in.has("cv") || in.has("L1::no_allocate");
-  return {.inner = unwanted ? Priority::EvictFirst : inner_priority(in), .outer = outer_priority(in)};
+  Hints hints{};
+  hints.inner = unwanted ? Priority::EvictFirst : inner_priority(in);
+  hints.outer = outer_priority(in);
+  return hints;
 }
 
 }  // namespace warpline::arch

@@ -1,38 +1,36 @@
 // Turns the lanes' addresses into requests, one for each line.
 #pragma once
 
-#include "arch/base/packet.h"
+#include "arch/core/segments.h"
+#include "arch/core/wave_access.h"
 #include "arch/policies/coalescing.h"
 
 namespace warpline::arch {
 
-struct Piece {
-  ByteMask bytes;
-  u64 address;  // of the 128-byte block
-  u64 lanes;
-  SectorMask sectors;
-  u8 row;
-  Client client;
-  isa::Space space;
-};
-
-struct LaneAddresses {
-  std::array<const u64*, 2> of_warp{};
+struct Piece : Request {
+  u8 row = 0;
+  isa::Space space = isa::Space::Global;
+  u32 words = 0;
   u64 lanes = 0;
-  u32 bytes = 0;  // for each lane
+  ByteMask bytes = 0;
 };
 
 class Coalescer {
  public:
-  Coalescer(const std::string& rule, u32 line_bytes)
-      : rule_(Registry<Coalescing>::make(rule, {line_bytes})), line_bytes_(line_bytes) {}
+  Coalescer(const GpuConfig& config, isa::Unit unit, u32 core);
 
+  void split(const WaveAccess& access, const isa::Launch& launch, std::vector<Piece>& pieces) const;
   // Appends pieces that are `like` this one in all but their place and lanes.
-  void coalesce(const LaneAddresses& addresses, bool is_read, Piece like, std::vector<Piece>& pieces) const;
+  void coalesce(const LaneAddresses& addresses, const Piece& like, std::vector<Piece>& pieces) const;
 
  private:
+  void split_space(const WaveAccess& access, const isa::Launch& launch, Piece like, std::vector<Piece>& pieces) const;
+  void split_texels(const WaveAccess& access, const Piece& like, std::vector<Piece>& pieces) const;
+
+  isa::Unit unit_;
+  u32 core_, line_bytes_;
   std::unique_ptr<Coalescing> rule_;
-  u32 line_bytes_;
+  std::array<SectorMask, 16> widened_{};
 };
 
 }  // namespace warpline::arch

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "arch/dispatcher.h"
+
 namespace warpline::arch {
 
 Core::Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 number, Module& dispatcher)
@@ -32,13 +34,16 @@ void Core::begin_launch(const Job& job) {
 }
 
 void Core::receive(const Message& message) {
+  if (message.number & Dispatcher::kAnswer) island().got_answer(kDispatch);
+  const u64 block = message.number & ~Dispatcher::kAnswer;
+  if (block == Dispatcher::kNoBlock) return;
   // These grow only with a launch's first block, when nothing points into them.
   blocks_.resize(std::max<size_t>(blocks_.size(), job_->occupancy.blocks_per_core));
   const size_t wave_count = size_t{job_->occupancy.blocks_per_core} * job_->waves_per_block;
   waves_.reserve(wave_count);
 
   BlockSlot& slot = *std::ranges::find(blocks_, 0U, &BlockSlot::waves_left);
-  slot.block.start(job_->launch, message.number);
+  slot.block.start(job_->launch, block);
   slot.waves_left = job_->waves_per_block;
   slot.started = now();
   for (u32 index = 0; index < job_->waves_per_block; ++index) start_wave(&slot - blocks_.data(), index);
@@ -72,7 +77,7 @@ void Core::start_wave(u32 block_slot, u32 index) {
   wave.scheduler->start(wave, launcher_.reserve(now(), start_cost_ * wave.warp_count));
 }
 
-void Core::wave_ended(Wave& wave) {
+[[gnu::noinline]] void Core::wave_ended(Wave& wave) {
   BlockSlot& slot = blocks_[wave.block_slot];
   wave.state = Wave::State::Free;
   counters()[Counter::WarpCycles] += (now() + 1 - slot.started) * wave.warp_count;
@@ -81,6 +86,7 @@ void Core::wave_ended(Wave& wave) {
   last_block_end_ = now() + 1;
   if (audience().present())
     audience().tell(&Observer::block_ended, BlockEvent{audience().in_launch(now()), id, slot.block});
+  island().await_answer(kDispatch);
   island().send({.at = now() + config_.dispatch.latency, .to = &dispatcher_, .number = id});
 }
 
@@ -94,7 +100,7 @@ Stamp Core::count_arrival(Wave& wave) {
   return release;
 }
 
-void Core::call_host(Wave& wave, const WaveLanes& lanes) {
+[[gnu::noinline]] void Core::call_host(Wave& wave, const WaveLanes& lanes) {
   for (u32 warp = 0; warp < lanes.size(); ++warp) {
     if (lanes[warp]) host_calls.push_back({wave.step->in, &wave.warps[warp], lanes[warp]});
   }

@@ -9,7 +9,7 @@ namespace warpline::arch {
 
 class Core : public Module {
  public:
-  // A printf or an assert, for the host to carry out before the next window.
+  // A printf or an assert, for the host to carry out before the next round.
   struct HostCall {
     const isa::Instruction* in;
     isa::Warp* warp;

@@ -18,10 +18,8 @@ FetchUnit::FetchUnit(const sc_core::sc_module_name& name, Island& island, const 
 Stamp FetchUnit::fetch(Wave& wave, u32 line) {
   const u64 address = u64{line} * line_bytes_, offset = address % kMaxLineBytes;
   Fetch& packet = fetches_.take();
-  packet.start(
-      {address - offset, round_sectors(1 << offset / kSectorBytes, line_bytes_), Operation::Read, client_, core_},
-      *this);
-  packet.bytes = bytes_in(packet.sectors);
+  const SectorMask sectors = round_sectors(1 << offset / kSectorBytes, line_bytes_);
+  packet.start({address - offset, sectors, Operation::Read, client_, core_}, bytes_in(sectors), nullptr, *this);
   packet.wave = &wave;
   packet.line = line;
   answer_ = Stamp::pending(reason_);

@@ -38,7 +38,7 @@ void time_in_pipe(Step& step, const GpuConfig& config) {
 
 // Memory instructions read their registers later, when the banks are idle.
 BankReads count_bank_reads(const isa::Instruction& in, const isa::Instruction* before, const isa::Program& program,
-                           u32 banks) {
+                           const RegisterFileConfig& file) {
   BankReads reads;
   for (size_t i = 0; i < in.src.size() && in.kind == Kind::Compute; ++i) {
     const isa::Operand operand = in.src[i];
@@ -46,9 +46,10 @@ BankReads count_bank_reads(const isa::Instruction& in, const isa::Instruction* b
     if (!operand.is_register() || operand.index >= program.first_uniform_row) continue;
     if (std::any_of(in.src.begin(), in.src.begin() + static_cast<std::ptrdiff_t>(i), is_same)) continue;
     if (before && before->kind == Kind::Compute && i < before->src.size() && is_same(before->src[i])) continue;
-    ++reads.of_bank[operand.index % banks];
+    ++reads.of_bank[operand.index % file.banks];
     ++reads.total;
   }
+  reads.cycles = divide_up(std::ranges::max(reads.of_bank), file.reads_per_bank);
   return reads;
 }
 
@@ -75,6 +76,7 @@ Job::Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy&
     : launch(of_launch),
       occupancy(with_occupancy),
       code_address(addresses.code),
+      has_special_buffers(launch.memory->has_special_buffers()),
       scoreboard_size(launch.program->register_rows + launch.program->predicate_count),
       waves_per_block(divide_up(launch.warps_per_block(), config.core.warps_per_wave)),
       local_base_(addresses.local),
@@ -86,12 +88,13 @@ Job::Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy&
     Step step{.in = &in, .unit = unit_for(in, config), .kind = in.kind};
     time_in_pipe(step, config);
     count_operations(step);
-    step.bank_reads = {count_bank_reads(in, nullptr, program, config.registers.banks),
-                       count_bank_reads(in, before, program, config.registers.banks)};
+    step.bank_reads = {count_bank_reads(in, nullptr, program, config.registers),
+                       count_bank_reads(in, before, program, config.registers)};
     if (config.instruction.size_kib)
       step.code_line = (addresses.code + steps.size() * config.core.instruction_bytes) / config.instruction.line_bytes;
     step.constant_line = constant_line_of(in, launch, config.constant);
     if (in.is_access()) {
+      step.access_rows = isa::Access::rows_for(in);
       step.global = global_hints(in, config);
       if (step.unit == Unit::Constant && !in.has("cg")) step.global.around = 0;
       step.local = local_hints(in);

@@ -12,6 +12,7 @@ constexpr u32 kMaxRegisterBanks = 8;
 struct BankReads {
   std::array<u8, kMaxRegisterBanks> of_bank{};
   u8 total = 0;
+  u8 cycles = 0;  // if no other instruction wants the banks
 };
 
 struct Step {
@@ -21,6 +22,7 @@ struct Step {
   u16 write_count = 0, place_count = 0;
   isa::Unit unit = isa::Unit::Integer;  // what must be free for it to issue
   isa::Kind kind = isa::Kind::Compute;
+  u8 access_rows = 0;
   u8 single_operations = 0, double_operations = 0;
   bool releases = false, acquires = false;  // beyond the block
   u32 guard_place = 0;                      // 0 if it has no guard
@@ -28,7 +30,7 @@ struct Step {
   u32 cost = 0, shared_pipe_cost = 0;    // for its pipe, and for the one that pipe shares
   u32 code_line = 0, constant_line = 0;  // 0 if it needs none
   std::array<BankReads, 2> bank_reads;   // on its own, and straight after the instruction before it
-  Hints global, local;
+  Hints global{}, local{};
 
   std::span<const u32> written() const { return {places, write_count}; }
   std::span<const u32> awaited() const { return {places, place_count}; }
@@ -52,6 +54,7 @@ class Job {
   const isa::Launch& launch;
   const Occupancy occupancy;
   const u64 code_address;
+  const bool has_special_buffers;
   std::vector<Step> steps;
   u32 scoreboard_size;
   u32 waves_per_block;

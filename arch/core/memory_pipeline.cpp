@@ -1,7 +1,6 @@
 #include "arch/core/memory_pipeline.h"
 
 #include "arch/core/scheduler.h"
-#include "arch/memory/cache.h"
 
 namespace warpline::arch {
 namespace {
@@ -32,16 +31,16 @@ MemoryPipeline::MemoryPipeline(const sc_core::sc_module_name& name, Island& isla
 
 void MemoryPipeline::begin_launch(const Job& job) {
   job_ = &job;
-  for (AccessUnit* unit : {&load_store, &texture, &constant}) unit->begin_launch(job.launch);
+  for (AccessUnit* unit : {&load_store, &texture, &constant}) unit->begin_launch(job);
 }
 
-bool MemoryPipeline::access(Wave& wave, const WaveLanes& lanes) {
+[[gnu::noinline]] bool MemoryPipeline::access(Wave& wave, const WaveLanes& lanes) {
   const Step& step = *wave.step;
   std::array<isa::Access*, 2> parts{};
   bool leaves_core = step.unit != Unit::Shared && step.in->space != Space::Generic;
   for (u32 warp = 0; warp < 2; ++warp) {
     if (!lanes[warp]) continue;
-    isa::Access& part = *(parts[warp] = &parts_.take());
+    isa::Access& part = *(parts[warp] = &parts_.take(step.access_rows));
     isa::begin_access(*step.in, wave.warps[warp], lanes[warp], part);
     leaves_core |= (part.in(Space::Global) | part.in(Space::Local) | part.in(Space::Constant)) != 0;
   }
@@ -53,7 +52,7 @@ bool MemoryPipeline::access(Wave& wave, const WaveLanes& lanes) {
   for (u32 warp = 0; warp < 2; ++warp) {
     if (!parts[warp]) continue;
     isa::finish_access(*step.in, wave.warps[warp], *parts[warp]);
-    parts_.give_back(*parts[warp]);
+    parts_.give_back(*parts[warp], step.access_rows);
   }
   wave.set_results(step, {ready, Stall::SharedMemory});
   return false;
@@ -114,7 +113,7 @@ void MemoryPipeline::answered(WaveAccess& access) {
   last_completion_ = std::max(last_completion_, access.ready);
   if (has_results(*access.in) || access.step->acquires) deliver(access);
   for (isa::Access* part : access.warps) {
-    if (part) parts_.give_back(*part);
+    if (part) parts_.give_back(*part, access.step->access_rows);
   }
   if (--epochs_[access.epoch - first_epoch_].unfinished == 0 && epochs_.size() > 1) wake_at(now());
   accesses_.give_back(access);
@@ -140,7 +139,7 @@ void MemoryPipeline::deliver(WaveAccess& access) {
   }
 }
 
-void MemoryPipeline::fence(Wave& wave, bool acquires) {
+[[gnu::noinline]] void MemoryPipeline::fence(Wave& wave, bool acquires) {
   epochs_.back().fence = &wave;
   epochs_.back().acquires = acquires;
   epochs_.emplace_back();
@@ -158,8 +157,7 @@ void MemoryPipeline::tick() {
 
 void MemoryPipeline::acquire() {
   ++counters()[Counter::Fences];
-  last_acquire_ = now();
-  if (l1) l1->invalidate();
+  load_store.cache->invalidate();
 }
 
 }  // namespace warpline::arch

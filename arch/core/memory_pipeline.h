@@ -3,11 +3,10 @@
 
 #include <deque>
 
+#include "arch/core/access_pool.h"
 #include "arch/core/access_unit.h"
 
 namespace warpline::arch {
-
-class Cache;
 
 class MemoryPipeline : public Module, private AccessUnit::Owner {
  public:
@@ -15,7 +14,6 @@ class MemoryPipeline : public Module, private AccessUnit::Owner {
                  SharedMemory& shared);
 
   AccessUnit load_store, texture, constant;
-  Cache* l1 = nullptr;  // for fences to invalidate
 
   void begin_launch(const Job& job);
   // Issues the wave's instruction. Returns whether the wave has to wait for it, and will be resumed.
@@ -36,7 +34,6 @@ class MemoryPipeline : public Module, private AccessUnit::Owner {
 
   void left_queue(WaveAccess& access) override;
   void answered(WaveAccess& access) override;
-  Cycle last_acquire() const override { return last_acquire_; }
   void tick() override;
 
   Cycle access_shared(Wave& wave, const std::array<isa::Access*, 2>& parts);
@@ -47,11 +44,11 @@ class MemoryPipeline : public Module, private AccessUnit::Owner {
   const GpuConfig& config_;
   SharedMemory& shared_;
   const Job* job_ = nullptr;
-  Pool<isa::Access> parts_{arena()};
+  AccessPool parts_{arena()};
   Pool<WaveAccess> accesses_{arena()};
   std::deque<Epoch> epochs_{1};
   u64 first_epoch_ = 0;
-  Cycle last_completion_ = 0, last_acquire_ = 0;
+  Cycle last_completion_ = 0;
 };
 
 }  // namespace warpline::arch

@@ -18,24 +18,28 @@ class RegisterFile : public Module {
   Cycle free_at() const { return collectors_[oldest_]; }
 
   // Reads the operands of an instruction that issues now. Returns the cycles that this takes beyond the first.
-  // Waves start at different banks, so that the same instruction of two does not meet in one.
   u32 collect(const BankReads& reads, u32 wave_slot) {
     if (reads.total == 0) return 0;
-    Cycle done = now() + 1;
-    u32 bank = collector_count_ > 1 ? wave_slot % bank_count_ : 0;
-    for (u32 i = 0; i < bank_count_; ++i, bank = bank + 1 == bank_count_ ? 0 : bank + 1) {
-      banks_[bank].reserve(now(), read_cost_ * reads.of_bank[i]);
-      done = std::max(done, reads.of_bank[i] ? banks_[bank].done_at() : 0);
-    }
-    collectors_[oldest_] = done;
+    const u32 delay = collector_count_ == 1 ? reads.cycles - 1 : contend(reads, wave_slot);
+    collectors_[oldest_] = now() + 1 + delay;
     oldest_ = oldest_ + 1 == collector_count_ ? 0 : oldest_ + 1;
-    const auto delay = static_cast<u32>(done - now() - 1);
     counters()[Counter::RegisterReads] += reads.total;
     counters()[Counter::RegisterConflicts] += delay;
     return delay;
   }
 
  private:
+  // Waves start at different banks, so that the same instruction of two does not meet in one.
+  u32 contend(const BankReads& reads, u32 wave_slot) {
+    Cycle done = now() + 1;
+    u32 bank = wave_slot % bank_count_;
+    for (u32 i = 0; i < bank_count_; ++i, bank = bank + 1 == bank_count_ ? 0 : bank + 1) {
+      banks_[bank].reserve(now(), read_cost_ * reads.of_bank[i]);
+      done = std::max(done, reads.of_bank[i] ? banks_[bank].done_at() : 0);
+    }
+    return done - now() - 1;
+  }
+
   u32 bank_count_, collector_count_, oldest_ = 0;
   Throughput::Cost read_cost_;
   std::array<Cycle, 16> collectors_{};

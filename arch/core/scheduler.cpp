@@ -6,6 +6,13 @@
 #include "arch/core/core.h"
 
 namespace warpline::arch {
+namespace {
+
+[[noreturn, gnu::noinline]] void refuse_pick(const CoreConfig& core) {
+  throw InputError("the warp scheduler " + quote(core.scheduler) + " picked a wave that was not ready");
+}
+
+}  // namespace
 
 Scheduler::Scheduler(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Core& core,
                      u32 index)
@@ -21,6 +28,8 @@ Scheduler::Scheduler(const sc_core::sc_module_name& name, Island& island, const 
     const auto other =
         static_cast<size_t>(std::ranges::find(kPipeNames, config.pipes[pipe].shares) - kPipeNames.begin());
     shared_pipe_[pipe] = other < kPipeCount ? other : pipe;
+    users_[pipe] |= 1 << pipe;
+    users_[shared_pipe_[pipe]] |= 1 << pipe;
   }
 }
 
@@ -33,13 +42,13 @@ void Scheduler::start(Wave& wave, Cycle at) {
   resume(wave, wave.ready);
 }
 
-void Scheduler::resume(Wave& wave, Stamp at) {
+[[gnu::noinline]] void Scheduler::resume(Wave& wave, Stamp at) {
   wave.ready = std::max({wave.ready, at, Stamp(now() + 1, at.reason())});
   prepare(wave, 0);
   if (wave.state == Wave::State::Scheduled) wake_at(std::min(wave.ready.cycle(), now() + kWheelSlots - 1));
 }
 
-void Scheduler::tick() {
+[[gnu::flatten]] void Scheduler::tick() {
   const Cycle cycle = now();
   filled_slots_ &= ~(u64{1} << cycle % kWheelSlots);
   const WaveMask due = std::exchange(wheel_[cycle % kWheelSlots], 0);
@@ -56,9 +65,7 @@ void Scheduler::tick() {
     retry = cycle + 1;
     const u32 slot = policy_->pick(candidates, running_);
     if (slot == WarpScheduler::kNone) break;
-    if (slot >= waves_.size() || !(candidates & wave_bit(slot))) {
-      throw InputError("the warp scheduler " + quote(config_.core.scheduler) + " picked a wave that was not ready");
-    }
+    if (slot >= waves_.size() || !(candidates & wave_bit(slot))) refuse_pick(config_.core);
     issue(*waves_[slot], left > 1 ? cycle : cycle + 1);
   }
   if (!ready_) retry = kNever;
@@ -74,12 +81,12 @@ WaveMask Scheduler::eligible(Cycle& retry) {
     return 0;
   }
   WaveMask waves = ready_;
-  for (const u32 unit : Bits(wanted_units_)) {
-    const Cycle free_at = unit < kPipeCount ? std::max(pipes_[unit].free_at(), pipes_[shared_pipe_[unit]].free_at())
-                                            : queue_free_at_[unit];
-    if (free_at <= now() || !(wanting_[unit] & ready_)) continue;
-    waves &= ~wanting_[unit];
-    retry = std::min(retry, free_at);
+  for (const u32 unit : Bits(busy_units_)) {
+    const Cycle free_at = unit_free_at_[unit];
+    busy_units_ &= ~(u32{free_at <= now()} << unit);
+    const WaveMask held = free_at > now() ? wanting_[unit] & ready_ : 0;
+    waves &= ~held;
+    retry = std::min(retry, held ? free_at : kNever);
   }
   return waves;
 }
@@ -109,7 +116,6 @@ void Scheduler::prepare(Wave& wave, Cycle next_issue) {
   wave.state = Wave::State::Scheduled;
   running_ |= wave_bit(wave.slot);
   wanting_[static_cast<size_t>(step.unit)] |= wave_bit(wave.slot);
-  wanted_units_ |= 1U << static_cast<u32>(step.unit);
   schedule(wave, next_issue);
 }
 
@@ -126,7 +132,7 @@ bool Scheduler::choose_step(Wave& wave) const {
   return wave.issuing;
 }
 
-bool Scheduler::fetch(Wave& wave) {
+[[gnu::noinline]] bool Scheduler::fetch(Wave& wave) {
   const auto arrives = [&](FetchUnit& unit, u32& last, u32 line) {
     if (line == 0 || std::exchange(last, line) == line || unit.holds(line)) return true;
     const Stamp ready = unit.fetch(wave, line);
@@ -157,20 +163,20 @@ void Scheduler::suspend(Wave& wave, Wave::State state, Stall reason) {
 
 void Scheduler::entered_queue(isa::Unit unit) {
   const auto index = static_cast<size_t>(unit);
-  if (++queued_[index] == config_.load_store.queue) queue_free_at_[index] = kNever;
+  if (++queued_[index] == config_.load_store.queue) keep_busy(index, kNever);
 }
 
 void Scheduler::left_queue(isa::Unit unit) {
   const auto index = static_cast<size_t>(unit);
   if (queued_[index]-- < config_.load_store.queue) return;
-  queue_free_at_[index] = now() + 1;
+  keep_busy(index, now() + 1);
   if (wanting_[index] & ready_) wake_at(now() + 1);
 }
 
 void Scheduler::queued_for_shared(Cycle leaves_at) {
   shared_queue_[shared_queue_head_] = leaves_at;
   if (++shared_queue_head_ == shared_queue_.size()) shared_queue_head_ = 0;
-  queue_free_at_[static_cast<size_t>(isa::Unit::Shared)] = shared_queue_[shared_queue_head_];
+  keep_busy(static_cast<size_t>(isa::Unit::Shared), shared_queue_[shared_queue_head_]);
 }
 
 }  // namespace warpline::arch

@@ -35,6 +35,11 @@ class Scheduler : public Module {
   Stamp execute(Wave& wave, const WaveLanes& lanes, Stamp next);
   Stamp execute_control(Wave& wave, const WaveLanes& lanes, Stamp next);
   void time_results(Wave& wave);
+  void occupy_pipe(size_t pipe, Throughput::Cost cost);
+  void keep_busy(size_t unit, Cycle until) {
+    unit_free_at_[unit] = until;
+    busy_units_ |= 1U << unit;
+  }
   void account_for_wait(const Wave& wave);
   void tell_of_issue(const Wave& wave, const WaveLanes& lanes) const;
   void count_cycles(Cycle until, Stall reason, const Wave& wave);
@@ -53,11 +58,12 @@ class Scheduler : public Module {
   std::unique_ptr<WarpScheduler> policy_;
 
   WaveMask live_ = 0, running_ = 0, ready_ = 0, distant_ = 0;
-  u32 wanted_units_ = 0;
+  u32 busy_units_ = 0;  // those that may not be free yet
   std::array<WaveMask, isa::kUnitCount> wanting_{};
   std::array<Throughput, kPipeCount> pipes_;
   std::array<u8, kPipeCount> shared_pipe_{};
-  std::array<Cycle, isa::kUnitCount> queue_free_at_{};
+  std::array<u16, kPipeCount> users_{};  // the units that occupy each pipe
+  std::array<Cycle, isa::kUnitCount> unit_free_at_{};
   std::array<u32, isa::kUnitCount> queued_{};
   std::vector<Cycle> shared_queue_;  // when each of the last instructions for shared memory leaves
   u32 shared_queue_head_ = 0;

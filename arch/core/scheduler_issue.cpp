@@ -15,7 +15,6 @@ void Scheduler::issue(Wave& wave, Cycle next_issue) {
   const auto unit = static_cast<size_t>(step.unit);
   ready_ &= ~wave_bit(wave.slot);
   wanting_[unit] &= ~wave_bit(wave.slot);
-  if (!wanting_[unit]) wanted_units_ &= ~(1U << unit);
   account_for_wait(wave);
 
   WaveLanes lanes{};
@@ -70,8 +69,9 @@ Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
   } else if (step.kind == Kind::Fence) {
     next = {now() + config_.shared.latency, Stall::Fence};  // the core's own accesses are in order already
   } else if (step.kind == Kind::System) {
+    constexpr Cycle kHostCallCycles = 64;
     core_.call_host(wave, lanes);
-    island().send_here({.at = island().window_end(), .to = this, .number = wave.slot});
+    island().send_here({.at = now() + kHostCallCycles, .to = this, .number = wave.slot});
     next = Stamp::pending(Stall::Fence);
   }
   for (const u32 warp : Bits<u32>(wave.issuing)) wave.warps[warp].flow.next();
@@ -81,7 +81,7 @@ Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
 // The host has made a wave's system call.
 void Scheduler::receive(const Message& message) { resume(*waves_[message.number], {now(), Stall::Fence}); }
 
-Stamp Scheduler::execute_control(Wave& wave, const WaveLanes& lanes, Stamp next) {
+[[gnu::noinline]] Stamp Scheduler::execute_control(Wave& wave, const WaveLanes& lanes, Stamp next) {
   const Step& step = *wave.step;
   const isa::Instruction& in = *step.in;
   const auto following = static_cast<u32>(&step - steps_ + 1);
@@ -115,11 +115,18 @@ void Scheduler::time_results(Wave& wave) {
     return wave.set_results(step, {ready, Stall::SharedMemory});
   }
   const auto unit = static_cast<size_t>(step.unit);
-  pipes_[unit].reserve(now(), step.cost);
-  if (step.shared_pipe_cost) pipes_[shared_pipe_[unit]].reserve(now(), step.shared_pipe_cost);
+  occupy_pipe(unit, step.cost);
+  if (step.shared_pipe_cost) occupy_pipe(shared_pipe_[unit], step.shared_pipe_cost);
   const bool follows = last_wave_ == &wave && last_step_ + 1 == &step;
   const u32 collecting = registers_.collect(step.bank_reads[follows], wave.slot);
   wave.set_results(step, {now() + step.latency + collecting, Stall::Dependency});
+}
+
+void Scheduler::occupy_pipe(size_t pipe, Throughput::Cost cost) {
+  pipes_[pipe].reserve(now(), cost);
+  const Cycle free_at = pipes_[pipe].free_at();
+  if (free_at <= now() + (issue_width_ == 1)) return;
+  for (const u32 user : Bits<u32>(users_[pipe])) keep_busy(user, std::max(unit_free_at_[user], free_at));
 }
 
 void Scheduler::account_for_wait(const Wave& wave) {
@@ -138,12 +145,12 @@ void Scheduler::count_cycles(Cycle until, Stall reason, const Wave& wave) {
   accounted_ = until;
 }
 
-void Scheduler::tell_of_cycles(Cycle until, Stall reason, const Wave& wave) const {
+[[gnu::noinline]] void Scheduler::tell_of_cycles(Cycle until, Stall reason, const Wave& wave) const {
   audience().tell(&Observer::scheduled, SchedulerEvent{audience().in_launch(accounted_), until - accounted_, core_.id,
                                                        index_, reason, *wave.step->in});
 }
 
-void Scheduler::tell_of_issue(const Wave& wave, const WaveLanes& lanes) const {
+[[gnu::noinline]] void Scheduler::tell_of_issue(const Wave& wave, const WaveLanes& lanes) const {
   for (const u32 warp : Bits<u32>(wave.issuing)) {
     audience().tell(&Observer::issued,
                     IssueEvent{audience().in_launch(now()), index_, wave.warps[warp], *wave.step->in, lanes[warp],

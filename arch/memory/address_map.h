@@ -18,11 +18,7 @@ class AddressMap {
   u32 channel_of(u32 slice) const { return slice / per_channel_; }
   // The slice that holds the same addresses in the other partition.
   u32 twin_of(u32 slice) const { return slice < per_partition_ ? slice + per_partition_ : slice - per_partition_; }
-  // The slice that a cluster of this partition asks.
-  u32 nearest(u64 address, u32 partition) const {
-    const u32 home = home_of(address);
-    return (home >= per_partition_) == (partition != 0) ? home : twin_of(home);
-  }
+  u32 partition_of(u32 slice) const { return slice >= per_partition_; }
 
   // Addresses without gaps: those of one slice, and those of one channel.
   u64 within_slice(u64 address) const { return u64{slices_.row_of(address >> shift_)} << shift_ | offset_of(address); }

@@ -1,413 +1,307 @@
+// How a cache serves requests. cache_traffic.cpp has what it asks of the next level.
 #include "arch/memory/cache.h"
 
-#include <utility>
-
-#include "arch/memory/atomic_unit.h"
+#include "arch/memory/storage.h"
 #include "arch/policies/coalescing.h"
 
 namespace warpline::arch {
+namespace {
+
+u64 instance_bytes(const GpuConfig& gpu, Level level) {
+  const u32 instances = level == Level::L2 ? gpu.l2.slices : level == Level::L3 ? gpu.dram.channels : 1;
+  return (u64{gpu.cache(level).size_kib} << 10) / instances;
+}
+
+}  // namespace
 
 Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& role)
     : Module(name, island),
+      level_(role.level),
+      counts_(&island.counters.of(level_, CacheCounter{})),
+      bytes_(instance_bytes(role.gpu, level_)),
+      tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes, arena()),
+      waiting_(arena().zeroed<Chain<Packet>>(tags_.capacity())),
+      written_(arena().zeroed<ByteMask>(tags_.capacity())),
       gpu_(role.gpu),
-      config_(role.gpu.cache(role.level)),
+      config_(role.gpu.cache(level_)),
       memory_(role.memory),
       map_(role.map),
-      level_(role.level),
-      instance_(role.instance),
-      line_shift_(std::countr_zero(config_.line_bytes)),
-      fetch_bytes_(std::max(config_.sector_bytes, config_.fetch_bytes)),
-      latency_(level_ == Level::Instruction ? 0 : config_.latency),
-      writes_back_(config_.write_policy == "back"),
-      write_evicts_(config_.write_policy == "evict"),
-      request_cost_(Throughput::cost_of(1 / config_.requests_per_cycle)),
-      read_cost_(Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle)),
-      write_cost_(Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle)),
-      atomic_cost_(Throughput::cost_of(gpu_.l2.atomic_cycles)),
-      tags_(config_, arena()),
-      lines_(arena()),
-      packets_(arena()) {
-  const u32 instances = level_ == Level::L2 ? gpu_.l2.slices : level_ == Level::L3 ? gpu_.dram.channels : 1;
-  resize((u64{config_.size_kib} << 10) / instances);
+      instance_(role.instance) {
+  writes_back_ = config_.write_policy == "back";
+  write_evicts_ = config_.write_policy == "evict";
+  line_shift_ = std::countr_zero(config_.line_bytes);
+  fetch_bytes_ = std::max(config_.sector_bytes, config_.fetch_bytes);
+  latency_ = level_ == Level::Instruction ? 0 : config_.latency;
+  free_miss_registers_ = config_.miss_registers;
+  prefetch_lines_ = config_.prefetch_lines;
+  request_cost_ = Throughput::cost_of(1 / config_.requests_per_cycle);
+  read_cost_ = Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle);
+  write_cost_ = Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle);
+  if (holds_bytes()) data_ = arena().zeroed<BlockData>(tags_.capacity());
+  if (level_ == Level::L2) updated_until_ = arena().zeroed<Cycle>(tags_.capacity());
 }
 
-Cycle Cache::offer(Packet& packet) {
-  const bool is_data = packet.client != Client::Constant && packet.client != Client::Instruction;
-  if (level_ == Level::ClusterConstant && is_data) return lower->offer(packet);
+[[gnu::flatten]] Cycle Cache::offer(Packet& packet) {
+  if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
   // The twin never waits for something that waits for the twin.
   if (!going_down_.empty() || (!going_across_.empty() && !packet.from_peer)) return kNever;
-  if (port_.free_at() > now()) return port_.free_at();
-  if (level_ == Level::Mid && packet.not_before > invalidated_at_) invalidate();
-  Lookup where = look_up(packet);
-  return serve(packet, where) ? kTaken : kNever;
-}
-
-Cache::Lookup Cache::locate(u64 address) const {
-  Lookup where{.tag = static_cast<u32>(address >> line_shift_), .is_home = true};
-  u32 number = where.tag;
-  if (level_ == Level::L2) {
-    where.is_home = !twin || map_->home_of(address) == instance_;
-    // A copy has the same number as one of the slice's own lines, so it goes half the sets further.
-    number = (map_->within_slice(address) >> line_shift_) + (where.is_home ? 0 : tags_.sets() / 2);
-  } else if (level_ == Level::L3) {
-    number = map_->within_channel(address) >> line_shift_;
+  // It also goes first at the port, or a busy slice would starve it.
+  if (port_.free_at() > now() + packet.from_peer) return port_.free_at() - packet.from_peer;
+  if (packet.operation == Operation::Read && (packet.hints.around & level_bit(level_)) && !packet.hints.drops_line) {
+    pass_by(packet, {});
+    return kTaken;
   }
-  where.set = tags_.set_for(number);
-  return where;
-}
-
-void Cache::expect_request(u64 address, Warming stage) {
-  if (level_ == Level::ClusterConstant) return;  // small, and most requests only pass
-  const Lookup where = locate(address);
-  if (stage == Warming::First) return tags_.prefetch(where.set);
-  const TagArray::Slot slot = tags_.find(where.set, where.tag);
-  if (!slot.exists()) return;
-  const Line& line = lines_[tags_.number_at(slot)];
-  __builtin_prefetch(&line.generation);
-  __builtin_prefetch(&line.data[address % kMaxLineBytes]);
-}
-
-void Cache::expect_answer(const Packet& packet, u32 depth, Warming stage) {
-  if (stage == Warming::First) packet.prefetch();
-  if (depth > 0) return packet.route[depth - 1]->expect_answer(packet, depth - 1, stage);
-  if (packet.operation != Operation::Read) return;
-  const Line& line = *static_cast<const Line*>(packet.owner);
-  if (stage == Warming::First) {
-    __builtin_prefetch(&line);
-    __builtin_prefetch(&line.data[packet.first_address() % kMaxLineBytes]);
-    __builtin_prefetch(&line.data.back());
-  } else if (!line.waiting.empty()) {
-    line.waiting.back().prefetch();
-    tags_.prefetch_state(line.set);
+  Lookup where = look_up(first_address(packet), level_ == Level::L2 && packet.is_far && !packet.from_peer);
+  if (packet.operation == Operation::Write) return write(packet, where) ? kTaken : kNever;
+  if (packet.operation == Operation::Read && !goes_around(packet, where)) return read(packet, where) ? kTaken : kNever;
+  if (packet.operation == Operation::Atomic && level_ == Level::L2 && !where.is_copy) {
+    return update(packet, where) ? kTaken : kNever;
   }
+  pass_by(packet, where);
+  return kTaken;
 }
 
-Cache::Lookup Cache::look_up(u64 address) {
-  Lookup where = locate(address);
-  const TagArray::Slot slot = tags_.find(where.set, where.tag);
-  if (!slot.exists()) return where;
-  where.line = &lines_[tags_.number_at(slot)];
-  if (where.line->generation != generation_ && !where.line->local) drop(*std::exchange(where.line, nullptr));
-  return where;
+[[gnu::flatten]] MemoryPort::Hit Cache::read_if_present(const Request& request, Hints hints) {
+  if ((hints.around & level_bit(level_)) || !going_down_.empty() || port_.free_at() > now()) return {};
+  const auto tag = static_cast<u32>(first_address(request) >> line_shift_);
+  const Slot slot = tags_.find(tags_.set_for(tag), tag);
+  if (!slot.exists() || (request.sectors & ~line_at(slot).present) || line_at(slot).prefetched) return {};
+  const u32 sectors = count_sectors(request.sectors);
+  tags_.touch(slot, hints.inner);
+  port_.reserve(now(), std::max(read_cost_ * sectors, request_cost_));
+  count(CacheCounter::ReadSectors, sectors);
+  count(CacheCounter::ReadHits, sectors);
+  if (audience().present()) tell_of_lookup(request, request.sectors, false, false);
+  return {data_at(slot), now() + latency_, level_};
+}
+
+u32 Cache::set_of(u64 address, bool is_copy) const {
+  if (holds_bytes()) return tags_.set_for(address >> line_shift_);
+  if (level_ == Level::L3) return tags_.set_for(map_->within_channel(address) >> line_shift_);
+  // A copy has the same number as one of the slice's own lines, so it goes half the sets further.
+  return tags_.set_for((map_->within_slice(address) >> line_shift_) + (is_copy ? tags_.sets() / 2 : 0));
+}
+
+Cache::Lookup Cache::look_up(u64 address, bool is_copy) const {
+  const auto tag = static_cast<u32>(address >> line_shift_);
+  const Slot slot = tags_.find(set_of(address, is_copy), tag);
+  return {slot, tag, is_copy, slot.exists() ? &line_at(slot) : nullptr};
+}
+
+[[gnu::flatten]] void Cache::expect_request(const Packet& packet) {
+  if (holds_bytes()) return;
+  const u64 address = first_address(packet);
+  tags_.expect(set_of(address, packet.is_far && !packet.from_peer));
+  if (packet.from_peer) return;
+  const u32 offset = first_offset(packet) & 64, bytes = kSectorBytes * std::bit_width(packet.sectors) - offset;
+  prefetch(memory_.host(packet.address) + offset, bytes);
+  if (packet.data) prefetch(packet.data + offset, bytes);
 }
 
 bool Cache::goes_around(const Packet& packet, const Lookup& where) const {
   if (level_ == Level::L2) return gpu_.l2.texture_only && packet.client <= Client::Local;
-  if (packet.hints.only_if_present && !where.line && level_ < Level::ClusterConstant) return true;
+  if (!config_.merges_misses && packet.operation == Operation::Read && where.line &&
+      (where.line->pending & packet.sectors))
+    return true;
+  if (packet.hints.only_if_present && !where.line && is_first_level()) return true;
   return (packet.hints.around & level_bit(level_)) || bytes_ == 0;
 }
 
-bool Cache::serve(Packet& packet, Lookup& where) {
-  if (where.line && where.line->blocked) {
-    packet.missing = 0;
-    where.line->waiting.push(packet);
-    return true;
-  }
-  if (packet.operation == Operation::Write) return write(packet, where);
-  if (packet.operation == Operation::Atomic && level_ == Level::L2 && where.is_home) return update(packet, where);
-  if (packet.operation == Operation::Read && !goes_around(packet, where)) return read(packet, where);
-  pass_by(packet, where);
-  return true;
-}
-
 void Cache::pass_by(Packet& packet, const Lookup& where) {
-  if (where.line && (packet.operation == Operation::Atomic || packet.hints.drops_line)) drop(*where.line);
-  account(packet, 0, 0, true);
-  if (level_ < Level::ClusterConstant) packet.return_through(*this);
-  send_down(packet, where.is_home);
+  if (where.line && (packet.operation == Operation::Atomic || packet.hints.drops_line)) drop(where.slot);
+  accept(packet, 0, true);
+  if (is_first_level()) packet.return_through(*this);
+  send_down(packet, where.is_copy);
 }
 
 bool Cache::read(Packet& packet, Lookup& where) {
-  Line* line = where.line;
-  const SectorMask lacking =
-      line ? packet.sectors & ~line->present & (line->written ? sectors_touched(packet.bytes & ~line->written) : 0b1111)
-           : packet.sectors;
-  const SectorMask absent = lacking & ~(line ? line->pending : 0);
-  if (absent && where.is_home && outstanding_ >= config_.miss_registers) return false;
-  if (line) {
-    tags_.touch(line->slot(), priority_of(packet));
-  } else if (!allocate(packet, where)) {
-    return false;
+  SectorMask lacking = packet.sectors, absent = packet.sectors;
+  if (where.line) {
+    lacking &= ~where.line->present;
+    if (lacking && where.line->partly_written) {
+      lacking &= sectors_touched(packet.bytes & ~written_[tags_.index_of(where.slot)]);
+    }
+    absent = lacking & ~where.line->pending;
   }
-  line = where.line;
-  line->copied_by_peer |= packet.from_peer;
-  const bool runs_ahead = config_.prefetch_lines && (absent || line->prefetched);
-  line->prefetched = false;
-
-  const u32 least = level_ == Level::L2 ? std::max<u32>(fetch_bytes_, packet.hints.fetch_bytes) : fetch_bytes_;
-  const SectorMask wanted =
-      round_sectors(absent, std::min(least, config_.line_bytes)) & ~line->present & ~line->pending;
-  if (level_ < Level::ClusterConstant) packet.fetched = wanted;
-  account(packet, packet.sectors & ~absent, read_cost_ * count_sectors(packet.sectors));
-  copy_sectors(packet.data.data(), line->data.data(), line->written ? packet.sectors : packet.sectors & ~lacking);
+  if (absent && !where.is_copy && free_miss_registers_ == 0) return false;
+  if (where.line) {
+    tags_.touch(where.slot, priority_of(packet.hints));
+  } else if (!allocate(packet, packet.hints, where)) {
+    if (packet.from_peer && level_ == Level::L2) pass_by(packet, where);  // copies that wait for it may pin every way
+    return packet.from_peer && level_ == Level::L2;
+  }
+  Line& line = *where.line;
+  line.copied_by_peer |= packet.from_peer && level_ == Level::L2;
+  accept(packet, packet.sectors & ~absent);
   if (lacking) {
     packet.missing = lacking;
-    packet.has_kept = line->written;
-    if (packet.has_kept) packet.kept = line->written;
-    line->waiting.push(packet);
+    waiting_[tags_.index_of(where.slot)].push(packet);
   }
   // The packet may be answered, and reused, as soon as anything is sent.
-  const Cycle ready = std::max(now(), line->ready_at) + latency_;
-  if (runs_ahead) {
-    const Packet cause = packet;
-    if (wanted) fetch(cause, where, wanted);
-    prefetch_after(cause, where.tag);
-  } else if (wanted) {
-    fetch(packet, where, wanted);
+  const Request cause = packet;
+  const Hints hints = packet.hints;
+  const bool runs_ahead = prefetch_lines_ && (absent || line.prefetched);
+  line.prefetched = false;
+  if (absent) {
+    const u32 least = level_ == Level::L2 ? std::max<u32>(fetch_bytes_, hints.fetch_bytes) : fetch_bytes_;
+    const SectorMask wanted = round_sectors(absent, std::min(least, 1U << line_shift_)) & ~line.present & ~line.pending;
+    if (is_first_level()) packet.fetched = wanted;
+    fetch(cause, hints, where, wanted);
+  } else if (!lacking) {
+    answer(packet, where.slot);
   }
-  if (!lacking) packet.respond(island(), ready);
+  if (runs_ahead) prefetch_after(cause, hints, where.tag);
   return true;
 }
 
-bool Cache::write(Packet& packet, Lookup& where) {
+[[gnu::noinline]] bool Cache::write(Packet& packet, Lookup& where) {
   const bool around = goes_around(packet, where);
   const bool is_local = level_ == Level::L1 && packet.client == Client::Local && gpu_.l1.local_write_back;
-  const bool keeps = !around && (is_local || (writes_back_ && where.is_home));
-  const bool allocates = !around && where.is_home && (is_local || (config_.write_allocate && !write_evicts_));
-  const bool was_there = where.line;
-  if (was_there && write_evicts_ && !is_local) {
-    drop(*std::exchange(where.line, nullptr));
-  } else if (was_there) {
-    tags_.touch(where.line->slot(), priority_of(packet));
-  } else if (allocates && !allocate(packet, where) && keeps) {
+  const bool keeps = !around && (is_local || (writes_back_ && !where.is_copy));
+  const bool allocates = !around && !where.is_copy && (is_local || (config_.write_allocate && !write_evicts_));
+  const SectorMask hits = where.line ? packet.sectors : 0;
+  // The reads that wait for a line came first, so they keep it and must not see this.
+  if (where.line && holds_bytes() && (where.line->pending || (write_evicts_ && !is_local))) {
+    drop(where.slot);
+    where.line = nullptr;
+  }
+  if (where.line) {
+    tags_.touch(where.slot, priority_of(packet.hints));
+  } else if (allocates && !allocate(packet, packet.hints, where) && keeps && !packet.from_peer) {
     return false;
   }
-  account(packet, was_there ? packet.sectors : 0, write_cost_ * count_sectors(packet.sectors));
+  accept(packet, hits);
   if (where.line) merge_write(packet, where);
-  if (level_ == Level::L2 && where.is_home && packet.client == Client::Global && audience().present()) {
-    audience().tell(&Observer::written,
-                    WriteEvent{audience().in_launch(now()), packet, packet.bytes, packet.data.data()});
-  }
   if (!where.line || !keeps) {
-    send_down(packet, where.is_home);
+    send_down(packet, where.is_copy);
     return true;
   }
-  where.line->dirty = true;
+  where.line->dirty |= packet.sectors;
   const SectorMask partial = packet.sectors & ~where.line->present & ~where.line->pending;
-  if (partial && config_.fill_on_write) fetch(packet, where, partial);
+  if (partial && config_.fill_on_write && free_miss_registers_) fetch(packet, packet.hints, where, partial);
   packet.respond(island(), now() + latency_);
   return true;
 }
 
 void Cache::merge_write(const Packet& packet, const Lookup& where) {
   Line& line = *where.line;
-  copy_bytes(line.data.data(), packet.data.data(), packet.bytes);
-  line.written |= packet.bytes;
-  line.present |= sectors_covered(line.written);
+  if (holds_bytes()) copy_bytes(data_at(where.slot), packet.data, packet.bytes);
+  if (packet.sectors & ~line.present) line.present |= sectors_covered(packet.bytes);
+  if (packet.sectors & ~line.present) {
+    ByteMask& written = written_[tags_.index_of(where.slot)];
+    written = line.partly_written ? written | packet.bytes : packet.bytes;
+    line.partly_written = true;
+    line.present |= sectors_covered(written);
+  }
   if (!packet.from_peer) recall_copy(line, where.tag);
 }
 
-bool Cache::update(Packet& packet, Lookup& where) {
-  if (!where.line && (outstanding_ >= config_.miss_registers || !allocate(packet, where))) return false;
-  Line& line = *where.line;
-  if (const SectorMask lacking = packet.sectors & ~line.present) {
-    line.blocked = true;
-    packet.missing = 0;
-    line.waiting.push(packet);
-    const SectorMask wanted = round_sectors(lacking & ~line.pending, fetch_bytes_) & ~line.present & ~line.pending;
-    if (wanted) fetch(packet, where, wanted);
+[[gnu::noinline]] bool Cache::update(Packet& packet, Lookup& where) {
+  const SectorMask lacking = packet.sectors & ~(where.line ? where.line->present : 0);
+  const SectorMask absent = lacking & ~(where.line ? where.line->pending : 0);
+  if (absent && free_miss_registers_ == 0) return false;
+  if (where.line) {
+    tags_.touch(where.slot, packet.hints.outer);
+  } else if (!allocate(packet, packet.hints, where)) {
+    if (!packet.from_peer) return false;
+    accept(packet, 0);  // as in `read`
+    packet.respond(island(), now() + latency_);
     return true;
   }
-  tags_.touch(line.slot(), priority_of(packet));
-  const u32 passes = execute_atomic(packet, line.data.data());
-  line.written |= packet.bytes;
-  line.dirty = true;
-  if (!packet.from_peer) recall_copy(line, where.tag);
+  Line& line = *where.line;
+  accept(packet, packet.sectors & ~absent);
   count(CacheCounter::AtomicSectors, count_sectors(packet.sectors));
-  account(packet, packet.sectors, request_cost_ * passes);
-  // Updates of one line follow each other more slowly than those of different lines.
-  line.ready_at = std::max(now(), line.ready_at) + atomic_cost_ * passes / Throughput::kOneCycle;
-  if (audience().present()) {
-    audience().tell(&Observer::written,
-                    WriteEvent{audience().in_launch(now()), packet, packet.bytes, line.data.data()});
+  line.dirty |= packet.sectors;
+  if (!packet.from_peer) recall_copy(line, where.tag);
+  if (!writes_back_ || gpu_.l2.texture_only) write_back(where.slot, where.tag);
+  if (!lacking) {
+    answer(packet, where.slot);
+    return true;
   }
-  const Cycle ready = std::max(port_.free_at(), line.ready_at) + latency_;
-  if (!writes_back_ || gpu_.l2.texture_only) write_back(line, where.tag);
-  packet.respond(island(), ready);
+  packet.missing = lacking;
+  waiting_[tags_.index_of(where.slot)].push(packet);
+  if (absent) fetch(packet, packet.hints, where, round_sectors(absent, fetch_bytes_) & ~line.present & ~line.pending);
   return true;
 }
 
-bool Cache::allocate(const Packet& packet, Lookup& where) {
-  const TagArray::Slot slot = tags_.make_room(where.set);
+// A read or an atomic whose sectors are all there.
+void Cache::answer(Packet& packet, Slot slot) {
+  Cycle ready = now();
+  if (is_first_level()) {
+    packet.data = data_at(slot);
+  } else if (holds_bytes()) {
+    copy_sectors(packet.data, data_at(slot), packet.sectors);
+  } else if (packet.operation == Operation::Atomic) {
+    // Updates of one line follow each other more slowly than those of different lines.
+    Cycle& until = updated_until_[tags_.index_of(slot)];
+    until = std::max(now(), until) + static_cast<Cycle>(gpu_.l2.atomic_cycles * packet.passes);
+    ready = std::max(port_.free_at(), until);
+  }
+  packet.respond(island(), ready + latency_);
+}
+
+[[gnu::noinline]] bool Cache::allocate(const Request& request, Hints hints, Lookup& where) {
+  const Slot slot = tags_.make_room(where.slot.set);
   if (!slot.exists()) return false;
   if (tags_.tag_at(slot)) {
     count(CacheCounter::Evictions, 1);
-    drop(lines_[tags_.number_at(slot)]);
+    drop(slot);
   }
-  Line& line = lines_.take();
-  line.set = slot.set;
-  line.way = slot.way;
-  line.generation = generation_;
-  line.local = packet.client == Client::Local && level_ == Level::L1;
-  has_local_lines_ |= line.local;
-  tags_.insert(slot, where.tag, line.number, priority_of(packet));
-  where.line = &line;
+  tags_.insert(slot, where.tag, priority_of(hints));
+  where.slot = slot;
+  where.line = &(line_at(slot) = {.local = request.client == Client::Local && level_ == Level::L1});
+  has_local_lines_ |= where.line->local;
   return true;
 }
 
-void Cache::fetch(const Packet& cause, const Lookup& where, SectorMask sectors) {
-  OwnPacket& fill = packets_.take();
-  fill.start({block_of(where.tag), sectors, Operation::Read, cause.client, cause.core, cause.origin}, *this);
-  fill.hints = cause.hints;
-  fill.not_before = cause.not_before;
-  fill.bytes = bytes_in(sectors);
-  fill.owner = where.line;
-  where.line->pending |= sectors;
-  // A copy is bounded by the credits of the link to the twin, and may leave before its fill comes.
-  tags_.pin(where.line->slot(), where.is_home);
-  outstanding_ += where.is_home;
-  fill.is_for_copy = !where.is_home;
-  count(CacheCounter::FillSectors, count_sectors(sectors));
-  send_down(fill, where.is_home);
-}
-
-void Cache::prefetch_after(const Packet& cause, u32 tag) {
-  Packet guess = cause;
-  guess.origin = isa::kNowhere;
-  for (u32 ahead = 1; ahead <= config_.prefetch_lines && outstanding_ < config_.miss_registers; ++ahead) {
-    const u64 address = u64{tag + ahead} << line_shift_;
-    // Other memory belongs to other rules: local lines are another core's, coherent ones must stay out.
-    const isa::Allocation* buffer = memory_.find(address);
-    const bool is_data = cause.client <= Client::Texture;
-    if (cause.client == Client::Local || !memory_.is_backed(address, config_.line_bytes)) return;
-    if (is_data && (!buffer || buffer->coherent || buffer->data_share)) return;
-    Lookup where = look_up(address);
-    if (where.line || !allocate(guess, where)) continue;
-    where.line->prefetched = true;
-    fetch(guess, where, round_sectors(1 << address / kSectorBytes % kSectorsPerBlock, config_.line_bytes));
-  }
-}
-
-void Cache::complete(Packet& packet, Island& here, Cycle at) {
-  if (packet.depth > 0) return packet.respond(here, at + latency_);  // it only passed by
-  auto& own = static_cast<OwnPacket&>(packet);
-  if (own.operation == Operation::Read) {
-    outstanding_ -= !own.is_for_copy;
-    take_fill(own, at);
-    here.unblock();
-  }
-  own.serial = 0;
-  packets_.give_back(own);
-}
-
-void Cache::take_fill(const Packet& fill, Cycle at) {
-  Line& line = *static_cast<Line*>(fill.owner);
-  const auto merge_into = [&](BlockData& data, SectorMask sectors, ByteMask newer) {
-    newer ? copy_bytes(data.data(), fill.data.data(), bytes_in(sectors) & ~newer)
-          : copy_sectors(data.data(), fill.data.data(), sectors);
-  };
-  merge_into(line.data, fill.sectors & ~line.present, line.written);
-  line.present |= fill.sectors;
-  line.pending &= ~fill.sectors;
-  line.ready_at = std::max(line.ready_at, at);
-  if (line.slot().exists() && !line.pending) tags_.pin(line.slot(), false);
-
-  // Answers go out last, since a requester may come straight back to this cache.
-  Chain<Packet> answered, held;
-  for (Chain<Packet> waiting = std::exchange(line.waiting, {}); !waiting.empty();) {
-    Packet& packet = waiting.pop();
-    const bool is_held = packet.missing == 0;
-    merge_into(packet.data, packet.missing & fill.sectors, !is_held && packet.has_kept ? packet.kept : 0);
-    packet.missing &= ~fill.sectors;
-    if (!packet.answered_by) packet.answered_by = fill.answered_by;
-    (packet.missing || (is_held && line.pending) ? line.waiting : is_held ? held : answered).push(packet);
-  }
-  const Cycle ready = line.ready_at + latency_;
-  if (!line.pending) line.blocked = false;
-  if (!line.slot().exists() && !line.pending) lines_.give_back(line);
-  while (!held.empty()) {
-    Packet& packet = held.pop();
-    Lookup where = look_up(packet);
-    // Already accepted, so it may not be refused: its line is there, and a miss register is lent.
-    const u32 outstanding = std::exchange(outstanding_, 0);
-    serve(packet, where);
-    outstanding_ += outstanding;
-  }
-  while (!answered.empty()) answered.pop().respond(island(), ready);
-}
-
-void Cache::write_back(Line& line, u32 tag) {
-  OwnPacket& packet = packets_.take();
-  const SectorMask sectors = sectors_touched(line.written);
-  packet.start({block_of(tag), sectors, Operation::Write, line.local ? Client::Local : Client::Global}, *this);
-  packet.bytes = line.written | bytes_in(sectors & line.present);
-  packet.serial = ++write_backs_;
-  copy_sectors(packet.data.data(), line.data.data(), sectors);
-  line.dirty = false;
-  count(CacheCounter::WriteBackSectors, count_sectors(sectors));
-  send_down(packet, true);
-}
-
-void Cache::drop(Line& line) {
-  const u32 tag = tags_.tag_at(line.slot());
-  tags_.remove(line.slot());
-  line.way = TagArray::Slot::kNoWay;
-  recall_copy(line, tag);
-  if (line.dirty) write_back(line, tag);
-  if (!line.pending) lines_.give_back(line);
-}
-
-// Nothing overtakes this message: whatever the writer does next takes at least as long to reach the other partition.
-void Cache::recall_copy(Line& line, u32 tag) {
-  if (!line.copied_by_peer) return;
-  line.copied_by_peer = false;
-  ++counters()[Counter::PeerInvalidations];
-  island().send({.at = now() + gpu_.l2.partition_latency, .to = twin, .number = u64{tag} << line_shift_});
-}
-
-void Cache::receive(const Message& message) {
-  if (Line* copy = look_up(message.number).line) drop(*copy);
-  island().unblock();
-}
-
-void Cache::invalidate() {
-  ++generation_;
-  invalidated_at_ = now();
-}
-
-void Cache::send_down(Packet& packet, bool is_home) {
-  packet.from_peer = !is_home;
-  Chain<Packet>& queue = is_home ? going_down_ : going_across_;
-  if (!queue.empty()) return queue.push(packet);
-  const Cycle retry = is_home ? lower->offer(packet) : to_twin->offer(packet);
-  if (retry == kTaken) return;
-  queue.push(packet);
-  retry_at(retry);
-}
-
-void Cache::tick() {
-  const auto drain = [&](Chain<Packet>& queue, auto& port) {
-    while (!queue.empty()) {
-      Packet& packet = queue.pop();
-      if (const Cycle retry = port->offer(packet); retry != kTaken) {
-        queue.push_front(packet);
-        return retry_at(retry);
-      }
-      if (queue.empty()) island().unblock();
+// From here on the request cannot be refused.
+void Cache::accept(Packet& packet, SectorMask hits, bool bypassed) {
+  if (level_ == Level::L2 && !packet.from_peer) {
+    perform(packet, memory_);
+    if (audience().present() && packet.operation != Operation::Read && packet.client == Client::Global) {
+      audience().tell(&Observer::written,
+                      WriteEvent{audience().in_launch(now()), packet, packet.bytes, memory_.host(packet.address)});
     }
-  };
-  drain(going_down_, lower);
-  drain(going_across_, to_twin);
-}
-
-void Cache::account(Packet& packet, SectorMask hits, Throughput::Cost cost, bool bypassed) {
-  port_.reserve(now(), std::max(cost, request_cost_));
+  }
   const u32 sectors = count_sectors(packet.sectors);
-  if (level_ >= Level::Mid && (packet.client > Client::Texture || packet.from_peer)) {
+  if (is_first_level()) packet.hits = hits;
+  if (hits) packet.found_in |= level_bit(level_);
+  if (packet.is_merged) return void(counters()[Counter::MergedSectors] += sectors);
+
+  Throughput::Cost cost = 0;
+  if (packet.operation == Operation::Read) {
+    cost = read_cost_ * sectors;
+  } else {
+    cost = packet.operation == Operation::Write ? write_cost_ * sectors : request_cost_ * packet.passes;
+  }
+  port_.reserve(now(), bypassed ? request_cost_ : std::max(cost, request_cost_));
+  const bool from_peer = packet.from_peer && level_ == Level::L2;
+  if (level_ >= Level::Mid && (packet.client > Client::Texture || from_peer)) {
     count(CacheCounter::OtherSectors, sectors);
   } else if (packet.operation == Operation::Read) {
     count(CacheCounter::ReadSectors, sectors);
-    count(CacheCounter::ReadHits, count_sectors(hits));
-    if (bypassed) count(CacheCounter::BypassSectors, sectors);
+    count(bypassed ? CacheCounter::BypassSectors : CacheCounter::ReadHits, bypassed ? sectors : count_sectors(hits));
   } else if (packet.operation == Operation::Write) {
     count(CacheCounter::WriteSectors, sectors);
   }
-  if (level_ < Level::ClusterConstant) packet.hits = hits;
-  if (hits && !packet.answered_by) packet.answered_by = level_;
-  if (!audience().present()) return;
+  if (audience().present()) tell_of_lookup(packet, hits, bypassed, from_peer);
+}
+
+[[gnu::noinline]] void Cache::tell_of_lookup(const Request& request, SectorMask hits, bool bypassed,
+                                             bool from_peer) const {
   audience().tell(&Observer::looked_up,
                   CacheEvent{audience().in_launch(now()), level_, instance_, bytes_ ? tags_.capacity() : 0,
-                             config_.line_bytes, packet, hits, bypassed, packet.from_peer});
+                             config_.line_bytes, request, hits, bypassed, from_peer});
+}
+
+// Local memory is private, so its lines are never stale; nor are constants.
+void Cache::invalidate() {
+  if (level_ != Level::ClusterConstant) {
+    tags_.for_each([&](Slot slot) {
+      if (!line_at(slot).local) drop(slot);
+    });
+  }
+  lower->invalidate();
 }
 
 }  // namespace warpline::arch

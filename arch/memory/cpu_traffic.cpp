@@ -38,10 +38,8 @@ void CpuTraffic::tick() {
     if (!address) return;
     Packet& packet = packets_.take();
     const u32 offset = *address % kMaxLineBytes;
-    packet.start(
-        {*address - offset, round_sectors(1 << offset / kSectorBytes, line_bytes_), Operation::Read, Client::Cpu},
-        *this);
-    packet.bytes = bytes_in(packet.sectors);
+    const SectorMask sectors = round_sectors(1 << offset / kSectorBytes, line_bytes_);
+    packet.start({*address - offset, sectors, Operation::Read, Client::Cpu}, bytes_in(sectors), nullptr, *this);
     ++outstanding_;
     if (const Cycle retry = lower->offer(packet); retry != kTaken) {
       --outstanding_;

@@ -14,7 +14,7 @@ class CpuTraffic : public Module, private Requester {
 
   MemoryOutput lower{"lower"};
 
-  // For the host, between windows.
+  // For the host, between rounds.
   void start(Cycle at);
   void stop() { running_ = false; }
 

@@ -1,71 +1,48 @@
 #include "arch/memory/crossbar.h"
 
-#include <utility>
-
 namespace warpline::arch {
 
-Module& CrossbarPort::route(Packet& packet) {
+Cycle ResponsePort::quickest_answer(const GpuConfig& config) {
+  const u32 cache = config.l2.texture_only ? 0 : config.l2.latency;
+  return config.gds.size_kib ? std::min(cache, config.gds.latency) : cache;
+}
+
+RequestPort::RequestPort(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config,
+                         const AddressMap& map, u32 cluster, ResponsePort& way_back)
+    : Module(name, island),
+      map_(map),
+      way_back_(way_back),
+      cluster_(cluster),
+      partition_(cluster % config.l2.partitions),
+      latency_(config.crossbar.latency),
+      wires_(config.crossbar.request_bytes_per_cycle),
+      second_tlb_(config.tlb2, arena(), Counter::Tlb2Misses) {
+  if (config.tlb1.entries == 0 && config.tlb2.entries == 0) return;
+  const u32 size = config.cores_per_group();
+  tlb_of_core_.resize(round_up(config.cores, size));
+  for (u32 first = cluster * size; first < config.cores; first += config.clusters * size) {
+    std::fill_n(&tlb_of_core_[first], size,
+                &first_tlbs_.emplace_back(config.tlb1, arena(), Counter::Tlb1Misses, &second_tlb_));
+  }
+}
+
+void RequestPort::receive(const Message& message) {
+  Packet& packet = *message.packet;
+  Counters& count = counters();
+  ++count[Counter::CrossbarRequests];
+  count[Counter::CrossbarRequestBytes] += kSectorBytes * packet.request_sectors();
+  count[Counter::CrossbarResponseBytes] += kSectorBytes * packet.response_sectors();
+  Cycle departure = wires_.carry_request(packet, now());
+  if (!tlb_of_core_.empty()) {
+    ++count[Counter::Tlb1Lookups];
+    departure = std::max(departure, tlb_of_core_[packet.core]->translate(packet.address, now(), count));
+  }
+  const u32 home = map_.home_of(packet.address);
   packet.cluster = cluster_;
-  ++counters()[Counter::CrossbarRequests];
-  counters()[Counter::CrossbarRequestBytes] += kSectorBytes * packet.request_sectors();
-  counters()[Counter::CrossbarResponseBytes] += kSectorBytes * packet.response_sectors();
-  return packet.is_shared_data ? *data_share : *slices[map_.nearest(packet.address, partition_)];
-}
-
-// Answers come from many slices, so they meet the port's bandwidth at this end.
-void CrossbarPort::receive(const Message& message) {
-  release_credit();
-  message.packet->respond(island(), reserve_response(*message.packet, now()));
-}
-
-Cycle ReadMerger::offer(Packet& packet) {
-  if (newest_.empty()) {
-    newest_.resize(1 << kTableBits);
-    written_.resize(1 << kTableBits);
-  }
-  Cycle& written = written_[hash(packet.address)];
-  if (packet.operation != Operation::Read) written = now();
-  if (packet.operation != Operation::Read || packet.hints.is_strong) return lower->offer(packet);
-
-  const u64 key = packet.address | packet.sectors;
-  Group*& newest = newest_[hash(key)];
-  if (newest && newest->key == key && newest->size < limit_ && now() - newest->sent <= open_cycles_ &&
-      newest->sent > std::max(written, packet.not_before)) {
-    ++newest->size;
-    newest->followers.push(packet);
-    counters()[Counter::MergedSectors] += count_sectors(packet.sectors);
-    return kTaken;
-  }
-  Group& group = groups_.take();
-  packet.return_through(group);
-  // The bytes that the followers need are not known yet.
-  const ByteMask needed = std::exchange(packet.bytes, bytes_in(packet.sectors));
-  if (const Cycle retry = lower->offer(packet); retry != kTaken) {
-    --packet.depth;
-    packet.bytes = needed;
-    groups_.give_back(group);
-    return retry;
-  }
-  group.merger = this;
-  group.key = key;
-  group.needed = needed;
-  group.sent = now();
-  group.size = 1;
-  newest = &group;
-  return kTaken;
-}
-
-void ReadMerger::Group::complete(Packet& packet, Island& here, Cycle at) {
-  key = 0;
-  while (!followers.empty()) {
-    Packet& follower = followers.pop();
-    copy_sectors(follower.data.data(), packet.data.data(), packet.sectors);
-    follower.answered_by = packet.answered_by;
-    follower.respond(here, at);
-  }
-  packet.bytes = needed;
-  merger->groups_.give_back(*this);
-  packet.respond(here, at);
+  packet.is_far = map_.partition_of(home) != partition_;
+  packet.return_through(way_back_);
+  Module* to = packet.hints.is_shared_data ? data_share : slices[packet.is_far ? map_.twin_of(home) : home];
+  island().send({.at = departure + latency_, .to = to, .packet = &packet});
 }
 
 }  // namespace warpline::arch

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/base/island.h"
-#include "arch/memory/atomic_unit.h"
+#include "arch/memory/storage.h"
 
 namespace warpline::arch {
 
@@ -18,10 +18,7 @@ class DataShare : public Module {
  private:
   void receive(const Message& message) override {
     Packet& packet = *message.packet;
-    u8* block = storage_.host(packet.address);
-    if (packet.operation == Operation::Read) copy_sectors(packet.data.data(), block, packet.sectors);
-    if (packet.operation == Operation::Write) copy_bytes(block, packet.data.data(), packet.bytes);
-    if (packet.operation == Operation::Atomic) execute_atomic(packet, block);
+    perform(packet, storage_);
     ++counters()[Counter::DataShareRequests];
     packet.respond(island(), banks_.reserve(now(), lane_cost_ * std::popcount(packet.lanes)) + latency_);
   }

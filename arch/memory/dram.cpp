@@ -12,12 +12,11 @@ Cycle cycles_in(const GpuConfig& config, double nanoseconds) {
 }  // namespace
 
 DramChannel::DramChannel(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config,
-                         const AddressMap& map, const TlmClock& clock, isa::GlobalMemory& storage, u32 index)
+                         const AddressMap& map, const TlmClock& clock, u32 index)
     : Module(name, island),
       config_(config.dram),
       map_(map),
       clock_(clock),
-      storage_(storage),
       activate_(cycles_in(config, config_.activate_ns)),
       precharge_(cycles_in(config, config_.precharge_ns)),
       row_open_(cycles_in(config, std::max(0.0, config_.row_cycle_ns - config_.precharge_ns - config_.activate_ns))),
@@ -33,23 +32,8 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, Island& island, co
   socket.bind(*this);
 }
 
-unsigned DramChannel::transport_dbg(tlm::tlm_generic_payload& payload) {
-  u8 *cells = storage_.host(payload.get_address()), *data = payload.get_data_ptr();
-  const u8* enables = payload.get_byte_enable_ptr();
-  const u32 length = payload.get_data_length();
-  if (payload.is_read()) {
-    std::memcpy(data, cells, length);
-  } else if (!enables) {
-    std::memcpy(cells, data, length);
-  } else {
-    for (u32 byte = 0; byte < length; ++byte) cells[byte] = enables[byte] ? data[byte] : cells[byte];
-  }
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
-  return length;
-}
-
 void DramChannel::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  transport_dbg(payload);
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
   delay = clock_.delay_until(clock_.cycle_after(delay) + config_.latency);
 }
 
@@ -65,9 +49,8 @@ tlm::tlm_sync_enum DramChannel::nb_transport_fw(tlm::tlm_generic_payload& payloa
   return payload.is_write() ? tlm::TLM_COMPLETED : tlm::TLM_UPDATED;
 }
 
-// The bytes move at once, so that reordering the queue changes only the timing.
 void DramChannel::enqueue(tlm::tlm_generic_payload& payload) {
-  transport_dbg(payload);
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
   const u64 address = payload.get_address();
   const auto row = static_cast<u32>(map_.within_channel(address) >> std::countr_zero(config_.row_bytes));
   const u32 shift = std::countr_zero(config_.burst_bytes);

@@ -1,4 +1,5 @@
-// One DRAM channel: a queue, banks with row buffers, and a data bus, behind a TLM-2.0 socket.
+// One DRAM channel: a queue, banks with row buffers, and a data bus, behind a TLM-2.0 socket. It only takes time: see
+// cache.h for where the bytes are.
 #pragma once
 
 #include "arch/memory/address_map.h"
@@ -10,7 +11,7 @@ namespace warpline::arch {
 class DramChannel : public Module, private tlm::tlm_fw_transport_if<>, private DramScheduler::Queue {
  public:
   DramChannel(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, const AddressMap& map,
-              const TlmClock& clock, isa::GlobalMemory& storage, u32 index);
+              const TlmClock& clock, u32 index);
 
   tlm::tlm_target_socket<> socket{"socket"};
 
@@ -31,7 +32,7 @@ class DramChannel : public Module, private tlm::tlm_fw_transport_if<>, private D
                                      sc_core::sc_time& delay) override;
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
   bool get_direct_mem_ptr(tlm::tlm_generic_payload&, tlm::tlm_dmi&) override { return false; }
-  unsigned transport_dbg(tlm::tlm_generic_payload& payload) override;
+  unsigned transport_dbg(tlm::tlm_generic_payload&) override { return 0; }
   size_t size() const override { return queue_.size(); }
   Outlook outlook(size_t index) const override;
   void tick() override;
@@ -47,7 +48,6 @@ class DramChannel : public Module, private tlm::tlm_fw_transport_if<>, private D
   const DramConfig& config_;
   const AddressMap& map_;
   TlmClock clock_;
-  isa::GlobalMemory& storage_;
   Cycle activate_, precharge_, row_open_, turnaround_, refresh_interval_, refresh_;
   Throughput::Cost burst_cost_;
   Placement bank_placement_;

@@ -8,13 +8,12 @@
 namespace warpline::arch {
 
 // The socket speaks the base protocol (nb_transport, with annotated delays), so a simple_target_socket that has only
-// b_transport will do. A transaction lies within one aligned 128-byte block, and a write may have byte enables. The
-// target must apply transactions in the order of their BEGIN_REQ, to the bytes at `storage.host(address)`: the host
-// reads and writes those directly.
+// b_transport will do. A transaction lies within one aligned 128-byte block, and a write carries its bytes, perhaps
+// with byte enables. The target decides only how long things take: Warpline keeps the bytes, and ignores those of a
+// read.
 struct MemoryChannel {
   u32 index;
   tlm::tlm_initiator_socket<>& socket;
-  isa::GlobalMemory& storage;
 };
 
 }  // namespace warpline::arch

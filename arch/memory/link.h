@@ -1,60 +1,59 @@
-// The way from one island to others: latency, bandwidth in both directions, and a credit for each unanswered request.
+// The way out of a group of cores, or of a cluster's caches: latency, bandwidth in both directions, and a credit for
+// each unanswered request.
 #pragma once
 
 #include "arch/base/island.h"
-#include "arch/base/pool.h"
 
 namespace warpline::arch {
 
-class Link : public Module, public MemoryPort, private Requester {
+// One direction of some wires.
+class Wires {
  public:
-  Link(const sc_core::sc_module_name& name, Island& island, const LinkConfig& config);
+  explicit Wires(double bytes_per_cycle) : sector_cost_(Throughput::cost_of(kSectorBytes / bytes_per_cycle)) {}
 
-  // The far end, which receives each packet as a message.
-  Module* destination = nullptr;
-
-  Cycle offer(Packet& packet) override;
-
- protected:
-  virtual Module& route(Packet&) { return *destination; }
-  void complete(Packet& packet, Island& here, Cycle at) override;
-  void receive(const Message& message) override;
-  void expect(const Message& message, Warming stage) override;
-  void send_back(Packet& packet, Island& here, Cycle at) {
-    here.send({.at = at + latency_, .to = this, .packet = &packet});
+  Cycle free_at() const { return use_.free_at(); }
+  // These return when the packet leaves. A request takes at least a sector's time, and an acknowledgement none.
+  Cycle carry_request(const Packet& packet, Cycle at) {
+    return use_.reserve(at, sector_cost_ * std::max(1U, packet.request_sectors()));
   }
-  void release_credit();
-  Cycle reserve_response(const Packet& packet, Cycle at) {
-    const u32 sectors = packet.response_sectors();
-    return sectors ? responses_.reserve(at, response_cost_ * sectors) : at;
+  Cycle carry_response(const Packet& packet, Cycle at) {
+    return use_.reserve(at, sector_cost_ * packet.response_sectors());
   }
 
  private:
-  Cycle latency_;
-  Throughput::Cost request_cost_, response_cost_;
-  u32 credits_;
-  Throughput requests_;
-  alignas(64) Throughput responses_;  // used by the far island
+  Throughput::Cost sector_cost_;
+  Throughput use_;
 };
 
-// The far end of links: packets wait here until the module behind takes them. Their senders' credits bound the queue.
-class Inlet : public Module {
+class Link : public Module, public MemoryPort, private Requester {
  public:
-  // With more than one `sources`, they take turns; otherwise the oldest packet goes first.
-  Inlet(const sc_core::sc_module_name& name, Island& island, u32 sources = 1)
-      : Module(name, island), queues_(sources) {}
+  // The modules that receive its packets as messages.
+  struct Ends {
+    Module* crossbar = nullptr;
+    Module* cluster_caches = nullptr;  // if there are any: for constants and instructions
+    bool caches_take_data = false;
+  };
 
-  MemoryOutput target{"target"};
+  Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkConfig& config, const Ends& ends);
 
-  void receive(const Message& message) override;
+  Cycle offer(Packet& packet) override;
+  void invalidate() override { has_acquired_ = ends_.caches_take_data; }
 
  private:
-  void tick() override;
-  void expect(const Message& message, Warming stage) override;
+  void complete(Packet& packet, Island& here, Cycle at) override;
+  void receive(const Message& message) override;
+  void expect(const Message& message) override;
 
-  std::vector<Chain<Packet>> queues_;
-  u64 waiting_ = 0;
-  u32 last_served_ = 63;
+  bool goes_to_caches(const Packet& packet) const {
+    return ends_.caches_take_data || (packet.client >= Client::Constant && ends_.cluster_caches);
+  }
+
+  Ends ends_;
+  Cycle latency_;
+  u32 credits_;
+  bool has_acquired_ = false;
+  Wires requests_;
+  Wires from_crossbar_, from_caches_;  // used by the islands at the far ends
 };
 
 }  // namespace warpline::arch

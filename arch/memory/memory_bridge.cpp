@@ -4,9 +4,9 @@
 
 namespace warpline::arch {
 
-MemoryBridge::MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock, u32 channel,
-                           bool is_foreign)
-    : Module(name, island), clock_(clock), channel_(channel), is_foreign_(is_foreign) {
+MemoryBridge::MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock,
+                           isa::GlobalMemory& storage, u32 channel, bool is_foreign)
+    : Module(name, island), clock_(clock), storage_(storage), channel_(channel), is_foreign_(is_foreign) {
   socket.bind(*this);
 }
 
@@ -21,7 +21,8 @@ MemoryBridge::Transaction& MemoryBridge::describe(Packet& packet) {
   transaction.acquire();
   transaction.set_command(is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
   transaction.set_address(packet.address + first);
-  transaction.set_data_ptr(&packet.data[first]);
+  transaction.set_data_ptr(&transaction.data[first]);
+  if (is_write && is_foreign_) copy_sectors(transaction.data.data(), storage_.host(packet.address), packet.sectors);
   transaction.set_data_length(length);
   transaction.set_streaming_width(length);
   transaction.set_byte_enable_ptr(has_gaps ? transaction.enables.data() : nullptr);
@@ -41,8 +42,8 @@ Cycle MemoryBridge::offer(Packet& packet) {
   counters()[transaction.is_write() ? Counter::DramWriteBytes : Counter::DramReadBytes] += bytes;
   if (audience().present())
     audience().tell(&Observer::reached_dram, DramEvent{audience().in_launch(now()), channel_, packet, bytes});
-  ++unanswered_;
-  if (is_foreign_) wake_at(island().window_end());
+  unanswered_ += is_foreign_;
+  if (is_foreign_) wake_at(now() + 1);
 
   requesting_ = &transaction;
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
@@ -81,11 +82,13 @@ void MemoryBridge::finish(Transaction& transaction, Cycle at) {
     throw Fault(fmt::format("memory channel {} answered {} for address {:#x}", channel_,
                             transaction.get_response_string(), transaction.get_address()));
   }
-  --unanswered_;
-  // A foreign memory's answer may belong to a window that has been run already.
-  const Cycle earliest = is_foreign_ ? island().window_end() : now();
-  island().send_here({.at = std::max(at, earliest), .to = this, .packet = transaction.packet});
+  Packet& packet = *transaction.packet;
   transaction.release();
+  if (is_foreign_) {
+    foreign_answers_.emplace(at, &packet);
+  } else {
+    packet.respond(island(), at);
+  }
 }
 
 void MemoryBridge::free(tlm::tlm_generic_payload* payload) {
@@ -93,9 +96,13 @@ void MemoryBridge::free(tlm::tlm_generic_payload* payload) {
   transactions_.give_back(static_cast<Transaction&>(*payload));
 }
 
-// Keeps the windows coming, and with them SystemC's time, while a foreign memory works.
+// Keeps the rounds coming, and with them SystemC's time, while a foreign memory works. An answer for a cycle that has
+// been run already is taken at once.
 void MemoryBridge::tick() {
-  if (unanswered_) wake_at(island().window_end());
+  for (; !foreign_answers_.empty() && foreign_answers_.begin()->first <= now(); --unanswered_) {
+    foreign_answers_.extract(foreign_answers_.begin()).mapped()->respond(island(), now());
+  }
+  if (unanswered_) wake_at(now() + 1);
 }
 
 }  // namespace warpline::arch

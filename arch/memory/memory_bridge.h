@@ -1,6 +1,7 @@
 // Where the memory side ends: packets become TLM-2.0 transactions.
 #pragma once
 
+#include <map>
 #include <tlm>
 
 #include "arch/base/island.h"
@@ -32,9 +33,9 @@ class MemoryBridge : public Module,
                      private tlm::tlm_bw_transport_if<>,
                      private tlm::tlm_mm_interface {
  public:
-  // A foreign memory has processes of its own, which run between windows.
-  MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock, u32 channel,
-               bool is_foreign);
+  // A foreign memory has processes of its own, which run between rounds.
+  MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock, isa::GlobalMemory& storage,
+               u32 channel, bool is_foreign);
 
   tlm::tlm_initiator_socket<> socket{"socket"};
 
@@ -43,7 +44,7 @@ class MemoryBridge : public Module,
  private:
   struct Transaction : tlm::tlm_generic_payload {
     Packet* packet = nullptr;
-    BlockData enables;
+    BlockData data, enables;
   };
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
@@ -51,18 +52,19 @@ class MemoryBridge : public Module,
   void invalidate_direct_mem_ptr(sc_dt::uint64, sc_dt::uint64) override {}
   void free(tlm::tlm_generic_payload* payload) override;
   void tick() override;
-  void receive(const Message& message) override { message.packet->respond(island(), now()); }
 
   Transaction& describe(Packet& packet);
   void finish(Transaction& transaction, Cycle at);
 
   TlmClock clock_;
+  isa::GlobalMemory& storage_;
   u32 channel_;
   bool is_foreign_;
   Pool<Transaction> transactions_{arena()};
   const Transaction* requesting_ = nullptr;  // the base protocol allows one request at a time
   Cycle next_request_ = 0;
   u32 unanswered_ = 0;
+  std::multimap<Cycle, Packet*> foreign_answers_;
 };
 
 }  // namespace warpline::arch

@@ -12,28 +12,25 @@ constexpr u32 kMaxBanks = 64;
 // The most distinct units that `lanes` want from one bank, where a unit is `address >> shift` and a bank holds every
 // `banks`th. Lanes that want the same unit are served together unless they take turns.
 u32 deepest_bank(const BankAccess& access, LaneMask lanes, u32 shift, u32 banks, u32 row_shift) {
-  Row bank, row;
+  Row units;
+  u64 used = 0;
   u32 lowest = ~0U, highest = 0;
   for (u32 lane = 0; lane < kWarpLanes; ++lane) {
     const auto address = static_cast<u32>(access.address[lane]);
-    const u32 active = all_if((lanes & kLaneBit[lane]) != 0);
-    bank[lane] = address >> shift & (banks - 1);
-    row[lane] = address >> row_shift;
-    lowest = std::min(lowest, row[lane] | ~active);
-    highest = std::max(highest, row[lane] & active);
+    const u32 active = all_if((lanes & kLaneBit[lane]) != 0), row = address >> row_shift;
+    units[lane] = row * banks + (address >> shift & (banks - 1));
+    lowest = std::min(lowest, row | ~active);
+    highest = std::max(highest, row & active);
   }
   if (lowest == highest && !access.is_atomic) return 1;
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) used |= u64{lanes >> lane & 1} << (units[lane] & (banks - 1));
+  if (std::popcount(used) == std::popcount(lanes)) return 1;
 
   std::array<u8, kMaxBanks> depth{};
-  std::array<std::array<u32, kWarpLanes>, kMaxBanks> rows;  // NOLINT(*-member-init): only read below `depth`
-  u32 deepest = 0;
-  for (const u32 lane : Bits(lanes)) {
-    const u32* seen = rows[bank[lane]].data();
-    u8& count = depth[bank[lane]];
-    if (!access.is_atomic && std::find(seen, seen + count, row[lane]) != seen + count) continue;
-    rows[bank[lane]][count++] = row[lane];
-    deepest = std::max<u32>(deepest, count);
-  }
+  for (const u32 lane : Bits(access.is_atomic ? lanes : first_of_each(units, lanes)))
+    ++depth[units[lane] & (banks - 1)];
+  u8 deepest = 0;
+  for (const u8 count : depth) deepest = std::max(deepest, count);
   return deepest;
 }
 

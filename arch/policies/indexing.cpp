@@ -12,7 +12,10 @@ class ModuloIndexing : public Indexing {
 class HashedIndexing : public Indexing {
  public:
   explicit HashedIndexing(const Context&) {}
-  u32 rotation(u32 row) const override { return split_mix(0, row) >> 32; }
+  u32 rotation(u32 row) const override {
+    const u32 mixed = row * 0x9E3779B9;
+    return (mixed ^ mixed >> 15) * 0x85EBCA6B;
+  }
 };
 
 }  // namespace

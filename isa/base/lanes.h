@@ -22,7 +22,7 @@ using LaneMask = u32;
 constexpr LaneMask kAllLanes = ~0U;
 
 // One 32-bit register of a warp. A 64-bit value takes two rows.
-struct alignas(32) Row : std::array<u32, kWarpLanes> {};
+struct alignas(64) Row : std::array<u32, kWarpLanes> {};
 
 // Lane loops test masks against this table: unlike a shift by the lane number, it vectorises on every host.
 inline constexpr Row kLaneBit = [] {
@@ -60,6 +60,18 @@ constexpr u64 split_mix(u64 seed, u64 index = 0) {
   z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
   z = (z ^ z >> 27) * 0x94D049BB133111EB;
   return z ^ z >> 31;
+}
+
+// Those of `lanes` whose value no lower one of them has.
+inline LaneMask first_of_each(const Row& values, LaneMask lanes) {
+  std::array<u8, 256> table{};  // by a hash of the value: one more than the lane that has it
+  for (const u32 lane : Bits(lanes)) {
+    u8 place = values[lane] * 0x9E3779B9 >> 24;
+    while (table[place] && values[table[place] - 1] != values[lane]) ++place;
+    lanes ^= u32{table[place] != 0} << lane;
+    table[place] = lane + 1;
+  }
+  return lanes;
 }
 
 // Copies the chosen lanes of `from` into `to`. The two must be different rows.

@@ -20,8 +20,14 @@ struct Access {
   u32 texels = 0;
   std::array<LaneMask, kMaxTexels> texel_lanes{};
   const Allocation* allocation = nullptr;           // set if every global lane is inside the same one
-  alignas(32) std::array<u64, kWarpLanes> address;  // within the lane's space
-  std::array<Row, kMaxWords> data;                  // a lane's bytes are a column: four in each row
+  Row* data = nullptr;                              // a lane's bytes are a column: four in each row
+  alignas(64) std::array<u64, kWarpLanes> address;  // within the lane's space
+
+  // The rows of `data` that its owner must provide.
+  static u32 rows_for(const Instruction& in) {
+    const bool is_plain = in.is("ld") || in.is("st");
+    return is_plain ? (in.bytes + 3) / 4 : (in.kind == Kind::Atomic ? 4 : kMaxWords);
+  }
 
   LaneMask& in(Space space) { return lanes[static_cast<size_t>(space)]; }
   LaneMask in(Space space) const { return lanes[static_cast<size_t>(space)]; }
@@ -50,6 +56,7 @@ void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place plac
     }
   };
   Row* rows = &access.data[first];
+  if (bytes == 4) return each([&](u32 lane) { std::memcpy(&rows[0][lane], place(lane), 4); });
   if (bytes == 1) return each([&](u32 lane) { rows[0][lane] = *place(lane); });
   if (bytes == 2) return each([&](u32 lane) { rows[0][lane] = place(lane)[0] | place(lane)[1] << 8; });
   if (bytes == 16 && lanes == kAllLanes) {
@@ -88,7 +95,7 @@ void store_lanes(const Access& access, LaneMask lanes, u32 first, u32 bytes, Pla
 // An atomic's operands are in rows 0 to 3; the old value replaces the first.
 template <class Place>
 void update_lanes(const Instruction& in, Space space, Access& access, LaneMask lanes, Place place) {
-  std::array<Row, Access::kMaxWords>& data = access.data;
+  Row* data = access.data;
   const auto update = [&]<class Word>(Word old) {
     for (const u32 lane : Bits(lanes)) {
       std::memcpy(&old, place(lane), sizeof old);

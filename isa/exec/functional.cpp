@@ -38,8 +38,8 @@ void in_global(const Instruction& in, const GlobalMemory& memory, Access& access
     for (u32 lane = 0; lane < kWarpLanes; ++lane) scattered |= access.address[lane] - access.address[0] - u64{4} * lane;
     if (!scattered && access.in(Space::Global) == kAllLanes && in.kind != Kind::Atomic) {
       u8* start = host + (access.address[0] - first);
-      in.kind == Kind::Store ? std::memcpy(start, access.data.data(), sizeof(Row))
-                             : std::memcpy(access.data.data(), start, sizeof(Row));
+      in.kind == Kind::Store ? std::memcpy(start, access.data, sizeof(Row))
+                             : std::memcpy(access.data, start, sizeof(Row));
       return;
     }
     return perform(in, Space::Global, access, [&](u32 lane) { return host + (access.address[lane] - first); });
@@ -193,7 +193,8 @@ class Executor {
   std::vector<Storage> storage_;
   std::vector<u32> free_storage_;
   LaneMask no_predicates_ = kAllLanes;  // marks a warp that has no storage yet
-  Access access_{};
+  std::array<Row, Access::kMaxWords> access_rows_{};
+  Access access_{.data = access_rows_.data()};
   u64 instructions_ = 0;
 };
 

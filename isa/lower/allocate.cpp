@@ -205,8 +205,12 @@ RegisterCounts allocate_registers(Context& context, RegisterCounts callees, bool
   const Function unspilled = function;
   for (u32 registers = std::min(limit, pressure - 1), step = 0;; registers -= std::min(registers, 1 + step++ / 3)) {
     spill(context, registers);
-    hide_latencies(context, registers);
-    if (fits(registers ? limit : kNowhere, 0)) return counts;
+    const Function spilled = function;
+    for (const u32 margin : {0, 2}) {
+      hide_latencies(context, registers - std::min(registers, margin));
+      if (fits(registers ? limit : kNowhere, 0)) return counts;
+      function = spilled;
+    }
     function = unspilled;
   }
 }

@@ -58,7 +58,7 @@ void load_scalar_operands(Context& context);
 
 void schedule(Context& context);
 // The second half of `schedule`, with the number of registers given.
-void hide_latencies(Context& context, u32 registers);
+void hide_latencies(Context& context, u32 registers, u32 kept_for_addresses = 0);
 void balance_units(Context& context);
 
 // Gives each variable a register of its own.

@@ -39,7 +39,8 @@ Indices block_pressures(const Context& context, const Liveness& liveness) {
 u32 register_target(const Context& context, u32 pressure) {
   // Each is the most that some number of warps on a scheduler leaves for a thread.
   constexpr std::array kSteps{32U, 40U, 48U, 56U, 64U, 72U, 80U, 96U, 128U, 168U};
-  const auto* step = std::ranges::lower_bound(kSteps, pressure + kReservedRegisters);
+  const auto* step =
+      std::ranges::lower_bound(kSteps, std::max(pressure + kReservedRegisters, context.target.free_registers));
   return step == kSteps.end() ? context.register_limit : std::min(*step - kReservedRegisters, context.register_limit);
 }
 

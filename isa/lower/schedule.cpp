@@ -14,6 +14,11 @@ constexpr u32 kGuardLatency = 9;  // a guard is needed this much earlier than a 
 constexpr u32 kWidestMargin = 3;
 constexpr u32 kMissLatency = 300;  // what a global load is expected to take
 
+bool may_miss(const Instruction& in) {
+  return (in.unit == Unit::Memory && in.space != Space::Local) || in.unit == Unit::Texture;
+}
+bool is_slow_load(const Instruction& in) { return may_miss(in) && !in.dst.empty(); }
+
 // Counts the registers in use as instructions are issued, relative to the start of the block.
 class Tally {
  public:
@@ -121,9 +126,7 @@ class ListScheduler {
   };
 
   u32 latency(u32 at) const {
-    const Instruction& in = code_[at];
-    const bool may_miss = (in.unit == Unit::Memory && in.space != Space::Local) || in.unit == Unit::Texture;
-    return may_miss ? kMissLatency : target_.latency[static_cast<size_t>(in.unit)];
+    return may_miss(code_[at]) ? kMissLatency : target_.latency[static_cast<size_t>(code_[at].unit)];
   }
 
   u64 start_of(u32 at) const {
@@ -186,26 +189,29 @@ void reorder(Code& code, const Indices& order) {
 void schedule(Context& context) {
   std::vector<BasicBlock>& blocks = context.function.blocks;
   const Liveness liveness(context.function, FlowGraph(context.function));
+  const bool spills = std::ranges::max(block_pressures(context, liveness)) > context.register_limit;
   for (u32 block = 0; block < blocks.size(); ++block) {
     Code& code = blocks[block].code;
     const Dependences graph(context, code, liveness.out[block]);
     Indices written(code.size());
     std::iota(written.begin(), written.end(), 0);
     const Indices lazy = lazy_order(code, graph);
-    if (peak_of(graph, lazy) <= peak_of(graph, written)) reorder(code, lazy);
+    if (peak_of(graph, lazy) < peak_of(graph, written) + (spills ? 0 : 1)) reorder(code, lazy);
   }
 
   const u32 pressure = std::ranges::max(block_pressures(context, liveness)),
             target = register_target(context, pressure);
+  // Code that will spill is scheduled afterwards: the order as written keeps a value's uses close together.
+  if (pressure > context.register_limit) return;
   const std::vector<BasicBlock> frugal = blocks;
   // The allocator may need a few more registers than are ever live at once.
   for (u32 margin = 0;; ++margin, blocks = frugal) {
-    hide_latencies(context, target - margin);
+    hide_latencies(context, target - margin, getenv("AR") ? atoi(getenv("AR")) : 0);
     if (margin == kWidestMargin || pressure + margin >= target || registers_needed(context) <= target) return;
   }
 }
 
-void hide_latencies(Context& context, u32 registers) {
+void hide_latencies(Context& context, u32 registers, u32 kept_for_addresses) {
   std::vector<BasicBlock>& blocks = context.function.blocks;
   const Liveness liveness(context.function, FlowGraph(context.function));
   const std::vector<bool> is_vector = vector_variables(context);
@@ -214,7 +220,8 @@ void hide_latencies(Context& context, u32 registers) {
     if (code.size() < 2) continue;
     const Dependences graph(context, code, liveness.out[block]);
     const int live_in = std::ranges::count_if(liveness.in[block], [&](u32 variable) { return is_vector[variable]; });
-    reorder(code, ListScheduler(context.target, code, graph, int(registers) - live_in).run());
+    const int kept = std::ranges::any_of(code, is_slow_load) ? int(kept_for_addresses) : 0;
+    reorder(code, ListScheduler(context.target, code, graph, int(registers) - live_in - kept).run());
   }
 }
 

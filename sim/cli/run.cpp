@@ -21,14 +21,16 @@ int run_command(const Words& words) {
     make_folder(dump_folder);
     for (const BufferSpec& buffer : workload.buffers) check_output_path(dump_path(dump_folder, buffer));
   }
-  Simulation simulation(run, &workload);
-  WorkloadRunner runner(simulation.device(), workload);
+  auto simulation = std::make_unique<Simulation>(run, &workload);
+  WorkloadRunner runner(simulation->device(), workload);
   runner.run();
 
   std::list<OutputFile> dumps;
   if (!dump_folder.empty()) dumps = runner.dump(dump_folder);
-  const int status = simulation.finish(std::cout);
+  const int status = simulation->finish(std::cout);
   for (OutputFile& dump : dumps) dump.commit();
+  // The process ends here, and taking thousands of SystemC modules apart costs more than a small kernel does.
+  [[maybe_unused]] static Simulation* volatile left_to_the_system = simulation.release();
   return status;
 }
 

@@ -96,7 +96,7 @@ void Device::set_memory_options(DeviceAddress address, MemoryOptions options) {
 std::span<const u8> Device::view(DeviceAddress address, u64 bytes) {
   if (bytes == 0) return {};
   const u8* host = state_->locate(address, bytes);
-  if (state_->gpu) state_->gpu->before_host_read(address, bytes);
+
   return {host, bytes};
 }
 

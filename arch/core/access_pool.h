@@ -1,0 +1,32 @@
+// Recycles the accesses of warps, each with as many rows as its instruction needs: most need one, and thousands are in
+// flight.
+#pragma once
+
+#include "arch/base/arena.h"
+#include "isa/exec/access.h"
+
+namespace warpline::arch {
+
+class AccessPool {
+ public:
+  explicit AccessPool(Arena& arena) : arena_(arena) {}
+
+  isa::Access& take(u32 rows) {
+    std::vector<isa::Access*>& free = free_[rows - 1];
+    if (free.empty()) {
+      auto* fresh = new (arena_.allocate(sizeof(isa::Access) + rows * sizeof(Row), alignof(isa::Access))) isa::Access;
+      fresh->data = new (fresh + 1) Row[rows];
+      return *fresh;
+    }
+    isa::Access& access = *free.back();
+    free.pop_back();
+    return access;
+  }
+  void give_back(isa::Access& access, u32 rows) { free_[rows - 1].push_back(&access); }
+
+ private:
+  Arena& arena_;
+  std::array<std::vector<isa::Access*>, isa::Access::kMaxWords> free_;
+};
+
+}  // namespace warpline::arch

@@ -1,0 +1,131 @@
+#include "arch/core/access_timing.h"
+
+#include <utility>
+
+namespace warpline::arch {
+namespace {
+
+// Folding the upper bits in spreads every power-of-two stride over the banks.
+u32 tag_bank_of(u64 address, u32 banks) {
+  auto line = static_cast<u32>(address / kMaxLineBytes);
+  for (const u32 shift : {16, 8, 4, 2}) line ^= line >> shift;
+  return line & (banks - 1);
+}
+
+u32 count_distinct_addresses(const isa::Access& access) {
+  Row offsets;
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) offsets[lane] = access.address[lane];
+  return std::popcount(first_of_each(offsets, access.active));
+}
+
+// With a bank for each word of a line, the coalescer has found the conflicts already. Each bank's count is kept in one
+// bit of six words.
+u32 count_deepest_word(std::span<const Piece> pieces) {
+  if (pieces.size() == 1) return 1;
+  std::array<u32, 6> counts{};
+  for (const Piece& piece : pieces) {
+    u32 carry = piece.words;
+    for (u32& bits : counts) carry &= std::exchange(bits, bits ^ carry);
+  }
+  u32 deepest = 0;
+  for (u32 bit = counts.size(), banks = ~0U; bit-- > 0;) {
+    const bool reached = banks & counts[bit];
+    banks &= reached ? counts[bit] : banks;
+    deepest |= u32{reached} << bit;
+  }
+  return deepest;
+}
+
+u32 count_warps(const WaveAccess& access) { return (access.warps[0] != nullptr) + (access.warps[1] != nullptr); }
+
+}  // namespace
+
+AccessTiming::AccessTiming(const GpuConfig& config, isa::Unit unit, SharedMemory& shared)
+    : config_(config),
+      unit_(unit),
+      banks_are_words_(config.shared.banks == 32 && config.shared.bank_bytes == 4 && config.core.warps_per_wave == 1 &&
+                       config.load_store.coalescing == "sector" && config.shared.bank_rule == "paired"),
+      shared_(shared),
+      instruction_cost_(Throughput::cost_of(config.load_store.instruction_cycles)),
+      word_cost_(Throughput::cost_of(sizeof(Row) / config.load_store.return_bytes_per_cycle)),
+      texture_cost_(Throughput::cost_of(kWarpLanes / config.load_store.texture_lanes)) {}
+
+u32 AccessTiming::occupy(const WaveAccess& access, std::span<const Piece> pieces, Cycle now) {
+  if (unit_ == isa::Unit::Memory) return occupy_load_store(access, pieces, now);
+  return unit_ == isa::Unit::Texture ? occupy_texture(access, pieces, now) : occupy_constant(access, now);
+}
+
+// Tags and data are pipelined, so an instruction takes as long as the slower of the two.
+u32 AccessTiming::occupy_load_store(const WaveAccess& access, std::span<const Piece> pieces, Cycle now) {
+  const u32 passes = config_.load_store.banked_data ? count_data_passes(access, pieces) : 0;
+  const u32 tag_cycles = count_tag_cycles(pieces);
+  const Throughput::Cost data_cost =
+      std::max(passes * Throughput::kOneCycle, word_cost_ * count_warps(access) * access.any_warp().words());
+  const Cycle start = config_.shared.unified_with_l1 ? shared_.banks().reserve(now, data_cost) : now;
+  pipe_.reserve(start, std::max({instruction_cost_, data_cost, tag_cycles * Throughput::kOneCycle}));
+  const u32 replays = passes ? (passes - 1) * (1 + config_.shared.replay_latency) : 0;
+  return (start - now) + config_.load_store.latency + std::max(tag_cycles - 1, replays);
+}
+
+u32 AccessTiming::count_data_passes(const WaveAccess& access, std::span<const Piece> pieces) const {
+  const isa::Instruction& in = *access.in;
+  if (banks_are_words_ && in.bytes <= 4 && in.space == isa::Space::Global) return count_deepest_word(pieces);
+  u32 passes = 0;
+  for (const isa::Access* part : access.warps) {
+    if (!part) continue;
+    if (const LaneMask lanes = part->in(isa::Space::Global)) {
+      passes += shared_.rule().passes({part->address, lanes, part->bytes, in.kind == isa::Kind::Load}).needed;
+    }
+    if (part->in(isa::Space::Local)) passes += part->words();
+  }
+  return passes;
+}
+
+u32 AccessTiming::occupy_texture(const WaveAccess& access, std::span<const Piece> pieces, Cycle now) {
+  u32 conflicts = 0;
+  for (const isa::Access* part : access.warps) {
+    if (part && part->texels && config_.load_store.banked_data && pieces.size() >= 4) {
+      conflicts += count_quad_conflicts(*part);
+    }
+  }
+  const u32 cycles = std::max(count_tag_cycles(pieces), conflicts);
+  pipe_.reserve(now, std::max(texture_cost_ * count_warps(access), cycles * Throughput::kOneCycle));
+  return config_.load_store.texture_latency + cycles - 1;
+}
+
+u32 AccessTiming::occupy_constant(const WaveAccess& access, Cycle now) {
+  u32 passes = 0;
+  for (const isa::Access* part : access.warps) passes += part ? count_distinct_addresses(*part) : 0;
+  pipe_.reserve(now, Throughput::whole_cycles(instruction_cost_) * Throughput::kOneCycle * passes);
+  return 1 + config_.load_store.constant_replay_latency * (passes - 1);
+}
+
+u32 AccessTiming::count_tag_cycles(std::span<const Piece> pieces) const {
+  const u32 banks = config_.load_store.tag_banks;
+  if (banks == 1 || pieces.size() <= 1) return std::max<u32>(1, pieces.size());
+  std::array<u16, 32> lookups{};
+  for (const Piece& piece : pieces) ++lookups[tag_bank_of(piece.address, banks)];
+  return *std::max_element(lookups.begin(), lookups.begin() + banks);
+}
+
+// The texture unit takes four lanes at a time. Returns the cycles of the quads whose lines meet in a bank of the tags
+// or of the data.
+u32 AccessTiming::count_quad_conflicts(const isa::Access& part) const {
+  u32 cycles = 0;
+  for (u32 quad = 0; quad < kWarpLanes; quad += 4) {
+    std::array<u64, 4> lines{};
+    std::array<u8, 32> tag_banks{}, data_banks{};
+    u8 deepest = 0;
+    for (const u32 i : Bits(part.texel_lanes[0] >> quad & 15)) {
+      const u64 address = part.address[quad + i] + part.data[0][quad + i];
+      if (std::ranges::count(lines, address / kMaxLineBytes)) continue;
+      lines[i] = address / kMaxLineBytes;
+      deepest = std::max(
+          {deepest, ++tag_banks[tag_bank_of(address, config_.load_store.tag_banks)], ++data_banks[address / 4 % 32]});
+    }
+    cycles += std::ranges::count(lines, 0) < 3 ? deepest : 0;
+  }
+  return cycles;
+}
+
+}  // namespace warpline::arch

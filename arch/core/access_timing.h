@@ -1,0 +1,33 @@
+// How long a memory instruction occupies its unit, and the latency that the unit adds to that of the caches.
+#pragma once
+
+#include "arch/core/coalescer.h"
+#include "arch/core/shared_memory.h"
+
+namespace warpline::arch {
+
+class AccessTiming {
+ public:
+  AccessTiming(const GpuConfig& config, isa::Unit unit, SharedMemory& shared);
+
+  Cycle free_at() const { return pipe_.free_at(); }
+  // Returns the latency.
+  u32 occupy(const WaveAccess& access, std::span<const Piece> pieces, Cycle now);
+
+ private:
+  u32 occupy_load_store(const WaveAccess& access, std::span<const Piece> pieces, Cycle now);
+  u32 occupy_texture(const WaveAccess& access, std::span<const Piece> pieces, Cycle now);
+  u32 occupy_constant(const WaveAccess& access, Cycle now);
+  u32 count_data_passes(const WaveAccess& access, std::span<const Piece> pieces) const;
+  u32 count_tag_cycles(std::span<const Piece> pieces) const;
+  u32 count_quad_conflicts(const isa::Access& part) const;
+
+  const GpuConfig& config_;
+  isa::Unit unit_;
+  bool banks_are_words_;
+  SharedMemory& shared_;
+  Throughput::Cost instruction_cost_, word_cost_, texture_cost_;
+  Throughput pipe_;
+};
+
+}  // namespace warpline::arch

@@ -1,0 +1,145 @@
+// What a cache asks of the next level: fills and write-backs.
+#include <utility>
+
+#include "arch/memory/cache.h"
+#include "arch/policies/coalescing.h"
+
+namespace warpline::arch {
+
+// The next level puts the bytes straight into the line, where nothing reads them until the fill has come back.
+[[gnu::noinline]] void Cache::fetch(const Request& cause, Hints hints, const Lookup& where, SectorMask sectors) {
+  Line& line = *where.line;
+  // What has been written to these sectors goes down first, and so comes back with them.
+  if (holds_bytes() && line.partly_written) {
+    if (line.dirty & sectors) write_back(where.slot, where.tag);
+    written_[tags_.index_of(where.slot)] &= ~bytes_in(sectors);
+  }
+  Fill& fill = fills_.take();
+  fill.start({block_of(where.tag), sectors, Operation::Read, cause.client, cause.core, cause.origin}, bytes_in(sectors),
+             holds_bytes() ? data_at(where.slot) : nullptr, *this);
+  fill.hints = hints;
+  fill.lanes = std::bit_cast<u64>(where.slot);
+  line.pending |= sectors;
+  tags_.pin(where.slot, true);
+  // Copies are bounded by the credits of the link to the twin.
+  free_miss_registers_ -= !where.is_copy;
+  count(CacheCounter::FillSectors, count_sectors(sectors));
+  send_down(fill, where.is_copy);
+}
+
+[[gnu::noinline]] void Cache::prefetch_after(Request cause, Hints hints, u32 tag) {
+  cause.origin = isa::kNowhere;
+  for (u32 ahead = 1; ahead <= prefetch_lines_ && free_miss_registers_; ++ahead) {
+    const u64 address = u64{tag + ahead} << line_shift_;
+    // Other memory belongs to other rules: local lines are another core's, coherent ones must stay out.
+    if (cause.client == Client::Local || !memory_.is_backed(address, config_.line_bytes)) return;
+    const isa::Allocation* buffer = memory_.find(address);
+    if (buffer ? buffer->coherent || buffer->data_share : cause.client <= Client::Texture) return;
+    Lookup where = look_up(address);
+    if (where.line || !allocate(cause, hints, where)) continue;
+    where.line->prefetched = true;
+    fetch(cause, hints, where, round_sectors(1 << address / kSectorBytes % kSectorsPerBlock, config_.line_bytes));
+  }
+}
+
+void Cache::expect_answer(const Packet& packet) {
+  const Slot slot = static_cast<const Fill&>(packet).slot();
+  prefetch(&line_at(slot));
+  if (const Chain<Packet>& waiting = waiting_[tags_.index_of(slot)]; !waiting.empty()) {
+    prefetch(&waiting.back(), sizeof(Packet));
+  }
+}
+
+void Cache::complete(Packet& packet, Island& here, Cycle at) {
+  if (packet.depth > 0) return packet.respond(here, at + latency_);  // it only passed by
+  if (packet.operation == Operation::Write) {
+    auto& done = static_cast<WriteBack&>(packet);
+    done.serial = 0;
+    return write_backs_.give_back(done);
+  }
+  if (at <= now()) return take_fill(static_cast<Fill&>(packet));
+  DelayLine& way_in = packet.from_peer ? from_twin_ : from_below_;
+  way_in.push(packet, at);
+  wake_at(way_in.due());
+}
+
+void Cache::take_fill(Fill& fill) {
+  const Slot slot = fill.slot();
+  Line& line = line_at(slot);
+  line.present |= fill.sectors;
+  line.pending &= ~fill.sectors;
+  free_miss_registers_ += !fill.from_peer;
+
+  // Answers go out last, since a requester may come straight back to this cache.
+  Chain<Packet> answered, &waiting = waiting_[tags_.index_of(slot)];
+  for (Chain<Packet> waited = std::exchange(waiting, {}); !waited.empty();) {
+    Packet& packet = waited.pop();
+    packet.missing &= ~fill.sectors;
+    packet.found_in |= fill.found_in;
+    (packet.missing ? waiting : answered).push(packet);
+  }
+  fills_.give_back(fill);
+  while (!answered.empty()) answer(answered.pop(), slot);
+  if (!line.pending) tags_.pin(slot, false);
+  island().unblock();
+}
+
+[[gnu::noinline]] void Cache::write_back(Slot slot, u32 tag) {
+  Line& line = line_at(slot);
+  const SectorMask sectors = std::exchange(line.dirty, 0);
+  ByteMask bytes = bytes_in(sectors & (line.present | line.pending));
+  if (line.partly_written) bytes |= written_[tags_.index_of(slot)] & bytes_in(sectors);
+  WriteBack& packet = write_backs_.take();
+  const bool is_private = level_ == Level::L1;
+  packet.start({block_of(tag), sectors, Operation::Write, is_private ? Client::Local : Client::Global,
+                is_private ? instance_ * config_.shared_by : isa::kNowhere},
+               bytes, packet.block.data(), *this);
+  packet.serial = ++last_serial_;
+  if (holds_bytes()) copy_sectors(packet.data, data_at(slot), sectors);
+  count(CacheCounter::WriteBackSectors, count_sectors(sectors));
+  send_down(packet, false);
+}
+
+[[gnu::noinline]] void Cache::drop(Slot slot) {
+  const u32 tag = tags_.tag_at(slot);
+  tags_.remove(slot);
+  recall_copy(line_at(slot), tag);
+  if (line_at(slot).dirty) write_back(slot, tag);
+}
+
+void Cache::recall_copy(Line& line, u32 tag) {
+  if (!line.copied_by_peer) return;
+  line.copied_by_peer = false;
+  ++counters()[Counter::PeerInvalidations];
+  if (const Lookup copy = twin->look_up(u64{tag} << line_shift_, true); copy.line) twin->drop(copy.slot);
+}
+
+void Cache::send_down(Packet& packet, bool to_home) {
+  Chain<Packet>& queue = to_home ? going_across_ : going_down_;
+  if (!queue.empty()) return queue.push(packet);
+  const Cycle retry = to_home ? to_twin->offer(packet) : lower->offer(packet);
+  if (retry == kTaken) return;
+  queue.push(packet);
+  retry_at(retry);
+}
+
+void Cache::tick() {
+  for (DelayLine* way_in : {&from_below_, &from_twin_}) {
+    while (way_in->due() <= now()) take_fill(static_cast<Fill&>(way_in->pop()));
+  }
+  wake_at(std::min(from_below_.due(), from_twin_.due()));
+  const auto drain = [&](Chain<Packet>& queue, auto& port) {
+    while (!queue.empty()) {
+      Packet& packet = queue.pop();
+      if (const Cycle retry = port->offer(packet); retry != kTaken) {
+        queue.push_front(packet);
+        return retry_at(retry);
+      }
+      if (queue.empty()) island().unblock();
+    }
+  };
+  drain(going_down_, lower);
+  drain(going_across_, to_twin);
+}
+
+}  // namespace warpline::arch
