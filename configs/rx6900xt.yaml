@@ -100,6 +100,7 @@ mid:                                # AMD's L1
   read_bytes_per_cycle: 540         # [published: RRZE]
   write_bytes_per_cycle: 256        # [assumed]
   write_policy: evict               # [published: LLVM] stores pass it by
+  merges_misses: false              # [assumed] RRZE finds the L2's rate even when all cores read together
 
 crossbar: {latency: 32, request_bytes_per_cycle: 256, response_bytes_per_cycle: 256}  # [assumed]
 

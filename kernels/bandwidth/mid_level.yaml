@@ -1,4 +1,4 @@
-# Every core reads the same 64 KiB twice: too much for the first cache of an RDNA GPU, but not for its mid-level.
+# Every core reads the same 64 KiB several times: too much for the first cache of an RDNA GPU, but not for its mid-level.
 source: reread.ptx
 buffers:
   in: {type: f32, count: 16384, fill: 1}

@@ -106,12 +106,13 @@ TEST_CASE("atomics on the global data share never reach the L2, and a GPU withou
   CHECK_THROWS_WITH(finish(tickets, "v100"), Catch::Contains("data share"));
 }
 
-TEST_CASE("a mid-level cache fetches once for all the cores of a shader array") {
+TEST_CASE("a mid-level cache keeps one copy for all the cores of a shader array") {
   const Workload reread = example("bandwidth/mid_level");
   const Finished with = finish(reread, "rx5700xt"), without = finish(reread, "rx5700xt", {"mid.size_kib=0"});
-  constexpr u64 kSectors = 65536 / 32;
-  CHECK(with["l2.read_sectors"] == 4 * kSectors);
-  CHECK(without["l2.read_sectors"] > 40 * kSectors);
+  constexpr u64 kSectors = 65536 / 32, kArrays = 4;
+  CHECK(with["mid.fill_sectors"] == Approx(kArrays * kSectors).epsilon(0.05));
+  CHECK(4 * with["l2.read_sectors"] < without["l2.read_sectors"]);
+  CHECK(finish(reread, "rx5700xt", {"mid.merges_misses=true"})["l2.read_sectors"] == kArrays * kSectors);
   CHECK(with.cycles() < without.cycles());
 }
 
