@@ -37,7 +37,8 @@ void ThreadOrder::step(const isa::Warp& warp, const isa::Instruction& in, LaneMa
     case isa::Kind::Collective: return collect(warp, in, lanes);
     case isa::Kind::Fence: return publish(warp.index, state.fenced);
     case isa::Kind::Exit:
-      // A barrier does not wait for a warp that has gone.
+      // A barrier of the whole block counts a warp that has gone as having arrived, unless it has opened already.
+      leave_released_barriers();
       return publish(warp.index, exited_);
     default:
       // The matrix instructions are for the whole warp at once.
@@ -78,19 +79,23 @@ void ThreadOrder::leave_barrier_if_released(u32 warp) {
   const auto is_held = [](const isa::Path& path) { return path.wait == isa::Path::Wait::Barrier; };
   if (std::ranges::any_of(block_.warps[warp]->flow.parked(), is_held)) return;
   learn(warp, barriers_[*barrier]);
-  learn(warp, exited_);
+  if (warps_[warp].awaits_whole_block) learn(warp, exited_);
   barrier.reset();
+}
+
+void ThreadOrder::leave_released_barriers() {
+  for (u32 warp = 0; warp < warps_.size(); ++warp) leave_barrier_if_released(warp);
 }
 
 void ThreadOrder::arrive(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes) {
   const u32 number = warp.row(in.src[0])[std::countr_zero(lanes)];
   if (number >= barriers_.size()) return;  // it is about to fault
   // Warps that the barrier has let go, but that have not moved yet, must not learn of its next round.
-  if (block_.barriers[number].arrived == 0) {
-    for (u32 other = 0; other < warps_.size(); ++other) leave_barrier_if_released(other);
-  }
+  if (block_.barriers[number].arrived == 0) leave_released_barriers();
   publish(warp.index, barriers_[number]);
-  if (!in.has("arrive")) warps_[warp.index].barrier = number;
+  if (in.has("arrive")) return;
+  warps_[warp.index].barrier = number;
+  warps_[warp.index].awaits_whole_block = warp.row(in.src[1])[std::countr_zero(lanes)] == 0;
 }
 
 void ThreadOrder::collect(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes) {

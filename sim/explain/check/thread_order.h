@@ -34,6 +34,7 @@ class ThreadOrder {
     Clock fenced;                                       // what its last fence made ready to publish
     std::unique_ptr<std::array<Row, kWarpLanes>> lane;  // what each lane knows of each other, beyond `known`
     std::optional<u32> barrier;                         // that it waits at
+    bool awaits_whole_block = false;                    // there, and not a given number of threads
     std::optional<u64> polled;                          // a global flag, whose value arrives after the load issues
   };
 
@@ -41,6 +42,7 @@ class ThreadOrder {
   void learn(u32 warp, const Clock& from);
   void learn_from(u32 warp, u64 address);
   void leave_barrier_if_released(u32 warp);
+  void leave_released_barriers();
   void arrive(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes);
   void converge(const isa::Warp& warp, LaneMask lanes, LaneMask members);
   void collect(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes);

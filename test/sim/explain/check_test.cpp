@@ -95,6 +95,8 @@ TEST_CASE("barriers order shared accesses") {
   CHECK(findings_of(kFilled + hand_over) == kClean);
   CHECK(findings_of(kFilled + "@!%low bra TAKE; bar.arrive 1, 64;" + kPut + "ret; TAKE: bar.sync 1, 64;" + kGet) ==
         kRace);
+  CHECK(findings_of(kFilled + "@!%low bra TAKE; bar.arrive 1, 64;" + kPut +
+                    "ret; TAKE: nanosleep.u32 2000; bar.sync 1, 64;" + kGet) == kRace);
   CHECK(findings_of(kFilled + kPut + "selp.u32 %r0, 1, 2, %low; bar.sync %r0, 32;" + kGet) == kRace);
 }
 
