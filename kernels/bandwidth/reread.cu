@@ -70,7 +70,7 @@ extern "C" __global__ void __launch_bounds__(1024, 2)
   if (sum != 0) *sums = sum;
 }
 
-// The lanes are `stride` words apart, and every load hits.
+// The lanes are `stride` words apart, and every load hits. A pass is 32 loads.
 extern "C" __global__ void reread_strided(const float* in, int stride, int passes, float* sums, unsigned* cycles) {
   const float* at = in + threadIdx.x % 64 * stride;
   unsigned began = 0;
@@ -78,9 +78,9 @@ extern "C" __global__ void reread_strided(const float* in, int stride, int passe
 #pragma unroll 1
   for (int pass = 0; pass <= passes; ++pass) {
     if (pass == 1) __syncthreads(), began = clock();
-    sum += at[0] * at[4] + at[8] * at[12] + at[16] * at[20] + at[24] * at[28];
-    asm volatile("" : "+l"(at)::"memory");
-    if (sum != 0) *sums = sum;
+#pragma unroll
+    for (int i = 0; i < 128; i += 8) sum += at[i] * at[i + 4];
+    if (sum != 0) *sums = sum;  // never, but it keeps the loads in the loop
   }
   __syncthreads();
   if (threadIdx.x == 0) *cycles = unsigned(clock()) - began;
