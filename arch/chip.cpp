@@ -74,13 +74,12 @@ Chip::~Chip() {
   for (std::shared_ptr<void>& object : owned_) object.reset();
 }
 
-MemoryPort& Chip::add_cache(Level level, Island& island, MemoryPort& lower) {
+MemoryPort& Chip::add_cache(Level level, u32 instance, Island& island, MemoryPort& lower) {
   if (config_.cache(level).size_kib == 0) return lower;
-  std::vector<Cache*>& instances = caches[at(level)];
-  const Cache::Role role{config_, memory_, level, static_cast<u32>(instances.size()), &map_};
-  Cache& cache = own<Cache>(numbered(name_of(level), instances.size()).c_str(), island, role);
+  const Cache::Role role{config_, memory_, level, instance, &map_};
+  Cache& cache = own<Cache>(numbered(name_of(level), instance).c_str(), island, role);
   cache.lower(lower);
-  instances.push_back(&cache);
+  caches[at(level)].push_back(&cache);
   return cache;
 }
 
@@ -93,7 +92,7 @@ void Chip::add_channel(u32 channel, Island& island, const MemoryFactory& foreign
   } else {
     bridge.socket(own<DramChannel>("dram", island, config_, map_, clock, channel).socket);
   }
-  MemoryPort& last_level = add_cache(Level::L3, island, bridge);
+  MemoryPort& last_level = add_cache(Level::L3, channel, island, bridge);
   if (cpu_base_) {
     cpus.push_back(&own<CpuTraffic>("cpu", island, config_, map_, channel, cpu_base_));
     cpus.back()->lower(last_level);
@@ -101,8 +100,8 @@ void Chip::add_channel(u32 channel, Island& island, const MemoryFactory& foreign
   const u32 sources = config_.crossbar.arbitration == "round_robin" ? config_.clusters : 1;
   for (u32 slice = 0; slice < config_.l2.slices / config_.dram.channels; ++slice) {
     auto& inlet = own<Inlet>(numbered("crossbar_inlet", slice).c_str(), island, sources);
-    inlet.target(add_cache(Level::L2, island, last_level));
-    if (config_.crossbar.merge_limit > 1) inlet.merger.emplace(config_.crossbar, island.arena);
+    inlet.target(add_cache(Level::L2, slice_inlets_.size(), island, last_level));
+    if (config_.crossbar.merge_limit > 1) inlet.merger.emplace(config_, island.arena);
     slice_inlets_.push_back(&inlet);
   }
 }
@@ -129,7 +128,7 @@ void Chip::add_cluster(u32 cluster) {
     Island& island = engine.add_island(kClusterCaches);
     auto& link = own<Link>("link", island, kNextDoor, ends);
     auto& inlet = own<Inlet>("inlet", island);
-    inlet.target(add_cache(Level::ClusterConstant, island, add_cache(Level::Mid, island, link)));
+    inlet.target(add_cache(Level::ClusterConstant, cluster, island, add_cache(Level::Mid, cluster, island, link)));
     ends.cluster_caches = &inlet;
     ends.caches_take_data = config_.mid.size_kib > 0;
   }
@@ -146,7 +145,7 @@ void Chip::add_core_group(u32 group, const Link::Ends& ends) {
   for (u32 id = group * size; id < std::min(config_.cores, (group + 1) * size); ++id) {
     for (const Level level : {Level::L1, Level::Texture, Level::Constant, Level::Instruction}) {
       if (!first[at(level)] || id % config_.cache(level).shared_by == 0)
-        first[at(level)] = &add_cache(level, island, link);
+        first[at(level)] = &add_cache(level, id / config_.cache(level).shared_by, island, link);
     }
     Core& core = *(cores[id] = &own<Core>(numbered("core", id).c_str(), island, config_, id, dispatcher));
     core.memory.load_store.cache(*first[at(Level::L1)]);

@@ -39,7 +39,7 @@ class Chip : public sc_core::sc_module {
     return *object;
   }
   // Returns the port that leads there: the cache's, or `lower` if the GPU has no such cache.
-  MemoryPort& add_cache(Level level, Island& island, MemoryPort& lower);
+  MemoryPort& add_cache(Level level, u32 instance, Island& island, MemoryPort& lower);
   void add_channel(u32 channel, Island& island, const MemoryFactory& foreign_memory);
   void join_partitions();
   void add_cluster(u32 cluster);

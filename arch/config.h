@@ -55,6 +55,7 @@ struct L2Config : CacheConfig {
   u32 partition_latency = 80;
   double partition_bytes_per_cycle = 32;
   double atomic_cycles = 2;
+  double partial_write_cycles = 0;
   bool texture_only = false;
 };
 
@@ -147,6 +148,7 @@ struct CrossbarConfig : LinkConfig {
   std::string arbitration = "oldest";
   u32 merge_limit = 1;
   u32 merge_cycles = 100;
+  u32 merge_cores = 1;
 };
 
 struct TlbConfig {

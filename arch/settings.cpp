@@ -171,6 +171,7 @@ void declare_l2(Declarations& d, L2Config& c) {
   d.latency("partition_latency", c.partition_latency, "from one partition to the other, each way", kLeastLinkLatency);
   d.rate("partition_bytes_per_cycle", c.partition_bytes_per_cycle, "bytes", "between the partitions, for one slice and direction");
   d.rate("atomic_cycles", c.atomic_cycles, "cycles", "between two updates of one line; each covers a sector, and lanes with the same word take turns");
+  d.number("partial_write_cycles", c.partial_write_cycles, 0, kMostCycles, "cycles", "more of the home slice's time for a write that covers part of a sector: the line is read first, to renew its check bits");
   d.flag("texture_only", c.texture_only, "global and local accesses go around it");
 }
 
@@ -209,7 +210,8 @@ void declare_dram(Declarations& d, DramConfig& c) {
 void declare_memory_side(Declarations& d, GpuConfig& c) {
   declare_link(d, "crossbar", c.crossbar);
   d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
-  d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors, from one cluster, that a slice can serve as one");
+  d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors that a slice can serve as one");
+  d.number("merge_cores", c.crossbar.merge_cores, 1, 1024, "cores", "of one cluster, whose reads can be merged with each other");
   d.latency("merge_cycles", c.crossbar.merge_cycles, "after a slice has taken a read, for which others can still join it");
   declare_l2(d, c.l2);
   declare_cache(d, Level::L3, c.l3);

@@ -7,8 +7,8 @@ cores: 132                          # [published: HOP]
 clusters: 8                         # [published: HOP]
 
 dispatch:
-  launch_overhead: 4150             # [measured] probes/empty_1x32, less the time that its one warp takes here
-  latency: 64                       # [assumed]
+  launch_overhead: 4130             # [measured] probes/empty_1x32, less the time that its one warp takes here
+  latency: 200                      # [assumed] it brings short blocks near their measured occupancy
   block_cycles: 1.19                # [measured] probes/empty_32768x32
   warp_cycles: 1                    # [assumed]
 
@@ -125,8 +125,9 @@ crossbar:
   latency: 64                       # [assumed] a part of the L2's measured latency
   request_bytes_per_cycle: 512      # [assumed]
   response_bytes_per_cycle: 512     # [assumed]
-  merge_limit: 2                    # [measured] apps/convolve_cg
-  merge_cycles: 100                 # [measured] apps/gather_cg
+  merge_limit: 2                    # [measured] apps/convolve_cg: half the sectors reach the L2
+  merge_cycles: 170                 # [measured] apps/gather_cg: 9% of random reads meet another
+  merge_cores: 18                   # [measured] apps/binary_search_cg: a whole cluster
 
 l2:
   size_kib: 51200                   # [published: SIM]
@@ -143,6 +144,7 @@ l2:
   requests_per_cycle: 0.883         # [measured] one in each cycle of the L2's clock
   read_bytes_per_cycle: 56.5        # [measured] 64 in each
   write_bytes_per_cycle: 28.3       # [measured] 32 in each
+  partial_write_cycles: 0.9         # [measured] apps/transpose_naive, apps/strided_write_8
   atomic_cycles: 2                  # [measured] probes/atomic_global
 
 dram:

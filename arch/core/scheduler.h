@@ -35,6 +35,7 @@ class Scheduler : public Module {
   Stamp execute(Wave& wave, const WaveLanes& lanes, Stamp next);
   Stamp execute_control(Wave& wave, const WaveLanes& lanes, Stamp next);
   void time_results(Wave& wave);
+  void pass_through_shared(Wave& wave, u32 warps);
   void occupy_pipe(size_t pipe, Throughput::Cost cost);
   void keep_busy(size_t unit, Cycle until) {
     unit_free_at_[unit] = until;

@@ -58,7 +58,8 @@ Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
     }
     time_results(wave);
   } else if (!any) {
-    // Only its issue slot is spent.
+    // The guard is applied in the unit, so the way there and back is not saved.
+    if (in.is_access()) pass_through_shared(wave, 1);
   } else if (in.is_access()) {
     if (core_.memory.access(wave, lanes)) next = Stamp::pending(Stall::Fence);
   } else if (step.kind == Kind::CopyCommit) {
@@ -109,17 +110,19 @@ void Scheduler::receive(const Message& message) { resume(*waves_[message.number]
 
 void Scheduler::time_results(Wave& wave) {
   const Step& step = *wave.step;
-  if (step.unit == isa::Unit::Shared) {
-    const auto [start, ready] = core_.shared.exchange(std::popcount(wave.issuing));
-    queued_for_shared(start);
-    return wave.set_results(step, {ready, Stall::SharedMemory});
-  }
+  if (step.unit == isa::Unit::Shared) return pass_through_shared(wave, std::popcount(wave.issuing));
   const auto unit = static_cast<size_t>(step.unit);
   occupy_pipe(unit, step.cost);
   if (step.shared_pipe_cost) occupy_pipe(shared_pipe_[unit], step.shared_pipe_cost);
   const bool follows = last_wave_ == &wave && last_step_ + 1 == &step;
   const u32 collecting = registers_.collect(step.bank_reads[follows], wave.slot);
   wave.set_results(step, {now() + step.latency + collecting, Stall::Dependency});
+}
+
+void Scheduler::pass_through_shared(Wave& wave, u32 warps) {
+  const auto [start, ready] = core_.shared.exchange(warps);
+  queued_for_shared(start);
+  wave.set_results(*wave.step, {ready, Stall::SharedMemory});
 }
 
 void Scheduler::occupy_pipe(size_t pipe, Throughput::Cost cost) {

@@ -37,6 +37,7 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
   request_cost_ = Throughput::cost_of(1 / config_.requests_per_cycle);
   read_cost_ = Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle);
   write_cost_ = Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle);
+  partial_write_cost_ = level_ == Level::L2 ? Throughput::cost_of(gpu_.l2.partial_write_cycles) : 0;
   if (holds_bytes()) data_ = arena().zeroed<BlockData>(tags_.capacity());
   if (level_ == Level::L2) updated_until_ = arena().zeroed<Cycle>(tags_.capacity());
 }
@@ -177,6 +178,7 @@ bool Cache::read(Packet& packet, Lookup& where) {
     return true;
   }
   where.line->dirty |= packet.sectors;
+  if (packet.bytes != bytes_in(packet.sectors)) port_.reserve(now(), partial_write_cost_);
   const SectorMask partial = packet.sectors & ~where.line->present & ~where.line->pending;
   if (partial && config_.fill_on_write && free_miss_registers_) fetch(packet, packet.hints, where, partial);
   packet.respond(island(), now() + latency_);

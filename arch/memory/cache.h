@@ -112,7 +112,7 @@ class Cache final : public Module, public MemoryPort, private Requester {
   Level level_;
   bool writes_back_, write_evicts_, has_local_lines_ = false;
   u32 line_shift_, fetch_bytes_, latency_, free_miss_registers_, prefetch_lines_;
-  Throughput::Cost request_cost_, read_cost_, write_cost_;
+  Throughput::Cost request_cost_, read_cost_, write_cost_, partial_write_cost_;
   Throughput port_;
   Chain<Packet> going_down_, going_across_;
   u64* counts_;

@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kWindow = 192;   // instructions that are considered at once
 constexpr u32 kGuardLatency = 9;  // a guard is needed this much earlier than a source
 constexpr u32 kWidestMargin = 3;
+// A load reads its address some time after it issues, so ptxas keeps fewer in flight than the registers would hold.
+constexpr u32 kAddressesInFlight = 4;
 constexpr u32 kMissLatency = 300;  // what a global load is expected to take
 
 bool may_miss(const Instruction& in) {
@@ -206,7 +208,7 @@ void schedule(Context& context) {
   const std::vector<BasicBlock> frugal = blocks;
   // The allocator may need a few more registers than are ever live at once.
   for (u32 margin = 0;; ++margin, blocks = frugal) {
-    hide_latencies(context, target - margin, getenv("AR") ? atoi(getenv("AR")) : 0);
+    hide_latencies(context, target - margin, kAddressesInFlight);
     if (margin == kWidestMargin || pressure + margin >= target || registers_needed(context) <= target) return;
   }
 }
