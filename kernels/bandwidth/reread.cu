@@ -79,8 +79,11 @@ extern "C" __global__ void reread_strided(const float* in, int stride, int passe
   for (int pass = 0; pass <= passes; ++pass) {
     if (pass == 1) __syncthreads(), began = clock();
 #pragma unroll
-    for (int i = 0; i < 128; i += 8) sum += at[i] * at[i + 4];
-    if (sum != 0) *sums = sum;  // never, but it keeps the loads in the loop
+    for (int repeat = 0; repeat < 4; ++repeat) {
+      for (int i = 0; i < 32; i += 8) sum += at[i] * at[i + 4];
+      if (sum != 0) *sums = sum;  // never, but with the next line it makes the compilers load again
+      asm volatile("" ::: "memory");
+    }
   }
   __syncthreads();
   if (threadIdx.x == 0) *cycles = unsigned(clock()) - began;

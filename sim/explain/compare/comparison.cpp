@@ -78,8 +78,9 @@ std::vector<TableRow> comparison_table(const std::vector<Measurement>& measureme
   add("texels read", [](M m) { return with_commas(m.totals[Counter::Texels]); });
   add("texels fetched", [](M m) { return with_commas(m.totals[Counter::TexelMisses]); });
   add("texel hit rate", [](M m) {
-    const u64 texels = m.totals[Counter::Texels];
-    return percent(texels - std::min(texels, m.totals[Counter::TexelMisses]), texels);
+    // It means nothing once sectors bring in more texels than are read.
+    const u64 read = m.totals[Counter::Texels], fetched = m.totals[Counter::TexelMisses];
+    return fetched > read ? "-" : percent(read - fetched, read);
   });
   for (const Level level : {Level::Texture, Level::Mid, Level::L2, Level::L3}) add_hit_rate(level);
   add("sectors for each load",
