@@ -127,7 +127,6 @@ struct LoadStoreConfig {
   u32 constant_replay_latency = 2;
   u32 tag_banks = 1;
   bool banked_data = false;
-  bool in_order = false;
   double return_bytes_per_cycle = 128;
   u32 texture_latency = 60;
   double texture_lanes = 4;

@@ -126,7 +126,6 @@ void declare_load_store(Declarations& d, LoadStoreConfig& c) {
   d.latency("constant_replay_latency", c.constant_replay_latency, "that each further address adds to a load from constant memory");
   d.number("tag_banks", c.tag_banks, 1, 32, "", "lines that can be looked up in one cycle, if they lie in different banks; a power of two");
   d.flag("banked_data", c.banked_data, "global accesses meet the same bank conflicts as shared ones");
-  d.flag("in_order", c.in_order, "a unit's loads finish in the order they began, so a hit waits behind a miss");
   d.rate("return_bytes_per_cycle", c.return_bytes_per_cycle, "bytes", "between the unit and the registers");
   d.latency("texture_latency", c.texture_latency, "that a texture fetch takes beyond the caches", 1);
   d.rate("texture_lanes", c.texture_lanes, "lanes", "that the texture unit samples in one cycle");

@@ -48,7 +48,7 @@ registers:
   operand_reuse: true               # [published: HUE]
 
 shared:
-  sizes_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]  # [published: OCC]
+  sizes_kib: [16, 32, 64, 100, 132, 164, 196, 228]  # [published: OCC] but for 0 and 8: asked for 0, the driver gave 16
   default_kib: 32                   # [measured] the driver's choice
   unified_with_l1: true             # [published: HOP]
   allocation_unit: 128              # [published: OCC]
@@ -86,7 +86,7 @@ l1:
   write_policy: through             # [published: SIM]
   write_allocate: true              # [measured] litmus/store_then_plain
   local_write_back: false           # [measured] apps/spill_24: every local store reaches the L2
-  reserved_kib: 4                   # [measured] probes/chase_224k
+  reserved_kib: 7                   # [measured] apps/gather_wide_carveout_132, apps/gather_wide_carveout_228
 
 constant:
   size_kib: 2                       # [published: MT]

@@ -62,7 +62,7 @@ u32 AccessTiming::occupy_load_store(const WaveAccess& access, std::span<const Pi
   const Throughput::Cost data_cost =
       std::max(passes * Throughput::kOneCycle, word_cost_ * count_warps(access) * access.any_warp().words());
   const Cycle start = config_.shared.unified_with_l1 ? shared_.banks().reserve(now, data_cost) : now;
-  pipe_.reserve(start, std::max({instruction_cost_, data_cost, tag_cycles * Throughput::kOneCycle}));
+  pipe_.reserve(now, std::max({instruction_cost_, data_cost, tag_cycles * Throughput::kOneCycle}));
   const u32 replays = passes ? (passes - 1) * (1 + config_.shared.replay_latency) : 0;
   return (start - now) + config_.load_store.latency + std::max(tag_cycles - 1, replays);
 }

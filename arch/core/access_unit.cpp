@@ -12,7 +12,6 @@ AccessUnit::AccessUnit(const sc_core::sc_module_name& name, Island& island, cons
                        u32 core, Owner& owner, SharedMemory& shared)
     : Module(name, island),
       unit_(unit),
-      in_order_(config.load_store.in_order && unit != Unit::Constant),
       free_requests_(config.load_store.max_outstanding),
       owner_(owner),
       coalescer_(config, unit, core),
@@ -35,9 +34,8 @@ void AccessUnit::tick() {
     pieces_.clear();
     sent_ = 0;
     queue_.pop();
-    if (in_order_ && access.operation() == Operation::Read) returning_.push(access);
     owner_.left_queue(access);
-    if (--access.unanswered == 0) finish(access);
+    if (--access.unanswered == 0) owner_.answered(access);
   }
 }
 
@@ -168,16 +166,7 @@ void AccessUnit::complete(WaveAccess& access, LanePacket& packet, Cycle at) {
   packets_.give_back(packet);
   ++free_requests_;
   if (std::exchange(is_full_, false)) wake_at(now() + 1);
-  if (--access.unanswered == 0) finish(access);
-}
-
-void AccessUnit::finish(WaveAccess& access) {
-  if (!in_order_ || access.operation() != Operation::Read) return owner_.answered(access);
-  while (!returning_.empty() && returning_.front().unanswered == 0) {
-    WaveAccess& oldest = returning_.pop();
-    last_return_ = oldest.ready = std::max(oldest.ready, last_return_);
-    owner_.answered(oldest);
-  }
+  if (--access.unanswered == 0) owner_.answered(access);
 }
 
 void WaveAccess::complete(Packet& packet, Island&, Cycle at) {

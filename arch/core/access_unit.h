@@ -44,15 +44,13 @@ class AccessUnit : public Module {
   void take_hit(WaveAccess& access, const Piece& piece, const MemoryPort::Hit& hit);
   void take_answer(WaveAccess& access, const Packet& packet, Cycle at);
   void complete(WaveAccess& access, LanePacket& packet, Cycle at);
-  void finish(WaveAccess& access);
 
   isa::Unit unit_;
-  bool in_order_, is_full_ = false;
+  bool is_full_ = false;
   u32 free_requests_;
   Owner& owner_;
   const Job* job_ = nullptr;
-  Chain<WaveAccess> queue_, returning_;
-  Cycle last_return_ = 0;
+  Chain<WaveAccess> queue_;
   std::vector<Piece> pieces_;  // of the instruction at the head, once it has begun
   size_t sent_ = 0;
   LanePacket* refused_ = nullptr;

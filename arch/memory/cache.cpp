@@ -171,7 +171,7 @@ bool Cache::read(Packet& packet, Lookup& where) {
   } else if (allocates && !allocate(packet, packet.hints, where) && keeps && !packet.from_peer) {
     return false;
   }
-  accept(packet, hits);
+  accept(packet, hits, where.is_copy && !where.line);
   if (where.line) merge_write(packet, where);
   if (!where.line || !keeps) {
     send_down(packet, where.is_copy);
