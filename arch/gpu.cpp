@@ -148,6 +148,8 @@ LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
                             options.carveout_kib});
   const Job job(config, launch, occupancy, simulation.place(program, occupancy));
 
+  constexpr u64 kManyWarps = 1024;
+  if (launch.grid.volume() * launch.warps_per_block() >= kManyWarps) chip.engine.arena.use_huge_pages();
   simulation.kernel.make_current();
   simulation.blocks_reported = 0;
   simulation.calls_host = std::ranges::count(program.code, isa::Kind::System, &isa::Instruction::kind) > 0;

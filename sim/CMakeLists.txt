@@ -24,8 +24,6 @@ target_link_libraries(warpline PRIVATE warpline_cli)
 set_target_properties(warpline PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These add to the targets above.
-foreach(part explain sweep cuda)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()
+add_subdirectory(explain)
+add_subdirectory(sweep)
+add_subdirectory(cuda)

@@ -30,7 +30,7 @@ Engine::Engine(const sc_core::sc_module_name& name, const Routes& routes, double
 Island& Engine::add_island(Stage stage) {
   Members& members = stages_[stage];
   members.due.push_back(kNever);
-  return members.islands.emplace_back(stage, members.islands.size(), routes_, audience, arena_);
+  return members.islands.emplace_back(stage, members.islands.size(), routes_, audience, arena);
 }
 
 void Engine::run(u32 threads, const std::function<void()>& between_rounds) {

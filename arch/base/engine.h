@@ -35,6 +35,7 @@ class Engine : public sc_core::sc_module {
   // Adds up the islands' counters, and clears them.
   Counters take_counters();
 
+  Arena arena;
   Audience audience;
   bool reverse_order = false;
   Cycle longest_lead = 1024;  // of any island over `now`
@@ -58,7 +59,6 @@ class Engine : public sc_core::sc_module {
   void work(u32 worker);
   void hand_over(Island& from);
 
-  Arena arena_;
   Routes routes_;
   Cycle now_ = 0;
   sc_core::sc_time period_;

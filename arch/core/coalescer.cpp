@@ -61,7 +61,7 @@ Coalescer::Coalescer(const GpuConfig& config, Unit unit, u32 core)
 void Coalescer::split(const WaveAccess& access, const isa::Launch& launch, std::vector<Piece>& pieces) const {
   const Client client = unit_ == Unit::Constant ? Client::Constant : Client::Global;
   Piece like{{0, 0, access.operation(), client, core_, access.in->origin}};
-  if (const u32 texels = access.any_warp().texels) {
+  if (const u8 texels = access.any_warp().texels) {
     like.client = Client::Texture;
     for (; like.row < texels; ++like.row) split_texels(access, like, pieces);
     return;
@@ -72,7 +72,8 @@ void Coalescer::split(const WaveAccess& access, const isa::Launch& launch, std::
   split_space(access, launch, like, pieces);
   like.space = Space::Local;
   like.client = Client::Local;
-  for (; like.row < access.any_warp().words(); ++like.row) split_space(access, launch, like, pieces);
+  for (const u8 words = access.any_warp().words(); like.row < words; ++like.row)
+    split_space(access, launch, like, pieces);
 }
 
 void Coalescer::split_space(const WaveAccess& access, const isa::Launch& launch, Piece like,

@@ -21,7 +21,7 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
       bytes_(instance_bytes(role.gpu, level_)),
       tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes, arena()),
       waiting_(arena().zeroed<Chain<Packet>>(tags_.capacity())),
-      written_(arena().zeroed<ByteMask>(tags_.capacity())),
+      written_(arena().sparse<ByteMask>(tags_.capacity())),
       gpu_(role.gpu),
       config_(role.gpu.cache(level_)),
       memory_(role.memory),
@@ -38,8 +38,8 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
   read_cost_ = Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle);
   write_cost_ = Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle);
   partial_write_cost_ = level_ == Level::L2 ? Throughput::cost_of(gpu_.l2.partial_write_cycles) : 0;
-  if (holds_bytes()) data_ = arena().zeroed<BlockData>(tags_.capacity());
-  if (level_ == Level::L2) updated_until_ = arena().zeroed<Cycle>(tags_.capacity());
+  if (holds_bytes()) data_ = arena().sparse<BlockData>(tags_.capacity());
+  if (level_ == Level::L2) updated_until_ = arena().sparse<Cycle>(tags_.capacity());
 }
 
 [[gnu::flatten]] Cycle Cache::offer(Packet& packet) {

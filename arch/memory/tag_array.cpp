@@ -9,7 +9,7 @@ TagArray::TagArray(const CacheConfig& config, u32 most_sets, Arena& arena)
       placement_(config.indexing, most_sets),
       policy_(Registry<Replacement>::make(config.replacement, config)),
       sets_(arena.zeroed<std::byte>(size_t{most_sets} * set_bytes_)),
-      priorities_(arena.zeroed<SetPriorities>(most_sets)) {}
+      priorities_(arena.sparse<SetPriorities>(most_sets)) {}
 
 TagArray::Slot TagArray::make_room(u32 set) {
   const SetState& state = state_of(set);

@@ -62,7 +62,10 @@ class Hoister {
         for (const Operand result : in.dst) growth += context_.is_vector(result);
         for_each_read(in, [&](Operand use) { growth -= context_.is_vector(use) && uses_[use.index] == 1; });
         if (growth > 0 && pressure + added + growth > budget_) continue;
-        if (context_.is_uniform(in.dst[0]) && (uniforms += in.dst.size()) > kMostUniforms) continue;
+        if (context_.is_uniform(in.dst[0])) {
+          uniforms += in.dst.size();
+          if (uniforms > kMostUniforms) continue;
+        }
         if (in.dst[0].is_predicate() && !in.is("step") && ++predicates > kMostPredicates) continue;
         added += growth;
         for (const Operand result : in.dst) home_[result.index] = preheader;

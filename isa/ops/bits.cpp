@@ -162,7 +162,9 @@ void bind_nth_set_bit(Instruction& in) {
     if (offset == 0) return base < 32 && (mask >> base & 1) ? base : ~0U;
     const s32 step = offset > 0 ? 1 : -1;
     for (u32 position = base; position < 32; position += step) {
-      if ((mask >> position & 1) && (offset -= step) == 0) return position;
+      if (!(mask >> position & 1)) continue;
+      offset -= step;
+      if (offset == 0) return position;
     }
     return ~0U;
   });

@@ -37,7 +37,7 @@ T extreme(bool is_min, T a, T b) {
   using Word = std::conditional_t<sizeof(T) == 8, u64, u32>;
   const Word x = std::bit_cast<Word>(a), y = std::bit_cast<Word>(b);
   const T tie = std::bit_cast<T>(is_min ? x | y : x & y);
-  const T better = (is_min ? a < b : a > b) | (b != b) ? a : b;
+  const T better = ((is_min ? a < b : a > b) | std::isnan(b)) ? a : b;
   return a == b ? tie : better;
 }
 

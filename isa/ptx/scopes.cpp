@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include <algorithm>
 #include <charconv>
 
@@ -62,12 +64,12 @@ const Variable* Scopes::declaration_in(const Scope& scope, std::string_view name
 }
 
 Scopes::Meaning Scopes::find(std::string_view name) {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto known = scope->registers.find(name); known != scope->registers.end()) return {known->second};
-    const Variable* declared = declaration_in(*scope, name);
+  for (auto& scope : std::views::reverse(scopes_)) {
+    if (const auto known = scope.registers.find(name); known != scope.registers.end()) return {known->second};
+    const Variable* declared = declaration_in(scope, name);
     if (!declared) continue;
     if (declared->storage != Variable::Storage::Register) return {{}, declared};
-    std::vector<Register>& made = scope->registers[name];
+    std::vector<Register>& made = scope.registers[name];
     for (u32 i = 0; i < declared->vector_size; ++i) {
       Register& added = made.emplace_back();
       added.type = declared->type;
@@ -95,9 +97,9 @@ std::vector<std::string> Scopes::candidates_for(std::string_view name) const {
 
 std::string Scopes::range_hint(std::string_view name) const {
   const std::string_view prefix = name.substr(0, number_start(name));
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    const auto range = scope->ranges.find(prefix);
-    if (range == scope->ranges.end() || range->second->range == 0U) continue;
+  for (auto& scope : std::views::reverse(scopes_)) {
+    const auto range = scope.ranges.find(prefix);
+    if (range == scope.ranges.end() || range->second->range == 0U) continue;
     return fmt::format("; only {0}0 to {0}{1} are declared", prefix, *range->second->range - 1);
   }
   return "";
@@ -117,8 +119,8 @@ u32 Scopes::define_label(const Token& name) {
 }
 
 const TargetList* Scopes::find_targets(std::string_view name) const {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto list = scope->targets.find(name); list != scope->targets.end()) return &list->second;
+  for (auto& scope : std::views::reverse(scopes_)) {
+    if (const auto list = scope.targets.find(name); list != scope.targets.end()) return &list->second;
   }
   return nullptr;
 }

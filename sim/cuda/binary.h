@@ -16,7 +16,7 @@ inline std::string_view slice(std::string_view bytes, u64 at, u64 count) {
 template <class Record>
 Record record_at(std::string_view bytes, u64 at) {
   Record record;
-  std::memcpy(&record, slice(bytes, at, sizeof record).data(), sizeof record);
+  slice(bytes, at, sizeof record).copy(reinterpret_cast<char*>(&record), sizeof record);
   return record;
 }
 

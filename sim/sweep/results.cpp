@@ -60,6 +60,7 @@ class ResultTable {
 
   void add(const Point& point, const Json& cells) {
     std::vector<std::string> row;
+    row.reserve(point.labels.size() + cells.size());
     for (const std::string& label : point.labels) row.push_back(cell_of(label_value(label)));
     row.insert(row.end(), {point.error.empty() ? "done" : "failed", csv_field(point.error), csv_field(point.key)});
     for (const Json& cell : cells) row.push_back(cell_of(cell));

@@ -69,7 +69,8 @@ Study load_study(const std::filesystem::path& file) {
   }
   u64 points = 1;
   const auto multiply = [&](const Yaml& where, u64 count) {
-    if ((points *= count) > kMaxPoints) where.fail("a study is limited to " + with_commas(kMaxPoints) + " points");
+    points *= count;
+    if (points > kMaxPoints) where.fail("a study is limited to " + with_commas(kMaxPoints) + " points");
   };
   multiply(document.require("gpus"), study.workloads.size() * study.gpus.size());
   if (const Yaml* settings = document.find("settings")) {

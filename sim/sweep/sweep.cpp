@@ -56,23 +56,24 @@ int run_study(const Study& study, const SweepFlags& flags) {
   const Store store(folder);
   std::vector<Point> points = plan(study, store);
   if (flags.slurm && has_slurm_job(store)) {
-    out << "Waiting for the Slurm job of an earlier sweep in this folder." << std::endl;
+    out << "Waiting for the Slurm job of an earlier sweep in this folder." << '\n' << std::flush;
     wait_for_slurm(store);
   }
   const Keys keys = keys_to_run(store, points, flags.retry);
-  out << fmt::format("{} points, {} to run", points.size(), keys.size()) << std::endl;
+  out << fmt::format("{} points, {} to run", points.size(), keys.size()) << '\n' << std::flush;
 
   if (!flags.slurm) {
     std::map<std::string, const Point*> by_key;
     for (const Point& point : points) by_key.emplace(point.key, &point);
     size_t count = 0;
     run_locally(store, keys, flags.jobs ? flags.jobs : usable_cores(), [&](const std::string& key) {
-      out << fmt::format("[{}/{}] {}", ++count, keys.size(), fmt::join(by_key[key]->labels, ", ")) << std::endl;
+      out << fmt::format("[{}/{}] {}", ++count, keys.size(), fmt::join(by_key[key]->labels, ", ")) << '\n'
+          << std::flush;
     });
   } else if (!keys.empty()) {
     const std::string job = submit_to_slurm(store, keys, study.slurm);
-    out << "Waiting for Slurm job " << job << ". It carries on after Ctrl-C: repeat this command to collect it."
-        << std::endl;
+    out << "Waiting for Slurm job " << job << ". It carries on after Ctrl-C: repeat this command to collect it." << '\n'
+        << std::flush;
     wait_for_slurm(store);
   }
 

@@ -19,7 +19,7 @@ namespace {
 // Calls `rule(i)` in order of i, and stores what it gives as a Word.
 template <class Word, class Element>
 void generate_words(std::span<u8> bytes, const Element& rule) {
-  Element element = rule;  // it may keep a running value
+  Element element = rule;  // NOLINT(*-copy-initialization): some keep a running value
   constexpr u64 kChunk = 1 << 20;
   u8* const data = bytes.data();
   const u64 count = bytes.size() / sizeof(Word);

@@ -25,7 +25,7 @@ mustache::data template_data(const Json& json) {
     return data;
   }
   if (json.is_boolean()) return json.get<bool>();
-  if (json.is_null() || json == "") return false;
+  if (json.is_null() || (json.is_string() && json.get_ref<const std::string&>().empty())) return false;
   return json.is_string() ? json.get<std::string>() : json.dump();
 }
 

@@ -22,7 +22,7 @@ struct Exported {
     kernel.more_launches = "- {kernel: k, grid: [2], block: [64], args: [a, b]}";
     more.insert(more.begin(), {"run", kernel.write(scratch), "-q", flag, scratch / "file"});
     const JsonOutcome outcome = run_for_json(more);
-    CHECK(outcome.out + outcome.errors == "");
+    CHECK((outcome.out + outcome.errors).empty());
     launches = outcome.json["launches"];
     return read_file(scratch / "file");
   }

@@ -95,7 +95,7 @@ TEST_CASE("a profile follows the line table to the source") {
   u64 executions = 0, quoted = 0;
   for (const auto& line : json["profile"][0]["source_lines"]) {
     executions += line["executions"].get<u64>();
-    quoted += line["file"] == "stream.cu" && line["text"] != "";
+    quoted += line["file"] == "stream.cu" && !line["text"].get<std::string>().empty();
   }
   CHECK(executions > 0);
   CHECK(executions <= json["launches"][0]["counters"]["core.warp_instructions"]);
