@@ -18,7 +18,7 @@ class Arena : public std::pmr::memory_resource {
   // which most is never used.
   template <class Object>
   Object* zeroed(size_t count) {
-    return static_cast<Object*>(take(dense_, count * sizeof(Object), 64));
+    return static_cast<Object*>(take(dense_, count * sizeof(Object), 64));  // NOLINT(*-sizeof-expression)
   }
   template <class Object>
   Object* sparse(size_t count) {

@@ -30,7 +30,10 @@ void AccessUnit::tick() {
       if (timing_.free_at() > now()) return wake_at(timing_.free_at());
       begin(access);
     }
-    if (!send_pieces(access)) return;
+    const bool is_sent = send_pieces(access);
+    for (const auto& [piece, hit] : hits_) take_hit(access, *piece, hit);
+    hits_.clear();
+    if (!is_sent) return;
     pieces_.clear();
     sent_ = 0;
     queue_.pop();
@@ -59,7 +62,8 @@ bool AccessUnit::send_pieces(WaveAccess& access) {
       if (!is_alike) hints = hints_for(access, *piece);
       if (piece->operation == Operation::Read && !hints.around) {
         if (const MemoryPort::Hit hit = port.read_if_present(*piece, hints); hit.block) {
-          take_hit(access, *piece, hit);
+          prefetch(hit.block + first_offset(*piece));
+          hits_.emplace_back(piece, hit);
           continue;
         }
       }
@@ -179,6 +183,9 @@ void WaveAccess::expect_answer(const Packet& packet) {
   prefetch(part);
   prefetch(&part->address[lane % kWarpLanes]);
   prefetch(reinterpret_cast<const u32*>(part + 1) + lane % kWarpLanes);  // where AccessPool puts the rows
+  for (u32 row = 1; row < 4 && packet.operation == Operation::Atomic; ++row) {
+    prefetch(reinterpret_cast<const u32*>(part + 1) + size_t{row} * kWarpLanes + lane % kWarpLanes);
+  }
 }
 
 }  // namespace warpline::arch

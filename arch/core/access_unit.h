@@ -53,6 +53,7 @@ class AccessUnit : public Module {
   Chain<WaveAccess> queue_;
   std::vector<Piece> pieces_;  // of the instruction at the head, once it has begun
   size_t sent_ = 0;
+  std::vector<std::pair<const Piece*, MemoryPort::Hit>> hits_;  // whose bytes the host is still fetching
   LanePacket* refused_ = nullptr;
   Pool<LanePacket> packets_{arena()};
   Coalescer coalescer_;

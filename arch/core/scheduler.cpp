@@ -112,6 +112,7 @@ void Scheduler::prepare(Wave& wave, Cycle next_issue) {
     const Stamp guard = wave.scoreboard[step.guard_place];
     ready = std::max(ready, {guard.cycle() + config_.core.guard_latency, guard.reason()});
   }
+  wave.expect_operands();
   wave.ready = ready;
   wave.state = Wave::State::Scheduled;
   running_ |= wave_bit(wave.slot);

@@ -57,7 +57,7 @@ class CopyGroups {
 
 class Scheduler;
 
-struct Wave {
+struct alignas(64) Wave {
   enum class State : u8 {
     Free,
     Scheduled,  // its next instruction can issue at `ready`
@@ -85,6 +85,11 @@ struct Wave {
   CopyGroups copies;
   std::pmr::vector<Row> registers;
   std::pmr::vector<LaneMask> predicates;
+
+  // For the host's caches.
+  void expect_operands() const {
+    for (const u32 place : step->awaited()) prefetch(warps[0].banks[0] + place, sizeof(Row));
+  }
 
   void set_results(const Step& of, Stamp stamp) {
     for (const u32 place : of.written()) scoreboard[place] = stamp;

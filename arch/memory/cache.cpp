@@ -20,7 +20,7 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
       counts_(&island.counters.of(level_, CacheCounter{})),
       bytes_(instance_bytes(role.gpu, level_)),
       tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes, arena()),
-      waiting_(arena().zeroed<Chain<Packet>>(tags_.capacity())),
+      waiting_(arena().zeroed<Packet*>(tags_.capacity())),
       written_(arena().sparse<ByteMask>(tags_.capacity())),
       gpu_(role.gpu),
       config_(role.gpu.cache(level_)),
@@ -97,6 +97,7 @@ Cache::Lookup Cache::look_up(u64 address, bool is_copy) const {
   const u32 offset = first_offset(packet) & 64, bytes = kSectorBytes * std::bit_width(packet.sectors) - offset;
   prefetch(memory_.host(packet.address) + offset, bytes);
   if (packet.data) prefetch(packet.data + offset, bytes);
+  if (packet.operation == Operation::Atomic) packet.route[0]->expect_answer(packet);
 }
 
 bool Cache::goes_around(const Packet& packet, const Lookup& where) const {
@@ -134,10 +135,7 @@ bool Cache::read(Packet& packet, Lookup& where) {
   Line& line = *where.line;
   line.copied_by_peer |= packet.from_peer && level_ == Level::L2;
   accept(packet, packet.sectors & ~absent);
-  if (lacking) {
-    packet.missing = lacking;
-    waiting_[tags_.index_of(where.slot)].push(packet);
-  }
+  if (lacking) wait_for(packet, where.slot, lacking);
   // The packet may be answered, and reused, as soon as anything is sent.
   const Request cause = packet;
   const Hints hints = packet.hints;
@@ -220,8 +218,7 @@ void Cache::merge_write(const Packet& packet, const Lookup& where) {
     answer(packet, where.slot);
     return true;
   }
-  packet.missing = lacking;
-  waiting_[tags_.index_of(where.slot)].push(packet);
+  wait_for(packet, where.slot, lacking);
   if (absent) fetch(packet, packet.hints, where, round_sectors(absent, fetch_bytes_) & ~line.present & ~line.pending);
   return true;
 }

@@ -8,6 +8,8 @@
 // copy of the bytes serves for them all: a request reads or changes it at the moment when a slice takes that request.
 #pragma once
 
+#include <utility>
+
 #include "arch/base/island.h"
 #include "arch/memory/address_map.h"
 #include "arch/memory/delay_line.h"
@@ -97,6 +99,10 @@ class Cache final : public Module, public MemoryPort, private Requester {
   void accept(Packet& packet, SectorMask hits, bool bypassed = false);
   void tell_of_lookup(const Request& request, SectorMask hits, bool bypassed, bool from_peer) const;
   void merge_write(const Packet& packet, const Lookup& where);
+  void wait_for(Packet& packet, Slot slot, SectorMask sectors) {
+    packet.missing = sectors;
+    packet.next = std::exchange(waiting_[tags_.index_of(slot)], &packet);
+  }
   void answer(Packet& packet, Slot slot);
   void count(CacheCounter counter, u64 amount) { counts_[static_cast<size_t>(counter)] += amount; }
 
@@ -121,7 +127,7 @@ class Cache final : public Module, public MemoryPort, private Requester {
 
   // By TagArray::index_of.
   BlockData* data_ = nullptr;  // a shorter line uses its part of the block
-  Chain<Packet>* waiting_;
+  Packet** waiting_;           // a list, newest first: adding to it touches no other packet
   ByteMask* written_;
   Cycle* updated_until_ = nullptr;
 

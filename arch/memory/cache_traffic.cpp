@@ -45,9 +45,7 @@ namespace warpline::arch {
 void Cache::expect_answer(const Packet& packet) {
   const Slot slot = static_cast<const Fill&>(packet).slot();
   prefetch(&line_at(slot));
-  if (const Chain<Packet>& waiting = waiting_[tags_.index_of(slot)]; !waiting.empty()) {
-    prefetch(&waiting.back(), sizeof(Packet));
-  }
+  prefetch(waiting_[tags_.index_of(slot)], sizeof(Packet));
 }
 
 void Cache::complete(Packet& packet, Island& here, Cycle at) {
@@ -71,12 +69,17 @@ void Cache::take_fill(Fill& fill) {
   free_miss_registers_ += !fill.from_peer;
 
   // Answers go out last, since a requester may come straight back to this cache.
-  Chain<Packet> answered, &waiting = waiting_[tags_.index_of(slot)];
-  for (Chain<Packet> waited = std::exchange(waiting, {}); !waited.empty();) {
-    Packet& packet = waited.pop();
+  Chain<Packet> answered;
+  for (Packet** link = &waiting_[tags_.index_of(slot)]; *link;) {
+    Packet& packet = **link;
     packet.missing &= ~fill.sectors;
     packet.found_in |= fill.found_in;
-    (packet.missing ? waiting : answered).push(packet);
+    if (packet.missing) {
+      link = &packet.next;
+    } else {
+      *link = packet.next;
+      answered.push_front(packet);
+    }
   }
   fills_.give_back(fill);
   while (!answered.empty()) answer(answered.pop(), slot);

@@ -1,6 +1,21 @@
 #include "arch/memory/inlet.h"
 
 namespace warpline::arch {
+namespace {
+
+// How far down a queue the host's caches are warmed.
+constexpr size_t kQueuedAhead = 12, kTagsAhead = 6;
+
+}  // namespace
+
+void Inlet::expect(const Message& message) {
+  if (queues_[0].size() <= kTagsAhead) expect_turn(*message.packet);
+}
+
+void Inlet::expect_turn(const Packet& packet) {
+  if (merger && packet.operation == Operation::Read) prefetch(&merger->group_for(packet));
+  target->expect_request(packet);
+}
 
 void Inlet::receive(const Message& message) {
   if (!waiting_) {
@@ -16,7 +31,6 @@ void Inlet::receive(const Message& message) {
 }
 
 void Inlet::tick() {
-  constexpr size_t kPacketsAhead = 12, kTagsAhead = 6;
   while (waiting_) {
     const u64 later = waiting_ & ~low_bits(last_served_ + 1);
     const u32 source = std::countr_zero(later ? later : waiting_);
@@ -25,8 +39,8 @@ void Inlet::tick() {
     queue.pop_front();
     last_served_ = source;
     if (queue.empty()) waiting_ &= ~(u64{1} << source);
-    if (queue.size() > kPacketsAhead) prefetch(queue[kPacketsAhead].packet, sizeof(Packet));
-    if (queue.size() > kTagsAhead) target->expect_request(*queue[kTagsAhead].packet);
+    if (queue.size() > kQueuedAhead) prefetch(queue[kQueuedAhead].packet, sizeof(Packet));
+    if (queue.size() > kTagsAhead) expect_turn(*queue[kTagsAhead].packet);
     if (const Cycle free_at = target->free_at(); waiting_ && free_at > now()) return wake_at(free_at);
   }
 }

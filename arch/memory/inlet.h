@@ -20,10 +20,9 @@ class Inlet : public Module {
  private:
   void receive(const Message& message) override;
   void tick() override;
-  void expect(const Message& message) override {
-    if (!waiting_) target->expect_request(*message.packet);
-  }
+  void expect(const Message& message) override;
 
+  void expect_turn(const Packet& packet);
   Cycle pass_on(Packet& packet, Cycle arrival);
 
   std::vector<boost::circular_buffer<Message>> queues_;

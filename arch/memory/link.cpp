@@ -42,7 +42,9 @@ void Link::receive(const Message& message) {
 
 void Link::expect(const Message& message) {
   const Packet& packet = *message.packet;
-  if (packet.operation != Operation::Read || island().stage != kCores) return;
+  if (island().stage != kCores) return;
+  prefetch(packet.route[0], 128);
+  if (packet.operation != Operation::Read) return;
   prefetch(packet.data + first_offset(packet));
   packet.route[0]->expect_answer(packet);
 }
