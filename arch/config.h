@@ -144,6 +144,7 @@ struct CoreLinkConfig : LinkConfig {
 };
 
 struct CrossbarConfig : LinkConfig {
+  u32 latency_spread = 0;
   std::string arbitration = "oldest";
   u32 merge_limit = 1;
   u32 merge_cycles = 100;

@@ -208,6 +208,7 @@ void declare_dram(Declarations& d, DramConfig& c) {
 
 void declare_memory_side(Declarations& d, GpuConfig& c) {
   declare_link(d, "crossbar", c.crossbar);
+  d.latency("latency_spread", c.crossbar.latency_spread, "that a trip to the farthest slice of a partition takes beyond one to the nearest; the rest lie evenly between");
   d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
   d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors that a slice can serve as one");
   d.number("merge_cores", c.crossbar.merge_cores, 1, 1024, "cores", "of one cluster, whose reads can be merged with each other");

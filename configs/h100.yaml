@@ -122,7 +122,8 @@ cluster_constant:
 # No TLBs: probes/chase_cold_stride_2m shows no cost for a new page.
 
 crossbar:
-  latency: 64                       # [assumed] a part of the L2's measured latency
+  latency: 44                       # [assumed] a part of the L2's measured latency
+  latency_spread: 80                # [assumed] likewise: 40 on average
   request_bytes_per_cycle: 512      # [assumed]
   response_bytes_per_cycle: 512     # [assumed]
   merge_limit: 2                    # [measured] apps/convolve_cg: half the sectors reach the L2

@@ -31,6 +31,9 @@ void time_in_pipe(Step& step, const GpuConfig& config) {
   step.cost = pipe_cost(config, pipe, step.in->passes);
   // A pipe's latency is that of one pass.
   step.latency = config.pipes[pipe].latency + (step.cost - pipe_cost(config, pipe, 1)) / Throughput::kOneCycle;
+  if (step.unit == Unit::Control && step.kind == Kind::Compute) {
+    step.hold = step.in->is("skip") ? step.latency : config.core.branch_latency;
+  }
   if (step.in->unit == Unit::Constant) step.latency = config.constant.latency;
   const auto other = static_cast<size_t>(std::ranges::find(kPipeNames, config.pipes[pipe].shares) - kPipeNames.begin());
   if (other < kPipeCount) step.shared_pipe_cost = std::min(step.cost, pipe_cost(config, other, step.in->passes));

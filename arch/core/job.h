@@ -27,6 +27,7 @@ struct Step {
   bool releases = false, acquires = false;  // beyond the block
   u32 guard_place = 0;                      // 0 if it has no guard
   u32 latency = 0;
+  u32 hold = 0;  // cycles until the wave can issue again, for a step of control that changes no flow
   u32 cost = 0, shared_pipe_cost = 0;    // for its pipe, and for the one that pipe shares
   u32 code_line = 0, constant_line = 0;  // 0 if it needs none
   std::array<BankReads, 2> bank_reads;   // on its own, and straight after the instruction before it

@@ -57,6 +57,7 @@ Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
       if (lanes[warp]) in.execute(in, wave.warps[warp], lanes[warp]);
     }
     time_results(wave);
+    if (step.hold) next = {now() + step.hold, Stall::Branch};
   } else if (!any) {
     // The guard is applied in the unit, so the way there and back is not saved.
     if (in.is_access()) pass_through_shared(wave, 1);

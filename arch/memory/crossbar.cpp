@@ -17,6 +17,12 @@ RequestPort::RequestPort(const sc_core::sc_module_name& name, Island& island, co
       latency_(config.crossbar.latency),
       wires_(config.crossbar.request_bytes_per_cycle),
       second_tlb_(config.tlb2, arena(), Counter::Tlb2Misses) {
+  // Each cluster is nearest to other slices.
+  const u32 count = config.l2.slices / config.l2.partitions;
+  for (u32 slice = 0; slice < config.l2.slices; ++slice) {
+    const u32 rank = (slice + cluster * count / config.clusters) % count;
+    distances_.push_back(rank * config.crossbar.latency_spread / std::max(1U, count - 1));
+  }
   if (config.tlb1.entries == 0 && config.tlb2.entries == 0) return;
   const u32 size = config.cores_per_group();
   tlb_of_core_.resize(round_up(config.cores, size));
@@ -41,8 +47,10 @@ void RequestPort::receive(const Message& message) {
   packet.cluster = cluster_;
   packet.is_far = map_.partition_of(home) != partition_;
   packet.return_through(way_back_);
-  Module* to = packet.hints.is_shared_data ? data_share : slices[packet.is_far ? map_.twin_of(home) : home];
-  island().send({.at = departure + latency_, .to = to, .packet = &packet});
+  if (packet.hints.is_shared_data)
+    return island().send({.at = departure + latency_, .to = data_share, .packet = &packet});
+  const u32 slice = packet.is_far ? map_.twin_of(home) : home;
+  island().send({.at = departure + latency_ + distances_[slice], .to = slices[slice], .packet = &packet});
 }
 
 }  // namespace warpline::arch

@@ -50,6 +50,7 @@ class RequestPort : public Module {
   ResponsePort& way_back_;
   u32 cluster_, partition_;
   Cycle latency_;
+  std::vector<u32> distances_;  // the cycles that each slice adds
   Wires wires_;
   Tlb second_tlb_;
   std::deque<Tlb> first_tlbs_;

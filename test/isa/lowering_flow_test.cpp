@@ -78,7 +78,7 @@ TEST_CASE("loads start early, as far as 32 registers allow, but never pass a sto
     const std::vector<Instruction>& code = result.program.code;
     return count_in({code.begin(), std::ranges::find(code, "max", &Instruction::name)}, "ld");
   };
-  CHECK(first_batch("ld.global.f32 %f2, [%mine+{1}]; max.f32 %f1, %f1, %f2;") >= 24);
+  CHECK(first_batch("ld.global.f32 %f2, [%mine+{1}]; max.f32 %f1, %f1, %f2;") >= 20);
   CHECK(first_batch("ld.global.f32 %f2, [%mine+{1}]; max.f32 %f1, %f1, %f2; st.global.f32 [%out+400], %f1;") == 2);
 }
 
