@@ -111,9 +111,16 @@ void Engine::run_stage(Stage stage) {
     for (Island* island : std::views::reverse(chosen_)) island->run();
   }
   for (Island* island : chosen_) {
-    if (!is_shared && !reverse_order) island->run();
     if (island->failure_) std::rethrow_exception(island->failure_);
+    if (is_shared || reverse_order) {
+      hand_over(*island);
+      continue;
+    }
+    // One outbox for all stays in the host's cache.
+    island->outbox_.swap(spare_outbox_);
+    island->run();
     hand_over(*island);
+    island->outbox_.swap(spare_outbox_);
   }
 }
 

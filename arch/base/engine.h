@@ -66,6 +66,7 @@ class Engine : public sc_core::sc_module {
   std::array<Members, kStageCount> stages_;
   StageCycles due_{};
   std::vector<Island*> chosen_;
+  std::vector<Message> spare_outbox_;
   std::deque<Share> shares_;
   std::unique_ptr<Workers> workers_;
   const std::function<void()>* between_rounds_ = nullptr;

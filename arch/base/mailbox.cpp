@@ -6,43 +6,42 @@
 namespace warpline::arch {
 namespace {
 
-// Shared by the islands of a thread, so that it stays in the host's cache.
-thread_local std::vector<Message> scratch;
-
 // Busy islands get about a message for each cycle, so counting them beats comparing them.
-std::span<const Message> in_time_order(std::vector<Message>& messages) {
-  if (std::ranges::is_sorted(messages, {}, &Message::at)) return messages;
+void copy_in_time_order(std::span<const Message> messages, Message* to) {
   Cycle first = kNever, last = 0;
-  for (const Message& message : messages) first = std::min(first, message.at), last = std::max(last, message.at);
-  if (last - first > 32 * messages.size()) {
-    std::ranges::stable_sort(messages, {}, &Message::at);
-    return messages;
+  bool is_in_order = true;
+  for (const Message& message : messages) {
+    is_in_order &= message.at >= last;
+    first = std::min(first, message.at);
+    last = std::max(last, message.at);
+  }
+  if (is_in_order || last - first > 32 * messages.size()) {
+    Message* end = std::ranges::copy(messages, to).out;
+    if (!is_in_order) std::ranges::stable_sort(to, end, {}, &Message::at);
+    return;
   }
   thread_local std::vector<u32> places;
   places.assign(last - first + 2, 0);
-  scratch.resize(std::max(scratch.size(), messages.size()));
   u32* place = places.data();
-  Message* sorted = scratch.data();
   for (const Message& message : messages) ++place[message.at - first + 1];
   std::partial_sum(places.begin(), places.end(), place);
-  for (const Message& message : messages) sorted[place[message.at - first]++] = message;
-  return {sorted, messages.size()};
+  for (const Message& message : messages) to[place[message.at - first]++] = message;
 }
 
 }  // namespace
 
 void Mailbox::sort() {
   if (posted_.empty()) return;
-  const std::span<const Message> fresh = in_time_order(posted_);
   const auto left = end_ - next_;
-  sorted_.erase(sorted_.begin(), sorted_.end() - left);
-  sorted_.insert(sorted_.end(), fresh.begin(), fresh.end());
-  const auto middle = sorted_.begin() + left;
-  const auto overlap = std::ranges::upper_bound(sorted_.begin(), middle, middle->at, {}, &Message::at);
-  if (overlap != middle) std::ranges::inplace_merge(overlap, middle, sorted_.end(), {}, &Message::at);
+  if (next_ != sorted_.data()) std::copy(next_, end_, sorted_.begin());
+  sorted_.resize(std::max(sorted_.size(), left + posted_.size()));
+  copy_in_time_order(posted_, sorted_.data() + left);
+  Message *middle = sorted_.data() + left, *end = middle + posted_.size();
+  Message* overlap = std::ranges::upper_bound(sorted_.data(), middle, middle->at, {}, &Message::at);
+  if (overlap != middle) std::ranges::inplace_merge(overlap, middle, end, {}, &Message::at);
   posted_.clear();
   next_ = sorted_.data();
-  end_ = next_ + sorted_.size();
+  end_ = end;
 }
 
 }  // namespace warpline::arch
