@@ -107,13 +107,16 @@ void Chip::add_channel(u32 channel, Island& island, const MemoryFactory& foreign
 }
 
 void Chip::join_partitions() {
+  std::vector<PartitionLink*> links;
   for (u32 slice = 0; slice < config_.l2.slices; ++slice) {
     Cache &near = *caches[at(Level::L2)][slice], &far = *caches[at(Level::L2)][map_.twin_of(slice)];
     auto& link = own<PartitionLink>(numbered("link", slice).c_str(), near.island(), config_.l2);
     near.twin = &far;
     near.to_twin = &link;
     link.twin(far);
+    links.push_back(&link);
   }
+  for (u32 slice = 0; slice < links.size(); ++slice) links[slice]->opposite = links[map_.twin_of(slice)];
 }
 
 void Chip::add_cluster(u32 cluster) {

@@ -140,7 +140,7 @@ l2:
   interleave_bytes: 128             # [measured] apps/histogram_global_256
   latency: 56                       # [measured] probes/chase_4m
   partition_latency: 72             # [measured] probes/chase_cold_stride_128
-  partition_bytes_per_cycle: 28.3   # [assumed]
+  partition_bytes_per_cycle: 17     # [assumed] probes/write_bandwidth_all_cores needs at least 14
   miss_registers: 256               # [assumed]
   requests_per_cycle: 0.883         # [measured] one in each cycle of the L2's clock
   read_bytes_per_cycle: 56.5        # [measured] 64 in each

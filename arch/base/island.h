@@ -17,7 +17,11 @@ struct Audience {
   std::vector<Observer*> observers;
   Cycle launch_start = 0;
 
+#ifdef WARPLINE_WITHOUT_OBSERVERS  // for scripts/bench, which measures what the hooks cost
+  static constexpr bool present() { return false; }
+#else
   bool present() const { return !observers.empty(); }
+#endif
   Cycle in_launch(Cycle cycle) const { return cycle - std::min(cycle, launch_start); }
   template <class Method, class... Arguments>
   void tell(Method method, const Arguments&... arguments) const {

@@ -13,10 +13,10 @@ class PartitionLink : public Module, public MemoryPort, private Requester {
       : Module(name, island),
         latency_(config.partition_latency),
         credits_(config.miss_registers),
-        requests_(config.partition_bytes_per_cycle),
-        responses_(config.partition_bytes_per_cycle) {}
+        wires_(config.partition_bytes_per_cycle) {}
 
   MemoryOutput twin{"twin"};
+  PartitionLink* opposite = nullptr;  // whose wires carry the answers, among its own requests
 
   Cycle offer(Packet& packet) override {
     if (credits_ == 0) return kNever;
@@ -24,8 +24,11 @@ class PartitionLink : public Module, public MemoryPort, private Requester {
     packet.from_peer = true;
     packet.return_through(*this);
     twin->expect_request(packet);
-    if (crossing_.due() == kNever) wake_at(std::max(now(), requests_.free_at()) + latency_);
-    crossing_.push(packet, requests_.carry_request(packet, now()) + latency_);
+    const Cycle arrival = (packet.operation == Operation::Read ? std::max(now(), wires_.free_at())
+                                                               : wires_.carry_request(packet, now())) +
+                          latency_;
+    if (crossing_.due() == kNever) wake_at(arrival);
+    crossing_.push(packet, arrival);
     return kTaken;
   }
 
@@ -43,13 +46,14 @@ class PartitionLink : public Module, public MemoryPort, private Requester {
 
   void complete(Packet& packet, Island& here, Cycle at) override {
     if (credits_++ == 0) here.unblock();
-    packet.respond(here,
-                   (packet.operation == Operation::Write ? at : responses_.carry_response(packet, at)) + latency_);
+    const Cycle wait =
+        packet.operation == Operation::Write ? 0 : opposite->wires_.carry_response(packet, now()) - now();
+    packet.respond(here, at + wait + latency_);
   }
 
   Cycle latency_;
   u32 credits_;
-  Wires requests_, responses_;
+  Wires wires_;
   DelayLine crossing_;
 };
 
