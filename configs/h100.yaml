@@ -48,7 +48,7 @@ registers:
   operand_reuse: true               # [published: HUE]
 
 shared:
-  sizes_kib: [16, 32, 64, 100, 132, 164, 196, 228]  # [published: OCC] but for 0 and 8: asked for 0, the driver gave 16
+  sizes_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]  # [published: OCC]
   default_kib: 32                   # [measured] the driver's choice
   unified_with_l1: true             # [published: HOP]
   allocation_unit: 128              # [published: OCC]
