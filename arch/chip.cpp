@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "arch/memory/crossbar.h"
 #include "arch/memory/data_share.h"
 #include "arch/memory/dram.h"
 #include "arch/memory/external_memory.h"
@@ -52,21 +51,31 @@ Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::Gl
   if (config.cpu.gigabytes_per_second > 0) {
     cpu_base_ = memory.allocate(u64{config.cpu.footprint_kib} << 10, "the CPU's data", kMaxLineBytes, true).address;
   }
-  if (config.gds.size_kib) data_share_ = &own<DataShare>("data_share", engine.add_island(kMemory), config.gds, memory);
+  for (u32 cluster = 0; cluster < config.clusters; ++cluster) {
+    response_ports_.push_back(
+        &add<ResponsePort>(numbered("response_port", cluster), engine.add_island(kResponsePorts), config));
+  }
+  if (config.gds.size_kib) {
+    Island& island = engine.add_island(kMemory);
+    data_share_ = &add<DataShare>("data_share", island, config.gds, memory, add_outlets(island));
+  }
   // A foreign memory runs in SystemC's time, which the islands must stay close to.
   if (foreign_memory) engine.longest_lead = 8;
   // Twin slices take turns with the same bytes, so they are on one island.
   std::vector<Island*> islands(config.dram.channels / config.l2.partitions);
-  for (Island*& island : islands) island = &engine.add_island(kMemory);
+  std::vector<Outlets> outlets;
+  outlets.reserve(islands.size());
+  for (Island*& island : islands) outlets.push_back(add_outlets(*(island = &engine.add_island(kMemory))));
   for (u32 channel = 0; channel < config.dram.channels; ++channel) {
-    own<Section>(numbered("channel", channel).c_str(),
-                 [&] { add_channel(channel, *islands[channel % islands.size()], foreign_memory); });
+    const size_t pair = channel % islands.size();
+    add_section(numbered("channel", channel),
+                [&] { add_channel(channel, *islands[pair], outlets[pair], foreign_memory); });
   }
-  if (config.l2.partitions > 1) own<Section>("partition_links", [&] { join_partitions(); });
+  if (config.l2.partitions > 1) add_section("partition_links", [&] { join_partitions(); });
   for (u32 cluster = 0; cluster < config.clusters; ++cluster) {
-    own<Section>(numbered("cluster", cluster).c_str(), [&] { add_cluster(cluster); });
+    add_section(numbered("cluster", cluster), [&] { add_cluster(cluster); });
   }
-  dispatcher.cores.assign(cores.begin(), cores.end());
+  for (Core* core : cores) dispatcher.cores.push_back(dispatcher.island().address_of(*core));
 }
 
 // SystemC searches its lists from the front for each module that goes.
@@ -74,34 +83,44 @@ Chip::~Chip() {
   for (std::shared_ptr<void>& object : owned_) object.reset();
 }
 
+void Chip::add_section(const std::string& name, const std::function<void()>& build) {
+  owned_.push_back(std::make_shared<Section>(name.c_str(), build));
+}
+
+Chip::Outlets Chip::add_outlets(Island& island) {
+  Outlets outlets;
+  for (ResponsePort* port : response_ports_) outlets.push_back(&own<Outlet>(island, island, config_, *port));
+  return outlets;
+}
+
 MemoryPort& Chip::add_cache(Level level, u32 instance, Island& island, MemoryPort& lower) {
   if (config_.cache(level).size_kib == 0) return lower;
   const Cache::Role role{config_, memory_, level, instance, &map_};
-  Cache& cache = own<Cache>(numbered(name_of(level), instance).c_str(), island, role);
+  Cache& cache = add<Cache>(numbered(name_of(level), instance), island, role);
   cache.lower(lower);
   caches[at(level)].push_back(&cache);
   return cache;
 }
 
-void Chip::add_channel(u32 channel, Island& island, const MemoryFactory& foreign_memory) {
+void Chip::add_channel(u32 channel, Island& island, const Outlets& outlets, const MemoryFactory& foreign_memory) {
   const TlmClock clock(engine.period());
-  auto& bridge = own<MemoryBridge>("bridge", island, clock, memory_, channel, foreign_memory != nullptr);
+  auto& bridge = add<MemoryBridge>("bridge", island, clock, memory_, channel, foreign_memory != nullptr);
   if (foreign_memory) {
     MemoryChannel description{channel, bridge.socket};
     owned_.push_back(foreign_memory(description));
   } else {
-    bridge.socket(own<DramChannel>("dram", island, config_, map_, clock, channel).socket);
+    bridge.socket(add<DramChannel>("dram", island, config_, map_, clock, channel).socket);
   }
   MemoryPort& last_level = add_cache(Level::L3, channel, island, bridge);
   if (cpu_base_) {
-    cpus.push_back(&own<CpuTraffic>("cpu", island, config_, map_, channel, cpu_base_));
+    cpus.push_back(&add<CpuTraffic>("cpu", island, config_, map_, channel, cpu_base_));
     cpus.back()->lower(last_level);
   }
-  const u32 sources = config_.crossbar.arbitration == "round_robin" ? config_.clusters : 1;
+  const bool take_turns = config_.crossbar.arbitration == "round_robin";
   for (u32 slice = 0; slice < config_.l2.slices / config_.dram.channels; ++slice) {
-    auto& inlet = own<Inlet>(numbered("crossbar_inlet", slice).c_str(), island, sources);
+    auto& inlet = add<Inlet>(numbered("crossbar_inlet", slice), island, outlets, take_turns);
     inlet.target(add_cache(Level::L2, slice_inlets_.size(), island, last_level));
-    if (config_.crossbar.merge_limit > 1) inlet.merger.emplace(config_, island.arena);
+    if (config_.crossbar.merge_limit > 1) inlet.merger.emplace(config_, island.quarters);
     slice_inlets_.push_back(&inlet);
   }
 }
@@ -110,7 +129,7 @@ void Chip::join_partitions() {
   std::vector<PartitionLink*> links;
   for (u32 slice = 0; slice < config_.l2.slices; ++slice) {
     Cache &near = *caches[at(Level::L2)][slice], &far = *caches[at(Level::L2)][map_.twin_of(slice)];
-    auto& link = own<PartitionLink>(numbered("link", slice).c_str(), near.island(), config_.l2);
+    auto& link = add<PartitionLink>(numbered("link", slice), near.island(), config_.l2);
     near.twin = &far;
     near.to_twin = &link;
     link.twin(far);
@@ -120,29 +139,32 @@ void Chip::join_partitions() {
 }
 
 void Chip::add_cluster(u32 cluster) {
-  auto& responses = own<ResponsePort>("response_port", engine.add_island(kResponsePorts), config_);
-  auto& requests =
-      own<RequestPort>("request_port", engine.add_island(kRequestPorts), config_, map_, cluster, responses);
-  requests.slices = slice_inlets_;
-  requests.data_share = data_share_;
+  auto& requests = add<RequestPort>("request_port", engine.add_island(kRequestPorts), config_, map_, cluster,
+                                    slice_inlets_, data_share_);
   Link::Ends ends{.crossbar = &requests};
+  std::vector<FarEnds*> answering{&response_ports_[cluster]->links};
   if (config_.cluster_constant.size_kib || config_.mid.size_kib) {
     constexpr CoreLinkConfig kNextDoor{{0, 1e9, 1e9}, ~0U};
     Island& island = engine.add_island(kClusterCaches);
-    auto& link = own<Link>("link", island, kNextDoor, ends);
-    auto& inlet = own<Inlet>("inlet", island);
+    auto& link = add<Link>("link", island, kNextDoor, ends);
+    auto& outlet = own<ClusterOutlet>(island, island);
+    auto& inlet = add<Inlet>("inlet", island, Outlets{&outlet}, false);
     inlet.target(add_cache(Level::ClusterConstant, cluster, island, add_cache(Level::Mid, cluster, island, link)));
+    answering[0]->add_for_cluster_caches(link);
+    answering.push_back(&outlet.links);
     ends.cluster_caches = &inlet;
     ends.caches_take_data = config_.mid.size_kib > 0;
   }
-  for (u32 group = cluster; group * config_.cores_per_group() < config_.cores; group += config_.clusters) {
-    own<Section>(numbered("group", group).c_str(), [&] { add_core_group(group, ends); });
+  const u32 size = config_.cores_per_group();
+  for (u32 group = cluster; group * size < config_.cores; group += config_.clusters) {
+    Link& link = add_core_group(group, ends);
+    for (FarEnds* far : answering) far->add(link, group * size, size);
   }
 }
 
-void Chip::add_core_group(u32 group, const Link::Ends& ends) {
+Link& Chip::add_core_group(u32 group, const Link::Ends& ends) {
   Island& island = engine.add_island(kCores);
-  auto& link = own<Link>("link", island, config_.core_link, ends);
+  auto& link = add<Link>(numbered("link", group), island, config_.core_link, ends);
   const u32 size = config_.cores_per_group();
   std::array<MemoryPort*, at(Level::ClusterConstant)> first{};
   for (u32 id = group * size; id < std::min(config_.cores, (group + 1) * size); ++id) {
@@ -150,13 +172,20 @@ void Chip::add_core_group(u32 group, const Link::Ends& ends) {
       if (!first[at(level)] || id % config_.cache(level).shared_by == 0)
         first[at(level)] = &add_cache(level, id / config_.cache(level).shared_by, island, link);
     }
-    Core& core = *(cores[id] = &own<Core>(numbered("core", id).c_str(), island, config_, id, dispatcher));
-    core.memory.load_store.cache(*first[at(Level::L1)]);
-    core.memory.texture.cache(*first[at(config_.texture.size_kib ? Level::Texture : Level::L1)]);
-    core.memory.constant.cache(*first[at(Level::Constant)]);
-    core.constants.cache(*first[at(Level::Constant)]);
-    core.instructions.cache(*first[at(Level::Instruction)]);
+    Core& core = *(cores[id] = &add<Core>(numbered("core", id), island, config_, id, dispatcher));
+    core.to_l1(*first[at(Level::L1)]);
+    core.to_texture_cache(*first[at(config_.texture.size_kib ? Level::Texture : Level::L1)]);
+    core.to_constant_cache(*first[at(Level::Constant)]);
+    core.to_instruction_cache(*first[at(Level::Instruction)]);
     if (config_.l1.size_kib) l1_of_core_[id] = caches[at(Level::L1)].back();
+  }
+  return link;
+}
+
+void Chip::stop_borrowing(BlockRange blocks) {
+  for (Core* core : cores) core->memory.stop_borrowing(blocks);
+  for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
+    for (Cache* cache : caches[at(level)]) cache->stop_borrowing(blocks);
   }
 }
 

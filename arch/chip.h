@@ -12,7 +12,7 @@
 #include "arch/gpu.h"
 #include "arch/memory/cache.h"
 #include "arch/memory/cpu_traffic.h"
-#include "arch/memory/link.h"
+#include "arch/memory/crossbar.h"
 
 namespace warpline::arch {
 
@@ -25,6 +25,8 @@ class Chip : public sc_core::sc_module {
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
 
+  void stop_borrowing(BlockRange blocks);
+
   Engine engine;
   Dispatcher dispatcher;
   std::vector<Core*> cores;
@@ -32,25 +34,34 @@ class Chip : public sc_core::sc_module {
   std::vector<CpuTraffic*> cpus;
 
  private:
+  using Outlets = std::vector<const Waypoint*>;
+
   template <class Object, class... Arguments>
-  Object& own(Arguments&&... arguments) {
-    auto object = std::make_shared<Object>(std::forward<Arguments>(arguments)...);
+  Object& own(Island& island, Arguments&&... arguments) {
+    auto object = island.make<Object>(std::forward<Arguments>(arguments)...);
     owned_.push_back(object);
     return *object;
   }
+  template <class AnyModule, class... Arguments>
+  AnyModule& add(const std::string& name, Island& island, Arguments&&... arguments) {
+    return own<AnyModule>(island, name.c_str(), island, std::forward<Arguments>(arguments)...);
+  }
+  void add_section(const std::string& name, const std::function<void()>& build);
+  Outlets add_outlets(Island& island);
   // Returns the port that leads there: the cache's, or `lower` if the GPU has no such cache.
   MemoryPort& add_cache(Level level, u32 instance, Island& island, MemoryPort& lower);
-  void add_channel(u32 channel, Island& island, const MemoryFactory& foreign_memory);
+  void add_channel(u32 channel, Island& island, const Outlets& outlets, const MemoryFactory& foreign_memory);
   void join_partitions();
   void add_cluster(u32 cluster);
-  void add_core_group(u32 group, const Link::Ends& ends);
+  Link& add_core_group(u32 group, const Link::Ends& ends);
 
   const GpuConfig& config_;
   isa::GlobalMemory& memory_;
   AddressMap map_;
   std::vector<Cache*> l1_of_core_;
-  std::vector<Module*> slice_inlets_;
-  Module* data_share_ = nullptr;
+  std::vector<ResponsePort*> response_ports_;
+  std::vector<Part*> slice_inlets_;
+  Part* data_share_ = nullptr;
   u64 cpu_base_ = 0;
   std::vector<std::shared_ptr<void>> owned_;
 };

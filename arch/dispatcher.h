@@ -13,7 +13,7 @@ class Dispatcher : public Module {
   // A core's message that a block has ended is always answered: with this bit, and the next block's number or kNoBlock.
   static constexpr u64 kAnswer = u64{1} << 63, kNoBlock = kAnswer - 1;
 
-  std::vector<Module*> cores;
+  std::vector<Address> cores;
 
   void begin_launch(Cycle at, u64 blocks, u32 blocks_per_core) {
     blocks_ = blocks;
@@ -31,12 +31,12 @@ class Dispatcher : public Module {
   void receive(const Message& message) override {
     ++finished_;
     if (sent_ < blocks_) return send_block(message.number, now(), kAnswer);
-    island().send({.at = now() + config_.dispatch.latency, .to = cores[message.number], .number = kAnswer | kNoBlock});
+    island().send(cores[message.number], {.at = now() + config_.dispatch.latency, .number = kAnswer | kNoBlock});
   }
 
   void send_block(u32 core, Cycle at, u64 flag) {
     const Cycle departure = pace_.reserve(at, block_cost_);
-    island().send({.at = departure + config_.dispatch.latency, .to = cores[core], .number = flag | sent_++});
+    island().send(cores[core], {.at = departure + config_.dispatch.latency, .number = flag | sent_++});
   }
 
   const GpuConfig& config_;

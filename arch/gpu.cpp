@@ -33,6 +33,7 @@ struct Gpu::Simulation {
   isa::GlobalMemory& memory;
   KernelContext kernel;
   Chip chip;
+  Loans loans{memory, [this](BlockRange blocks) { chip.stop_borrowing(blocks); }};
   std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
   u64 local_address = 0, local_bytes = 0;
   u64 blocks_reported = 0;
@@ -61,6 +62,9 @@ void Gpu::Simulation::prepare_caches(const Job& job, bool cache_actions) {
       if (cache->level() < Level::L2) cache->forget(job.launch.parameter_base, job.launch.program->definition->bytes);
     }
   }
+  // Observers are shown bytes on their way. A request that borrows would not notice stale ones beyond the first level.
+  loans.begin_launch(!chip.engine.audience.present() &&
+                     std::ranges::all_of(chip.caches[static_cast<size_t>(Level::Mid)], &Cache::empty));
   for (Cache* cache : chip.caches[static_cast<size_t>(Level::ClusterConstant)]) {
     if (!config.dispatch.preloads) break;
     cache->preload(job.code_address, job.steps.size() * config.core.instruction_bytes);
@@ -74,7 +78,8 @@ void Gpu::Simulation::make_host_calls(const Job& job) {
       const isa::Warp& caller = *warp;
       isa::run_system_call(*in, *warp, lanes, [&](u32 lane, isa::Space space, u64 address) {
         if (space == isa::Space::Shared) return caller.block->shared[address];
-        if (space == isa::Space::Local) address = job.local_base(caller) + Job::local_offset(lane, address);
+        if (space == isa::Space::Local)
+          address = job.local_base(caller.core, caller.slot) + Job::local_offset(lane, address);
         return chip.peek(core->id, space == isa::Space::Constant ? job.launch.locate_constant(address) : address);
       });
     }
@@ -146,10 +151,8 @@ LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
   const Occupancy occupancy =
       occupancy_of(config, {static_cast<u32>(launch.block.volume()), program.registers_per_thread, launch.shared_bytes,
                             options.carveout_kib});
-  const Job job(config, launch, occupancy, simulation.place(program, occupancy));
+  const Job job(config, launch, occupancy, simulation.place(program, occupancy), simulation.loans);
 
-  constexpr u64 kManyWarps = 1024;
-  if (launch.grid.volume() * launch.warps_per_block() >= kManyWarps) chip.engine.arena.use_huge_pages();
   simulation.kernel.make_current();
   simulation.blocks_reported = 0;
   simulation.calls_host = std::ranges::count(program.code, isa::Kind::System, &isa::Instruction::kind) > 0;
@@ -162,13 +165,15 @@ LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
   audience.tell(&Observer::launch_began, config, launch, occupancy);
   // Observers and foreign memories are not written for threads.
   const bool alone = audience.present() || simulation.options.memory;
-  chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads), [&] { simulation.between_rounds(job); });
+  chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads),
+                  {[&] { simulation.loans.settle(); }, [&] { simulation.between_rounds(job); }});
   const LaunchResult result = simulation.collect(job);
   audience.tell(&Observer::launch_ended, result);
   return result;
 }
 
 void Gpu::before_host_write(u64 address, u64 bytes) {
+  simulation_->loans.recall(BlockRange::of_bytes(address, bytes));
   simulation_->forget(Level::L2, address, bytes);
   simulation_->chip.engine.audience.tell(&Observer::host_wrote, address, bytes);
 }

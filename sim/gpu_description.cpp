@@ -17,6 +17,17 @@ const EmbeddedFiles& preset_files();
 
 namespace {
 
+// Most of a preset is comments, which yaml-cpp is slow to read. A preset has no # in its values.
+std::string without_comments(std::string_view text) {
+  std::string rest;
+  for (size_t end = 0; !text.empty(); text.remove_prefix(end)) {
+    end = std::min(text.find('\n'), text.size() - 1) + 1;
+    const std::string_view line = text.substr(0, std::min(end - 1, text.find('#')));
+    (rest += line.substr(0, line.find_last_not_of(' ') + 1)) += '\n';
+  }
+  return rest;
+}
+
 namespace fs = std::filesystem;
 
 void assign_setting(u32* target, const Yaml& value) { *target = value.as_count(0, UINT32_MAX); }
@@ -73,7 +84,8 @@ class GpuLoader {
  private:
   static Yaml open_document(const std::string& name, const fs::path& folder) {
     const auto preset = preset_files().find(lower_case(name) + ".yaml");
-    if (preset != preset_files().end()) return Yaml::parse(std::string(preset->second), "configs/" + preset->first);
+    if (preset != preset_files().end())
+      return Yaml::parse(without_comments(preset->second), "configs/" + preset->first);
     std::error_code ignored;
     if (name.find_first_of("/.") == std::string::npos && !fs::exists(folder / name, ignored)) {
       throw InputError(unknown("GPU", name, preset_names()));

@@ -8,30 +8,27 @@
 namespace warpline::arch {
 
 Arena::~Arena() {
-  for (const Heap* heap : {&dense_, &sparse_}) {
-    for (const std::span<std::byte> region : heap->regions) munmap(region.data(), region.size());
-  }
+  for (const std::span<std::byte> region : regions_) munmap(region.data(), region.size());
 }
 
-void Arena::use_huge_pages() {
-  if (std::exchange(dense_.is_huge, true)) return;
-  for (const std::span<std::byte> region : dense_.regions) madvise(region.data(), region.size(), MADV_HUGEPAGE);
-}
-
-void* Arena::take(Heap& heap, size_t bytes, size_t alignment) {
-  constexpr size_t kRegionBytes = 128 << 20;
+void* Arena::do_allocate(size_t bytes, size_t alignment) {
+  constexpr size_t kRegionBytes = 128 << 20, kHugePageBytes = 2 << 20;
   const std::scoped_lock lock(mutex_);
-  if (!std::align(alignment, bytes, heap.next, heap.left)) {
-    const size_t size = std::max(kRegionBytes, bytes);
-    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED) throw std::bad_alloc();
-    heap.regions.emplace_back(static_cast<std::byte*>(start), size);
-    madvise(start, size, heap.is_huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-    heap.next = start;
-    heap.left = size;
+  if (!std::align(alignment, bytes, next_, left_)) {
+    left_ = std::max(kRegionBytes, bytes + kHugePageBytes);
+    next_ = mmap(nullptr, left_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (next_ == MAP_FAILED) {
+      left_ = 0;
+      throw std::bad_alloc();
+    }
+    regions_.emplace_back(static_cast<std::byte*>(next_), left_);
+    // A busy GPU visits tens of megabytes in every round: with small pages the host would spend much of its time
+    // translating addresses.
+    madvise(next_, left_, MADV_HUGEPAGE);
+    std::align(kHugePageBytes, bytes, next_, left_);
   }
-  heap.left -= bytes;
-  return std::exchange(heap.next, static_cast<std::byte*>(heap.next) + bytes);
+  left_ -= bytes;
+  return std::exchange(next_, static_cast<std::byte*>(next_) + bytes);
 }
 
 }  // namespace warpline::arch

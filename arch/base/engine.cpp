@@ -1,6 +1,5 @@
 #include "arch/base/engine.h"
 
-#include <ranges>
 #include <utility>
 
 // SystemC's library refers to this; a program that has its own is free to define it.
@@ -30,16 +29,16 @@ Engine::Engine(const sc_core::sc_module_name& name, const Routes& routes, double
 Island& Engine::add_island(Stage stage) {
   Members& members = stages_[stage];
   members.due.push_back(kNever);
-  return members.islands.emplace_back(stage, members.islands.size(), routes_, audience, arena);
+  return members.islands.emplace_back(stage, members.islands.size(), routes_, audience, arena, shares_[0].desk);
 }
 
-void Engine::run(u32 threads, const std::function<void()>& between_rounds) {
+void Engine::run(u32 threads, const Turns& turns) {
   if (threads != shares_.size()) {
     workers_.reset();
     shares_.resize(threads);
     if (threads > 1) workers_ = std::make_unique<Workers>(threads, [this](u32 worker) { work(worker); });
   }
-  between_rounds_ = &between_rounds;
+  turns_ = &turns;
   due_.fill(kNever);
   for (Members& members : stages_) {
     for (Island& island : members.islands) {
@@ -58,11 +57,14 @@ void Engine::run(u32 threads, const std::function<void()>& between_rounds) {
 // SystemC would turn an exception into a report of its own, so it is carried around the kernel.
 void Engine::on_wake() {
   try {
-    for (u32 stage = 0; stage < kStageCount; ++stage) run_stage(Stage(stage));
+    run_stage(kCores);
+    turns_->after_cores();
+    for (u32 stage = kCores + 1; stage < kStageCount; ++stage) run_stage(Stage(stage));
+    if (workers_) even_out_chunks();
     const Cycle next = std::ranges::min(due_);
     if (next == kNever) return sc_core::sc_pause();
     now_ = next;
-    (*between_rounds_)();
+    turns_->between_rounds();
     const u64 time = sc_core::sc_time_stamp().value();
     next_trigger(sc_core::sc_time::from_value(std::max<u64>(time, now_ * period_.value()) - time));
   } catch (...) {
@@ -107,37 +109,40 @@ void Engine::run_stage(Stage stage) {
     for (Share& share : shares_) share.islands.clear(), share.next = 0;
     for (Island* island : chosen_) shares_[island->index_ % shares_.size()].islands.push_back(island);
     workers_->run();
-  } else if (reverse_order) {
-    for (Island* island : std::views::reverse(chosen_)) island->run();
+  } else {
+    if (reverse_order) std::ranges::reverse(chosen_);
+    for (size_t i = 0; i < chosen_.size(); ++i) {
+      chosen_[i]->run(shares_[0].desk, i + 1 < chosen_.size() ? chosen_[i + 1] : nullptr);
+    }
   }
   for (Island* island : chosen_) {
     if (island->failure_) std::rethrow_exception(island->failure_);
-    if (is_shared || reverse_order) {
-      hand_over(*island);
-      continue;
-    }
-    // One outbox for all stays in the host's cache.
-    island->outbox_.swap(spare_outbox_);
-    island->run();
     hand_over(*island);
-    island->outbox_.swap(spare_outbox_);
   }
 }
 
 void Engine::work(u32 worker) {
-  for (size_t turn = 0; turn < shares_.size(); ++turn) {
-    Share& share = shares_[(worker + turn) % shares_.size()];
-    for (size_t i = share.next++; i < share.islands.size(); i = share.next++) {
-      try {
-        share.islands[i]->run();
-      } catch (...) {
-        share.islands[i]->failure_ = std::current_exception();
-      }
+  size_t turn = 0;
+  const auto claim = [&]() -> Island* {
+    for (; turn < shares_.size(); ++turn) {
+      Share& share = shares_[(worker + turn) % shares_.size()];
+      if (const size_t place = share.next++; place < share.islands.size()) return share.islands[place];
     }
+    return nullptr;
+  };
+  for (Island *island = claim(), *following; island; island = following) {
+    // Only of its own share does a worker keep one back.
+    following = turn == 0 && shares_[worker].next + 1 < shares_[worker].islands.size() ? claim() : nullptr;
+    try {
+      island->run(shares_[worker].desk, following);
+    } catch (...) {
+      island->failure_ = std::current_exception();
+    }
+    if (!following) following = claim();
   }
 }
 
-// Notes when an island that has run is next due, and posts what it has sent.
+// Notes when an island that has run is next due, and when those are that it has sent to.
 void Engine::hand_over(Island& from) {
   const auto note = [&](const Island& island, Cycle at) {
     Cycle& due = stages_[island.stage].due[island.index_];
@@ -146,12 +151,21 @@ void Engine::hand_over(Island& from) {
   };
   stages_[from.stage].due[from.index_] = kNever;
   note(from, from.due());
-  for (const Message& message : from.outbox_) {
-    Island& to = message.to->island();
-    to.mailbox_.post(message);
-    note(to, message.at);
+  for (Chute* chute : from.news_) {
+    chute->has_news = false;
+    chute->to->mailbox_.earliest = std::min(chute->to->mailbox_.earliest, chute->earliest);
+    note(*chute->to, chute->earliest);
   }
-  from.outbox_.clear();
+  from.news_.clear();
+  from.desk_ = &shares_[0].desk;
+}
+
+// One worker may keep freeing the chunks that another has filled.
+void Engine::even_out_chunks() {
+  const auto [poorest, richest] =
+      std::ranges::minmax_element(shares_, {}, [](const Share& share) { return share.desk.free_chunks.size(); });
+  std::vector<Chunk*>&to = poorest->desk.free_chunks, &from = richest->desk.free_chunks;
+  for (; from.size() > 2 * to.size() + 1; from.pop_back()) to.push_back(from.back());
 }
 
 Counters Engine::take_counters() {

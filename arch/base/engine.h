@@ -30,8 +30,12 @@ class Engine : public sc_core::sc_module {
   // Everything before this cycle has been simulated, and between runs nothing else.
   Cycle now() const { return now_; }
 
-  // Runs until nothing is left to happen. `between_rounds` may use every module. What a module throws comes out here.
-  void run(u32 threads, const std::function<void()>& between_rounds);
+  // The host's turns, in which it may use every module.
+  struct Turns {
+    std::function<void()> after_cores = [] {}, between_rounds = [] {};
+  };
+  // Runs until nothing is left to happen. What a module throws comes out here.
+  void run(u32 threads, const Turns& turns);
   // Adds up the islands' counters, and clears them.
   Counters take_counters();
 
@@ -51,6 +55,7 @@ class Engine : public sc_core::sc_module {
   struct alignas(64) Share {
     std::vector<Island*> islands;
     std::atomic<size_t> next = 0;
+    Desk desk;
   };
 
   void on_wake();
@@ -58,6 +63,7 @@ class Engine : public sc_core::sc_module {
   void run_stage(Stage stage);
   void work(u32 worker);
   void hand_over(Island& from);
+  void even_out_chunks();
 
   Routes routes_;
   Cycle now_ = 0;
@@ -66,10 +72,9 @@ class Engine : public sc_core::sc_module {
   std::array<Members, kStageCount> stages_;
   StageCycles due_{};
   std::vector<Island*> chosen_;
-  std::vector<Message> spare_outbox_;
-  std::deque<Share> shares_;
+  std::deque<Share> shares_{1};
   std::unique_ptr<Workers> workers_;
-  const std::function<void()>* between_rounds_ = nullptr;
+  const Turns* turns_ = nullptr;
   std::exception_ptr failure_;
 };
 

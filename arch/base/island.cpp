@@ -2,50 +2,90 @@
 
 namespace warpline::arch {
 
-Module::Module(const sc_core::sc_module_name& name, Island& island) : sc_module(name), island_(island) {}
+Waypoint::Waypoint(Island& island) : number_(island.waypoints_.size()) { island.waypoints_.push_back(this); }
 
-[[gnu::noinline]] void Module::enlist() {
+[[gnu::noinline]] void Part::enlist() {
   index_ = island_.alarms_.size();
   island_.alarms_.push_back({kNever, this});
 }
 
-Island::Island(Stage of_stage, u32 index, const Routes& routes, const Audience& of_gpu, Arena& shared)
-    : stage(of_stage), audience(of_gpu), arena(shared), index_(index) {
+Island::Island(Stage of_stage, u32 index, const Routes& routes, const Audience& of_gpu, Arena& shared, Desk& desk)
+    : stage(of_stage), audience(of_gpu), arena(shared), desk_(&desk), index_(index) {
   for (u32 from = 0; from < kStageCount; ++from) round_trips_[from] = routes.round_trip(stage, Stage(from));
 }
 
-void Island::run() {
-  mailbox_.sort();
-  while (due() < horizon_) {
-    if (mailbox_.next_time() <= next_wake_) {
-      take_message();
-    } else {
-      tick_modules();
-    }
+Address Island::address_of(Part& part) {
+  Island& there = part.island();
+  Chute& chute = there.mailbox_.chute_from(join_words(index_, stage), arena);
+  chute.to = &there;
+  const size_t receiver = std::ranges::find(there.receivers_, &part) - there.receivers_.begin();
+  if (receiver == there.receivers_.size()) there.receivers_.push_back(&part);
+  return {&chute, Label::for_receiver(receiver)};
+}
+
+[[gnu::noinline]] void Island::send_here(Part& to, const Message& message) {
+  horizon_ = std::min(horizon_, message.at);
+  send(address_of(to), message);
+}
+
+[[gnu::noinline]] void Island::note_news(Chute& chute) {
+  chute.has_news = true;
+  news_.push_back(&chute);
+}
+
+void Island::run(Desk& desk, const Island* following) {
+  desk_ = &desk;
+  const std::span<const Message* const> messages = mailbox_.sorted(horizon_, desk);
+  if (relay_) {
+    relay_->relay(messages);
+  } else {
+    run_parts(messages.data(), following ? Quarters::Warmer(following->quarters) : Quarters::Warmer());
   }
+  mailbox_.discard_before(horizon_, desk);
 }
 
 // Most of what a message leads to was last touched long ago. Asking for it early overlaps the host's cache misses.
-void Island::take_message() {
-  constexpr size_t kPacketsAhead = 16, kModulesAhead = 8;
-  if (const Message* later = mailbox_.ahead(kPacketsAhead)) prefetch(later->packet, sizeof(Packet));
-  if (const Message* soon = mailbox_.ahead(kModulesAhead)) soon->to->expect(*soon);
-  const Message& message = mailbox_.take();
-  now_ = message.at;
-  message.to->receive(message);
+void Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
+  constexpr size_t kPacketsAhead = Mailbox::kPadding - 1, kPartsAhead = 8;
+  // The memory side may leave a packet in a queue for long.
+  const bool needs_packets = stage != kMemory;
+  const auto expect = [&](const Message& soon) {
+    if (soon.at != kNever) receivers_[soon.label.receiver()]->expect(soon);
+  };
+  if ((*next)->at != kNever) {
+    for (size_t ahead = 0; ahead < kPacketsAhead && needs_packets; ++ahead) prefetch(next[ahead]->packet());
+    for (size_t ahead = 0; ahead < kPartsAhead; ++ahead) expect(*next[ahead]);
+  }
+  for (;; ++next) {
+    const Message& message = **next;
+    while (next_wake_ < std::min(message.at, horizon_)) {
+      warmer.step();
+      tick_parts();
+    }
+    if (message.at >= horizon_) return;
+    if (needs_packets) prefetch(next[kPacketsAhead]->packet());
+    expect(*next[kPartsAhead]);
+    warmer.step();
+    now_ = message.at;
+    receivers_[message.label.receiver()]->receive(message);
+  }
 }
 
-void Island::tick_modules() {
-  now_ = std::max(now_, next_wake_);
-  next_wake_ = kNever;
-  for (size_t index = 0; index < alarms_.size(); ++index) {  // NOLINT(modernize-loop-convert): a tick may add one
-    Alarm& alarm = alarms_[index];
-    if (alarm.at <= now_) {
-      alarm.at = kNever;
-      alarm.module->tick();
-    } else {
-      next_wake_ = std::min(next_wake_, alarm.at);
-    }
+// Ticks those that are due now. One that they wake has its turn after them all.
+inline void Island::tick_parts() {
+  const Cycle soon = (now_ = std::max(now_, next_wake_)) + 1;
+  std::array<u32, kMostAlarms> due;
+  size_t count = 0;
+  Cycle least_wait = kNever - soon;
+  for (u32 part = 0; const Alarm& alarm : alarms_) {
+    due[count] = part++;
+    count += alarm.at < soon;
+    least_wait = std::min(least_wait, alarm.at - soon);  // which wraps for one that is due
+  }
+  next_wake_ = soon + least_wait;
+  for (const u32 part : std::span(due.data(), count)) {
+    alarms_[part].at = kNever;
+    alarms_[part].part->tick();
   }
 }
 

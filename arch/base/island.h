@@ -5,9 +5,8 @@
 
 #include <exception>
 
-#include "arch/base/arena.h"
 #include "arch/base/mailbox.h"
-#include "arch/base/packet.h"
+#include "arch/base/quarters.h"
 #include "arch/base/stage.h"
 
 namespace warpline::arch {
@@ -29,85 +28,155 @@ struct Audience {
   }
 };
 
+class Part;
+
+// How one island reaches a module.
+struct Address {
+  Chute* chute = nullptr;
+  Label label;  // that is added to each message
+};
+
+// Something on an island that answers go back through.
+class Waypoint {
+ public:
+  explicit Waypoint(Island& island);
+  Waypoint(const Waypoint&) = delete;
+
+  void add_to_route(Packet& packet) const { packet.route = packet.route << 8 | number_; }
+  static void remove_from_route(Packet& packet) { packet.route >>= 8; }
+  // The answer is ready at `at`: now, or later.
+  virtual void pass_back(Packet& packet, Cycle at) = 0;
+
+ protected:
+  ~Waypoint() = default;
+
+ private:
+  u8 number_;
+};
+
+// A module that has an island to itself, and only passes messages on. It takes them all at once.
+class Relay {
+ public:
+  virtual void relay(std::span<const Message* const> messages) = 0;
+
+ protected:
+  ~Relay() = default;
+};
+
 class alignas(64) Island {
  public:
-  Island(Stage of_stage, u32 index, const Routes& routes, const Audience& of_gpu, Arena& shared);
+  Island(Stage of_stage, u32 index, const Routes& routes, const Audience& of_gpu, Arena& shared, Desk& desk);
 
   Cycle now() const { return now_; }
   const Cycle* clock() const { return &now_; }
-  Cycle horizon() const { return horizon_; }
+
+  template <class Object, class... Arguments>
+  std::shared_ptr<Object> make(Arguments&&... arguments) {
+    return std::allocate_shared<Object>(std::pmr::polymorphic_allocator<>(&quarters),
+                                        std::forward<Arguments>(arguments)...);
+  }
+  Address address_of(Part& part);
+  void dedicate_to(Relay& relay) { relay_ = &relay; }
 
   // To a module of another stage.
-  void send(const Message& message) { outbox_.push_back(message); }
+  void send(const Address& to, const Message& message) {
+    Chute& chute = *to.chute;
+    if (!chute.has_news) [[unlikely]] {
+      note_news(chute);
+    }
+    if (chute.next == chute.end) [[unlikely]] {
+      chute.add_chunk(*desk_, arena);
+    }
+    chute.earliest = std::min(chute.earliest, message.at);
+    *chute.next++ = {message.at, message.number, message.label | to.label};
+  }
   // To a module here. The island stops before then, so the host gets a turn in between.
-  void send_here(const Message& message) {
-    horizon_ = std::min(horizon_, message.at);
-    outbox_.push_back(message);
+  void send_here(Part& to, const Message& message);
+  void respond(Packet& packet, Cycle at) {
+    if (!packet.route) return packet.requester->complete(packet, at);
+    Waypoint* waypoint = waypoints_[packet.route & 255];
+    Waypoint::remove_from_route(packet);
+    waypoint->pass_back(packet, at);
   }
   // An island that awaits no answer from a later stage need not keep in step with it.
   void await_answer(Stage from) {
-    ++awaited_[from];
-    horizon_ = std::min(horizon_, now_ + round_trips_[from]);
+    if (awaited_[from]++ == 0) horizon_ = std::min(horizon_, now_ + round_trips_[from]);
   }
   void got_answer(Stage from) { --awaited_[from]; }
 
   // Something has been freed: modules that were refused with kNever try again.
   void unblock() {
-    for (const u32 module : blocked_) wake(module, now_);
+    for (const u32 part : blocked_) wake(part, now_);
     blocked_.clear();
   }
 
   const Stage stage;
   const Audience& audience;
   Arena& arena;
-  Counters counters;
+  Quarters quarters{arena, std::as_bytes(std::span(this, 1))};
 
  private:
   friend class Engine;
-  friend class Module;
+  friend class Part;
+  friend class Waypoint;
+
+  static constexpr u32 kMostAlarms = 128;  // more than `validate` lets an island have
 
   struct Alarm {
     Cycle at;
-    Module* module;
+    Part* part;
   };
 
-  void wake(u32 module, Cycle at) {
-    alarms_[module].at = std::min(alarms_[module].at, at);
+  void wake(u32 part, Cycle at) {
+    alarms_[part].at = std::min(alarms_[part].at, at);
     next_wake_ = std::min(next_wake_, at);
   }
-  void run();
-  void take_message();
-  void tick_modules();
-  Cycle due() const { return std::min(next_wake_, mailbox_.next_time()); }
+  void note_news(Chute& chute);
+  void run(Desk& desk, const Island* following);
+  void run_parts(const Message* const* next, Quarters::Warmer warmer);
+  void tick_parts();
+  Cycle due() const { return std::min(next_wake_, mailbox_.earliest); }
 
   Cycle now_ = 0, horizon_ = 0, next_wake_ = kNever;
-  std::vector<Alarm> alarms_;
-  Mailbox mailbox_;
-  std::vector<Message> outbox_;
-  std::vector<u32> blocked_;
+  std::pmr::vector<Alarm> alarms_{&quarters};
+  std::pmr::vector<Part*> receivers_{&quarters};
+  std::pmr::vector<Waypoint*> waypoints_{1, &quarters};
+  std::pmr::vector<u32> blocked_{&quarters};
   std::array<u32, kStageCount> awaited_{};
+  Relay* relay_ = nullptr;
+  Desk* desk_;
+  Mailbox mailbox_;
+  std::vector<Chute*> news_;
   StageCycles round_trips_{};
   u32 index_;  // within its stage
   std::exception_ptr failure_;
+
+ public:
+  Counters counters;
 };
 
 // A part of the GPU. It sleeps until a message arrives, or until the cycle that it has asked to be woken in.
-class Module : public sc_core::sc_module {
+class Part {
  public:
-  Module(const sc_core::sc_module_name& name, Island& island);
+  explicit Part(Island& island) : island_(island) {}
+  Part(const Part&) = delete;
 
   Island& island() const { return island_; }
-  // A module is woken once, at the earliest cycle it asked for: `tick` must ask again for anything later.
+  // A part is woken once, at the earliest cycle it asked for: `tick` must ask again for anything later.
   virtual void tick() {}
   virtual void receive(const Message&) {}
-  // This message comes soon. The module may warm the host's caches for it, and change nothing.
+  // This message comes soon. The part may warm the host's caches for it, and change nothing.
   virtual void expect(const Message&) {}
 
  protected:
+  ~Part() = default;
+
   Cycle now() const { return island_.now(); }
   Arena& arena() const { return island_.arena; }
+  Quarters& quarters() const { return island_.quarters; }
   Counters& counters() const { return island_.counters; }
   const Audience& audience() const { return island_.audience; }
+  void respond(Packet& packet, Cycle at) const { island_.respond(packet, at); }
 
   void wake_at(Cycle at) {
     if (index_ == kUnlisted) [[unlikely]] {
@@ -123,11 +192,17 @@ class Module : public sc_core::sc_module {
 
  private:
   static constexpr u32 kUnlisted = ~0U;
-  // Only modules that ever ask to be woken are looked at.
+  // Only parts that ever ask to be woken are looked at.
   void enlist();
 
   u32 index_ = kUnlisted;
   Island& island_;
+};
+
+// A part that has a place in SystemC's hierarchy.
+class Module : public Part, public sc_core::sc_module {
+ public:
+  Module(const sc_core::sc_module_name& name, Island& island) : Part(island), sc_module(name) {}
 };
 
 }  // namespace warpline::arch

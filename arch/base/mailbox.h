@@ -1,38 +1,56 @@
-// The messages that are on their way to one island.
+// The messages that are on their way to one island. It gets them in order of time; within a cycle, in the order of the
+// islands that sent them; and then as they were sent. So their order does not depend on how far each island has run.
 #pragma once
 
 #include <vector>
 
-#include "arch/base/throughput.h"
+#include "arch/base/arena.h"
+#include "arch/base/message.h"
 
 namespace warpline::arch {
 
-class Module;
-struct Packet;
+struct alignas(64) Chunk {
+  Chunk* next;
+  std::array<Message, 21> messages;
+};
 
-struct Message {
-  Cycle at;
-  Module* to;
-  union {
-    Packet* packet;
-    u64 number;
-  };
+// What a host thread needs to run islands. A chunk that has been read is the next to be written, while it is still in
+// the host's cache.
+struct alignas(64) Desk {
+  std::vector<Chunk*> free_chunks;
+  std::vector<const Message*> gathered, sorted;
+  std::vector<u32> places;
+};
+
+class Island;
+
+// The messages from one island to another. The two never run at the same time.
+struct alignas(64) Chute {
+  void add_chunk(Desk& desk, Arena& arena);
+  template <class Visit>
+  void for_each(Visit visit) const;
+
+  Message *next = nullptr, *end = nullptr;
+  Cycle earliest = kNever;
+  bool has_news = false;  // for the engine
+  Chunk *first = nullptr, *last = nullptr;
+  Island* to = nullptr;
+  u64 sender = 0;
 };
 
 class Mailbox {
  public:
-  void post(const Message& message) { posted_.push_back(message); }
-  // Puts what has been posted in order of time. Messages for one cycle stay in the order of posting.
-  void sort();
+  static constexpr size_t kPadding = 16;
 
-  // These see only what has been sorted.
-  Cycle next_time() const { return next_ == end_ ? kNever : next_->at; }
-  const Message& take() { return *next_++; }
-  const Message* ahead(size_t places) const { return places < size_t(end_ - next_) ? next_ + places : nullptr; }
+  Chute& chute_from(u64 sender, Arena& arena);
+  // Those before `horizon`. kPadding more follow them, whose time is kNever.
+  std::span<const Message* const> sorted(Cycle horizon, Desk& desk) const;
+  void discard_before(Cycle horizon, Desk& desk);
+
+  Cycle earliest = kNever;
 
  private:
-  std::vector<Message> posted_, sorted_;
-  const Message *next_ = nullptr, *end_ = nullptr;
+  std::vector<Chute*> chutes_;  // by sender
 };
 
 }  // namespace warpline::arch

@@ -1,58 +1,17 @@
 // A memory request, and the ports that carry it. Each one is answered, back along the way it came.
 #pragma once
 
-#include <cstring>
+#include <span>
 #include <systemc>
 
+#include "arch/base/masks.h"
 #include "arch/base/throughput.h"
-#include "arch/observer.h"
 #include "arch/policies/replacement.h"
 
 namespace warpline::arch {
 
-class Island;
+struct Message;
 struct Packet;
-
-constexpr u32 kSectorsPerBlock = kMaxLineBytes / kSectorBytes;
-using BlockData = std::array<u8, kMaxLineBytes>;
-
-constexpr u32 count_sectors(SectorMask sectors) { return 0x4332322132212110 >> 4 * sectors & 15; }
-
-inline ByteMask bytes_in(SectorMask sectors) {
-  static constexpr std::array<u64, 4> kPairs{0, low_bits(32), ~low_bits(32), ~u64{0}};
-  return ByteMask{kPairs[sectors >> 2]} << 64 | kPairs[sectors & 3];
-}
-
-inline u32 count_bytes(ByteMask bytes) {
-  return std::popcount(static_cast<u64>(bytes)) + std::popcount(static_cast<u64>(bytes >> 64));
-}
-
-inline u32 sector_of(ByteMask bytes, u32 sector) { return static_cast<u32>(bytes >> kSectorBytes * sector); }
-
-inline SectorMask sectors_touched(ByteMask bytes) {
-  SectorMask sectors = 0;
-  for (u32 sector = 0; sector < kSectorsPerBlock; ++sector) sectors |= (sector_of(bytes, sector) != 0) << sector;
-  return sectors;
-}
-
-inline SectorMask sectors_covered(ByteMask bytes) { return ~sectors_touched(~bytes) & 0b1111; }
-
-inline void copy_sectors(u8* to, const u8* from, SectorMask sectors) {
-  for (const u32 sector : Bits<u32>(sectors)) {
-    std::memcpy(to + sector * kSectorBytes, from + sector * kSectorBytes, kSectorBytes);
-  }
-}
-
-inline void copy_bytes(u8* to, const u8* from, ByteMask bytes) {
-  for (u32 sector = 0; sector < kSectorsPerBlock; ++sector, to += kSectorBytes, from += kSectorBytes) {
-    const u32 chosen = sector_of(bytes, sector);
-    if (chosen == ~0U) {
-      std::memcpy(to, from, kSectorBytes);
-    } else {
-      for (const u32 byte : Bits(chosen)) to[byte] = from[byte];
-    }
-  }
-}
 
 inline void prefetch(const void* start, size_t bytes = 1) {
   for (size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(static_cast<const char*>(start) + offset);
@@ -60,22 +19,15 @@ inline void prefetch(const void* start, size_t bytes = 1) {
 
 class Requester {
  public:
-  // See Module::expect.
+  // The answer is ready at `at`: now, or later.
+  virtual void complete(Packet& packet, Cycle at) = 0;
+  // See Part::expect.
   virtual void expect_answer(const Packet&) {}
-  // Called on the island `here`, which has the answer. It is ready at `at`: now, or later.
-  virtual void complete(Packet& packet, Island& here, Cycle at) = 0;
+  // Asked only of one that sends ragged packets.
+  virtual ByteMask bytes_of(const Packet&) const { return 0; }
 
  protected:
   ~Requester() = default;
-};
-
-// The requester of an atomic. The lanes' operands stay with it; its packets stand for different lanes.
-struct LaneWork : Requester {
-  const isa::Instruction* in = nullptr;
-  std::array<isa::Access*, 2> warps{};
-
- protected:
-  ~LaneWork() = default;
 };
 
 using LevelMask = u8;
@@ -91,71 +43,141 @@ struct alignas(4) Hints {
   bool drops_line : 1;
   bool only_if_present : 1;  // a miss in a first-level cache takes no line
   bool is_shared_data : 1;   // in the global data share
+  bool may_borrow;           // see loans.h
 };
 
-// Packed into two lines of the host's cache: tens of thousands are in flight.
-struct alignas(64) Packet : Request {
+// Who asks, and for what.
+struct Intent {
+  static constexpr u16 kNoCore = 0xFFFF;
+
+  Operation operation = Operation::Read;
+  Client client = Client::Global;
+  u16 core = kNoCore;
+  u32 origin = isa::kNowhere;
+};
+
+// The lanes of a memory instruction that share a request.
+struct Piece {
+  u64 lanes;
+  u32 block;  // the address, in blocks
+  WordMask words;
+  SectorMask sectors;
+  u8 row;  // of the access's data
+  isa::Space space;
+};
+
+inline u32 first_offset(SectorMask sectors) { return kSectorBytes * std::countr_zero(u32{sectors} | 16); }
+inline u64 first_address(u32 block, SectorMask sectors) { return u64{block} * kMaxLineBytes + first_offset(sectors); }
+
+// One line of the host's cache: tens of thousands are in flight.
+struct alignas(64) Packet : Intent {
+  // What happens to a packet on its way.
+  struct Progress {
+    u8 passes;                         // that an atomic needs
+    LevelMask found_in;                // for observers: the caches that had, or were fetching, any of the sectors
+    SectorMask missing;                // that a waiting request still lacks
+    SectorMask hits : 4, fetched : 4;  // in the first cache that was asked
+    bool is_far : 1;                   // its home is in the other partition of the L2
+    bool from_peer : 1;                // ... and it has been passed on to there
+    bool is_merged : 1;                // with an earlier read, so it costs the L2 nothing
+    bool after_acquire : 1;            // the first from its cores since one of them emptied its L1
+    bool from_cluster_caches : 1;      // which its answer must go back through
+    bool is_answered_by_line : 1;
+  };
+
+  u32 block = 0;
+  WordMask words = 0;  // that are written, or needed
   Hints hints{};
-  u8 cluster = 0;
-  u8 depth = 0;
-  u8 passes = 0;                             // that an atomic needs
-  LevelMask found_in = 0;                    // the caches that had, or were fetching, any of the sectors
-  SectorMask missing = 0;                    // that a waiting request still lacks
-  SectorMask hits : 4 = 0, fetched : 4 = 0;  // in the first cache that was asked
-  u8 row : 4 = 0;                            // of the access's data, that `lanes` refers to
-  u8 space : 4 = 0;
-  bool is_far : 1 = false;         // its home is in the other partition of the L2
-  bool from_peer : 1 = false;      // ... and it has been passed on to there
-  bool is_merged : 1 = false;      // with an earlier read, so it costs the L2 nothing
-  bool after_acquire : 1 = false;  // the first from its cores since one of them emptied its L1
-  Packet* next = nullptr;
-  Cycle due = 0;       // in a queue
-  u8* data = nullptr;  // the block that is written, or read into. A first-level cache lends its own line instead
-  u64 lanes = 0;
-  ByteMask bytes = 0;  // that are written, or needed
-  std::array<Requester*, 6> route{};
+  u32 route = 0;  // a stack of waypoints, a byte each
+  union {
+    Packet* next = nullptr;  // in a list
+    const u8* line;          // of the first-level cache that has answered; none if it borrows
+  };
+  Requester* requester = nullptr;
+  u64 lanes = 0;       // or whatever else its requester wants to remember
+  u8* data = nullptr;  // the block that is written, or read into, if any
+  SectorMask sectors = 0;
+  u8 row : 4 = 0;
+  u8 space : 2 = 0;
+  bool is_ragged : 1 = false;   // not all bytes of its words are meant
+  bool is_carrier : 1 = false;  // see Carrier
+  Progress progress{};
 
-  void start(const Request& request, ByteMask of_bytes, u8* block, Requester& requester) {
-    static_cast<Request&>(*this) = request;
+  void start(Intent intent, u32 of_block, SectorMask of_sectors, Requester& from) {
+    static_cast<Intent&>(*this) = intent;
+    block = of_block;
+    sectors = of_sectors;
+    words = words_in(sectors);
     hints = {};
-    found_in = hits = fetched = 0;
-    is_far = from_peer = is_merged = after_acquire = false;
-    bytes = of_bytes;
-    data = block;
-    depth = 1;
-    route[0] = &requester;
+    route = 0;
+    requester = &from;
+    progress = {};
   }
-  void return_through(Requester& requester) { route[depth++] = &requester; }
-  void respond(Island& here, Cycle at) { route[--depth]->complete(*this, here, at); }
 
+  u64 address() const { return u64{block} * kMaxLineBytes; }
+  u64 first_address() const { return arch::first_address(block, sectors); }
   u32 request_sectors() const { return operation == Operation::Read ? 0 : count_sectors(sectors); }
   u32 response_sectors() const { return operation == Operation::Write ? 0 : count_sectors(sectors); }
+  ByteMask bytes() const { return is_ragged ? requester->bytes_of(*this) : bytes_of_words(words); }
+  bool covers_its_sectors() const { return is_ragged ? bytes() == bytes_in(sectors) : words == words_in(sectors); }
+  void write_to(u8* target) const { is_ragged ? copy_bytes(target, data, bytes()) : copy_words(target, data, words); }
+  Request request() const {
+    return {address(), sectors, operation, client, core == kNoCore ? isa::kNowhere : core, origin};
+  }
 };
-static_assert(sizeof(Packet) == 128);
+static_assert(sizeof(Packet) == 64);
 
-inline u32 first_offset(const Request& request) { return kSectorBytes * std::countr_zero(request.sectors); }
-inline u64 first_address(const Request& request) { return request.address + first_offset(request); }
+// The operands of an atomic by one lane. The old value replaces the first.
+struct LoneUpdate {
+  const isa::Instruction* in;
+  u64 operand, second_operand;
+  u32 offset;
+};
+
+// A packet with its data beside it, where the host finds them without reading the packet first.
+struct Carrier : Packet {
+  Carrier() {  // NOLINT(*-member-init): most of it is never used
+    is_carrier = true;
+    data = contents.data();
+  }
+  Carrier(const Carrier&) = delete;
+
+  union {
+    BlockData contents;
+    LoneUpdate update;
+  };
+};
+
+// The requester of an atomic by several lanes, whose operands stay with it.
+struct LaneWork : Requester {
+  const isa::Instruction* in = nullptr;
+  std::array<isa::Access*, 2> warps{};
+
+ protected:
+  ~LaneWork() = default;
+};
 
 constexpr Cycle kTaken = 0;
 
 class MemoryPort : public virtual sc_core::sc_interface {
  public:
-  struct Hit {
-    const u8* block = nullptr;
+  struct Hits {
+    u32 count = 0, sectors = 0;
     Cycle ready = 0;
-    Level level = Level::L1;
+    bool has_bytes = false;  // false if every line borrows
   };
 
   // Returns kTaken, perhaps after answering; or when to try again; or kNever, until something on the island is freed.
   virtual Cycle offer(Packet& packet) = 0;
   // Nothing is taken before this cycle.
   virtual Cycle free_at() const { return 0; }
-  // A short cut that needs no packet. If there is no `block`, nothing has happened and the read must be offered.
-  virtual Hit read_if_present(const Request&, Hints) { return {}; }
+  // A short cut that needs no packets and tells no observer. It reads pieces up to the first that has to be offered,
+  // and gives each one's Packet::line.
+  virtual Hits read_present(std::span<const Piece>, Hints, const u8** /*lines*/) { return {}; }
   // Later reads must not be answered with what incoherent caches, from here down, hold now.
   virtual void invalidate() {}
-  // This packet will soon be offered. See Module::expect.
-  virtual void expect_request(const Packet&) {}
+  // This message's packet will soon be offered. See Part::expect.
+  virtual void expect_request(const Message&) {}
 };
 
 using MemoryOutput = sc_core::sc_port<MemoryPort>;

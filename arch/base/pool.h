@@ -10,7 +10,7 @@ namespace warpline::arch {
 template <class Object>
 class Pool {
  public:
-  explicit Pool(std::pmr::memory_resource& arena) : arena_(arena) {}
+  explicit Pool(std::pmr::memory_resource& source) : source_(source) {}
   Pool(const Pool&) = delete;
   ~Pool() {
     for (Object* object : all_) std::destroy_at(object);
@@ -18,7 +18,7 @@ class Pool {
 
   // As its last user left it.
   Object& take() {
-    if (free_.empty()) return *all_.emplace_back(new (arena_.allocate(sizeof(Object), alignof(Object))) Object);
+    if (free_.empty()) return add();
     Object* object = free_.back();
     free_.pop_back();
     return *object;
@@ -29,8 +29,12 @@ class Pool {
   const std::vector<Object*>& all() const { return all_; }
 
  private:
-  std::pmr::memory_resource& arena_;
-  std::vector<Object*> all_, free_;
+  [[gnu::noinline]] Object& add() {
+    return *all_.emplace_back(new (source_.allocate(sizeof(Object), alignof(Object))) Object);
+  }
+
+  std::vector<Object*> free_, all_;
+  std::pmr::memory_resource& source_;
 };
 
 // A first-in, first-out list of objects that have a `next` pointer. It is a ring, so one pointer holds both ends.
@@ -58,6 +62,37 @@ class Chain {
 
  private:
   Object* last_ = nullptr;
+};
+
+// A first-in, first-out queue that grows as needed. Its next objects can be seen without following pointers.
+template <class Object>
+class Ring {
+ public:
+  bool empty() const { return head_ == tail_; }
+  u32 size() const { return tail_ - head_; }
+  const Object& operator[](u32 place) const { return objects_[(head_ + place) & mask_]; }
+  const Object& front() const { return (*this)[0]; }
+
+  void push(const Object& object) {
+    if (size() == mask_ + 1) [[unlikely]] {
+      grow();
+    }
+    objects_[tail_++ & mask_] = object;
+  }
+  void pop() { ++head_; }
+
+ private:
+  [[gnu::noinline]] void grow() {
+    std::vector<Object> larger(std::max(16U, 2 * size()));
+    for (u32 place = 0; place < size(); ++place) larger[place] = (*this)[place];
+    tail_ = size();
+    head_ = 0;
+    mask_ = larger.size() - 1;
+    objects_ = std::move(larger);
+  }
+
+  u32 head_ = 0, tail_ = 0, mask_ = ~0U;
+  std::vector<Object> objects_;
 };
 
 }  // namespace warpline::arch

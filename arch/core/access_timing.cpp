@@ -6,8 +6,7 @@ namespace warpline::arch {
 namespace {
 
 // Folding the upper bits in spreads every power-of-two stride over the banks.
-u32 tag_bank_of(u64 address, u32 banks) {
-  auto line = static_cast<u32>(address / kMaxLineBytes);
+u32 tag_bank_of(u32 line, u32 banks) {
   for (const u32 shift : {16, 8, 4, 2}) line ^= line >> shift;
   return line & (banks - 1);
 }
@@ -104,7 +103,7 @@ u32 AccessTiming::count_tag_cycles(std::span<const Piece> pieces) const {
   const u32 banks = config_.load_store.tag_banks;
   if (banks == 1 || pieces.size() <= 1) return std::max<u32>(1, pieces.size());
   std::array<u16, 32> lookups{};
-  for (const Piece& piece : pieces) ++lookups[tag_bank_of(piece.address, banks)];
+  for (const Piece& piece : pieces) ++lookups[tag_bank_of(piece.block, banks)];
   return *std::max_element(lookups.begin(), lookups.begin() + banks);
 }
 
@@ -121,7 +120,7 @@ u32 AccessTiming::count_quad_conflicts(const isa::Access& part) const {
       if (std::ranges::count(lines, address / kMaxLineBytes)) continue;
       lines[i] = address / kMaxLineBytes;
       deepest = std::max(
-          {deepest, ++tag_banks[tag_bank_of(address, config_.load_store.tag_banks)], ++data_banks[address / 4 % 32]});
+          {deepest, ++tag_banks[tag_bank_of(lines[i], config_.load_store.tag_banks)], ++data_banks[address / 4 % 32]});
     }
     cycles += std::ranges::count(lines, 0) < 3 ? deepest : 0;
   }

@@ -8,12 +8,12 @@ using isa::Kind;
 using isa::Space;
 using isa::Unit;
 
-AccessUnit::AccessUnit(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Unit unit,
-                       u32 core, Owner& owner, SharedMemory& shared)
-    : Module(name, island),
+AccessUnit::AccessUnit(Island& island, const GpuConfig& config, Unit unit, u32 core, Owner& owner, SharedMemory& shared)
+    : Part(island),
       unit_(unit),
       free_requests_(config.load_store.max_outstanding),
       owner_(owner),
+      intent_{.core = static_cast<u16>(core)},
       coalescer_(config, unit, core),
       timing_(config, unit, shared) {}
 
@@ -26,77 +26,82 @@ void AccessUnit::push(WaveAccess& access) {
 void AccessUnit::tick() {
   while (!queue_.empty()) {
     WaveAccess& access = queue_.front();
-    if (pieces_.empty()) {
+    if (!has_begun_) {
       if (timing_.free_at() > now()) return wake_at(timing_.free_at());
       begin(access);
     }
-    const bool is_sent = send_pieces(access);
-    for (const auto& [piece, hit] : hits_) take_hit(access, *piece, hit);
-    hits_.clear();
-    if (!is_sent) return;
-    pieces_.clear();
-    sent_ = 0;
+    if (!send_pieces(access)) return;
+    has_begun_ = false;
     queue_.pop();
     owner_.left_queue(access);
     if (--access.unanswered == 0) owner_.answered(access);
   }
 }
 
-void AccessUnit::begin(WaveAccess& access) {
-  coalescer_.split(access, job_->launch, pieces_);
-  access.latency = timing_.occupy(access, pieces_, now());
+[[gnu::noinline]] void AccessUnit::begin(WaveAccess& access) {
+  const std::span<const Piece> pieces = coalescer_.split(access, *job_);
+  next_ = pieces.data();
+  end_ = next_ + pieces.size();
+  has_begun_ = true;
+  is_ragged_ = access.any_warp().bytes < 4;
+  access.latency = timing_.occupy(access, pieces, now());
   access.ready = std::max(access.ready, now());
   access.unanswered = 1;
   count_traffic(access);
+  if (pieces.empty()) return;
+  if (access.step->kind == Kind::Load && unit_ != Unit::Constant) borrow(access);
+  intent_.operation = access.operation();
+  intent_.origin = access.in->origin;
+  describe(access, pieces.front());
+  are_alike_ = pieces.front().space == pieces.back().space && !job_->has_special_buffers;
+  expects_hits_ = true;
 }
 
-// Returns false if some have to wait.
-bool AccessUnit::send_pieces(WaveAccess& access) {
-  const bool is_alike = access.in->space == Space::Global && !job_->has_special_buffers;
-  Hints hints = pieces_.empty() ? Hints{} : hints_for(access, pieces_.front());
-  MemoryPort& port = *cache.operator->();
-  for (const Piece *piece = pieces_.data() + sent_, *end = pieces_.data() + pieces_.size(); piece != end; ++piece) {
-    if (!refused_) {
-      is_full_ = free_requests_ == 0;
-      if (is_full_) return sent_ = piece - pieces_.data(), false;
-      if (!is_alike) hints = hints_for(access, *piece);
-      if (piece->operation == Operation::Read && !hints.around) {
-        if (const MemoryPort::Hit hit = port.read_if_present(*piece, hints); hit.block) {
-          prefetch(hit.block + first_offset(*piece));
-          hits_.emplace_back(piece, hit);
-          continue;
-        }
-      }
-      refused_ = &make_packet(access, *piece, hints);
-    }
-    if (const Cycle retry = port.offer(*refused_); retry != kTaken) {
-      retry_at(retry);
-      return sent_ = piece - pieces_.data(), false;
-    }
-    refused_ = nullptr;
+void AccessUnit::borrow(WaveAccess& access) {
+  const isa::Allocation* buffer = access.any_warp().allocation;
+  for (const isa::Access* part : access.warps) {
+    if (part && (part->allocation != buffer || part->in(Space::Global) != part->active)) return;
   }
-  return true;
+  if (!buffer || !access.takes_bytes || !job_->loans.lend(*buffer)) return;
+  for (u32 warp = 0; warp < 2; ++warp) {
+    if (!access.warps[warp]) continue;
+    isa::perform_global(*access.in, *job_->launch.memory, *access.warps[warp]);
+    isa::finish_access(*access.in, access.wave->warps[warp], *access.warps[warp]);
+  }
+  access.has_borrowed = access.is_delivered = true;
+}
+
+void AccessUnit::stop_borrowing(BlockRange blocks) {
+  if (has_begun_ && next_ != end_ && blocks.holds(next_->block))
+    hints_.may_borrow = queue_.front().has_borrowed = false;
+  if (packets_.in_use() == 0) return;
+  for (Packet* packet : packets_.all()) {
+    if (!packet->hints.may_borrow || !blocks.holds(packet->block)) continue;
+    packet->hints.may_borrow = false;
+    packet->data = late_blocks_.take().data();
+    std::memcpy(packet->data, job_->launch.memory->host(packet->address()), kMaxLineBytes);
+  }
 }
 
 void AccessUnit::count_traffic(const WaveAccess& access) {
   const Kind kind = access.step->kind;
+  const std::span pieces(next_, end_);
   Counters& count = counters();
   if (kind == Kind::Texture) {
     ++count[Counter::TextureRequests];
-    for (const Piece& piece : pieces_) count[Counter::Texels] += std::popcount(piece.lanes);
+    for (const Piece& piece : pieces) count[Counter::Texels] += std::popcount(piece.lanes);
   }
-  if (kind == Kind::Texture || kind == Kind::Prefetch || pieces_.empty()) return;
-  const bool is_global = pieces_.front().space == Space::Global, is_store = kind == Kind::Store;
+  if (kind == Kind::Texture || kind == Kind::Prefetch || pieces.empty()) return;
+  const bool is_global = pieces.front().space == Space::Global, is_store = kind == Kind::Store;
   if (unit_ == Unit::Constant) {
     count[Counter::ScalarLoads] += is_global;
     return;
   }
   u32 global = 0, local = 0, bytes = 0;
-  for (const Piece& piece : pieces_) {
-    const u32 sectors = count_sectors(piece.sectors), if_local = all_if(piece.space == Space::Local);
-    local += sectors & if_local;
-    global += sectors & ~if_local;
-    bytes += count_bytes(piece.bytes) & ~if_local;
+  for (const Piece& piece : pieces) {
+    (piece.space == Space::Local ? local : global) += count_sectors(piece.sectors);
+    if (piece.space != Space::Local)
+      bytes += is_ragged_ ? count_bytes(access.bytes_of(piece)) : 4 * std::popcount(piece.words);
   }
   if (kind == Kind::Atomic) {
     count[Counter::GlobalAtomicSectors] += global;
@@ -109,83 +114,132 @@ void AccessUnit::count_traffic(const WaveAccess& access) {
   if (kind == Kind::Copy) count[Counter::AsyncCopySectors] += global;
 }
 
-Hints AccessUnit::hints_for(const WaveAccess& access, const Piece& piece) const {
-  Hints hints = piece.space == Space::Local ? access.step->local : access.step->global;
-  if (access.policy != Priority::Normal) hints.outer = access.policy;
-  if (piece.space == Space::Constant && unit_ != Unit::Constant) hints.around = kIncoherentLevels;
-  if (!job_->has_special_buffers || piece.space != Space::Global) return hints;
-  const isa::Allocation* buffer = job_->launch.memory->find(piece.address);
-  if (buffer && (buffer->coherent || buffer->data_share)) {
-    hints.around = kIncoherentLevels;
-    hints.is_strong = true;
-    hints.is_shared_data = buffer->data_share;
+// Returns false if some have to wait.
+inline bool AccessUnit::send_pieces(WaveAccess& access) {
+  for (; next_ != end_; ++next_) {
+    if (!refused_) {
+      is_full_ = free_requests_ == 0;
+      if (is_full_) return false;
+      if (expects_hits_) take_hits(access);
+      if (next_ == end_) break;
+      if (!are_alike_) describe(access, *next_);
+      refused_ = &make_packet(access, *next_);
+    }
+    if (const Cycle retry = cache->offer(*refused_); retry != kTaken) {
+      retry_at(retry);
+      return false;
+    }
+    refused_ = nullptr;
   }
-  return hints;
+  return true;
 }
 
-AccessUnit::LanePacket& AccessUnit::make_packet(WaveAccess& access, const Piece& piece, Hints hints) {
-  LanePacket& packet = packets_.take();
-  packet.start(piece, piece.bytes, packet.block.data(), access);
-  packet.hints = hints;
+[[gnu::noinline]] void AccessUnit::take_hits(WaveAccess& access) {
+  expects_hits_ = false;
+  if (!are_alike_ || intent_.operation != Operation::Read || hints_.around || audience().present()) return;
+  std::array<const u8*, size_t{2} * kWarpLanes> lines;
+  const std::span pieces(next_, std::min<size_t>(end_ - next_, lines.size()));
+  const MemoryPort::Hits hits = cache->read_present(pieces, hints_, lines.data());
+  if (hits.count == 0) return;
+  expects_hits_ = hits.count > 1;
+  next_ += hits.count;
+  access.ready = std::max(access.ready, hits.ready);
+  if (access.step->kind == Kind::Prefetch) return;
+  if (intent_.client == Client::Global) counters()[Counter::GlobalLoadSectorHits] += hits.sectors;
+  if (access.has_borrowed && !hits.has_bytes) return;
+  for (u32 hit = 0; hit < hits.count; ++hit) load(access, pieces[hit], lines[hit]);
+}
+
+// Sets `intent_` and `hints_`.
+void AccessUnit::describe(const WaveAccess& access, const Piece& piece) {
+  intent_.client = piece.space == Space::Local ? Client::Local
+                   : access.any_warp().texels  ? Client::Texture
+                   : unit_ == Unit::Constant   ? Client::Constant
+                                               : Client::Global;
+  hints_ = piece.space == Space::Local ? access.step->local : access.step->global;
+  hints_.may_borrow = access.has_borrowed;
+  if (access.policy != Priority::Normal) hints_.outer = access.policy;
+  if (piece.space == Space::Constant && unit_ != Unit::Constant) hints_.around = kIncoherentLevels;
+  if (!job_->has_special_buffers || piece.space != Space::Global) return;
+  const isa::Allocation* buffer = job_->launch.memory->find(u64{piece.block} * kMaxLineBytes);
+  if (buffer && (buffer->coherent || buffer->data_share)) {
+    hints_.around = kIncoherentLevels;
+    hints_.is_strong = true;
+    hints_.is_shared_data = buffer->data_share;
+  }
+}
+
+inline Packet& AccessUnit::make_packet(WaveAccess& access, const Piece& piece) {
+  const bool carries = intent_.operation == Operation::Atomic ? std::has_single_bit(piece.lanes) : !hints_.may_borrow;
+  Packet& packet = carries ? carriers_.take() : packets_.take();
+  packet.start(intent_, piece.block, piece.sectors, access);
+  packet.words = piece.words;
+  packet.hints = hints_;
   packet.lanes = piece.lanes;
   packet.row = piece.row;
   packet.space = static_cast<u8>(piece.space);
+  packet.is_ragged = is_ragged_;
   ++access.unanswered;
   --free_requests_;
-  if (piece.operation != Operation::Write) return packet;
-  access.for_lanes(piece.lanes, piece.space, piece.row, packet.data,
-                   [&](isa::Access& part, LaneMask lanes, u32 bytes, auto place) {
-                     isa::store_lanes(part, lanes, piece.row, bytes, place);
-                   });
+  if (intent_.operation == Operation::Write) {
+    access.store(piece, packet.data);
+    if (is_ragged_) packet.is_ragged = access.bytes_of(piece) != bytes_of_words(piece.words);
+  } else if (intent_.operation == Operation::Atomic && carries) {
+    const u32 first = std::countr_zero(piece.lanes), lane = first % kWarpLanes;
+    const isa::Access& part = *access.warps[first / kWarpLanes];
+    static_cast<Carrier&>(packet).update = {access.in, part.operand(0, lane), part.operand(1, lane),
+                                            static_cast<u32>(part.address[lane] % kMaxLineBytes)};
+  }
   return packet;
 }
 
-void AccessUnit::take_hit(WaveAccess& access, const Piece& piece, const MemoryPort::Hit& hit) {
-  access.ready = std::max(access.ready, hit.ready);
-  if (access.step->kind == Kind::Prefetch) return;
-  access.load(piece.lanes, piece.space, piece.row, hit.block);
-  if (piece.client == Client::Global) counters()[Counter::GlobalLoadSectorHits] += count_sectors(piece.sectors);
-  if (audience().present() && piece.space == Space::Global) {
-    audience().tell(&Observer::read, ReadEvent{audience().in_launch(hit.ready), audience().in_launch(access.issued),
-                                               piece, piece.bytes, hit.block, hit.level});
-  }
+// `line` is none if it borrows.
+inline void AccessUnit::load(WaveAccess& access, const Piece& piece, const u8* line) const {
+  if (!line && access.has_borrowed) return;
+  access.load(piece, line ? line : job_->launch.memory->host(u64{piece.block} * kMaxLineBytes));
 }
 
-void AccessUnit::take_answer(WaveAccess& access, const Packet& packet, Cycle at) {
-  const auto space = static_cast<Space>(packet.space);
-  access.load(packet.lanes, space, packet.row, packet.data);
-  if (packet.client == Client::Global) counters()[Counter::GlobalLoadSectorHits] += count_sectors(packet.hits);
+[[gnu::noinline]] void AccessUnit::take_answer(WaveAccess& access, const Packet& packet, Cycle at) {
+  const Piece piece = WaveAccess::piece_of(packet);
+  const u8* block = packet.progress.is_answered_by_line ? packet.line : packet.data;
   if (packet.client == Client::Texture) {
-    counters()[Counter::TexelMisses] += count_sectors(packet.fetched) * kSectorBytes / access.any_warp().bytes;
+    counters()[Counter::TexelMisses] += count_sectors(packet.progress.fetched) * kSectorBytes / access.any_warp().bytes;
   }
-  if (!audience().present() || space != Space::Global) return;
-  const auto answered_by = packet.found_in ? std::optional(Level(std::countr_zero(packet.found_in))) : std::nullopt;
-  audience().tell(&Observer::read, ReadEvent{audience().in_launch(at), audience().in_launch(access.issued), packet,
-                                             packet.bytes, packet.data, answered_by});
+  if (audience().present() && piece.space == Space::Global) {
+    const LevelMask found_in = packet.progress.found_in;
+    const auto answered_by = found_in ? std::optional(Level(std::countr_zero(found_in))) : std::nullopt;
+    audience().tell(&Observer::read, ReadEvent{audience().in_launch(at), audience().in_launch(access.issued),
+                                               packet.request(), packet.bytes(), block, answered_by});
+  }
+  load(access, piece, block);
 }
 
-void AccessUnit::complete(WaveAccess& access, LanePacket& packet, Cycle at) {
+inline void AccessUnit::complete(WaveAccess& access, Packet& packet, Cycle at) {
   access.ready = std::max(access.ready, at);
-  if (packet.operation == Operation::Read && access.step->kind != Kind::Prefetch) take_answer(access, packet, at);
-  packets_.give_back(packet);
+  if (packet.operation == Operation::Read && access.takes_bytes) {
+    if (packet.client == Client::Global)
+      counters()[Counter::GlobalLoadSectorHits] += count_sectors(packet.progress.hits);
+    if (packet.data || (packet.progress.is_answered_by_line && packet.line)) take_answer(access, packet, at);
+    // Answered while it was being offered.
+    if (&packet == refused_) expects_hits_ = true;
+  }
+  if (packet.is_carrier) {
+    auto& carrier = static_cast<Carrier&>(packet);
+    if (packet.operation == Operation::Atomic && access.takes_bytes) {
+      const u32 first = std::countr_zero(packet.lanes);
+      access.warps[first / kWarpLanes]->set_old_value(first % kWarpLanes, carrier.update.operand);
+    }
+    carriers_.give_back(carrier);
+  } else {
+    if (packet.data) late_blocks_.give_back(*reinterpret_cast<BlockData*>(std::exchange(packet.data, nullptr)));
+    packet.hints.may_borrow = false;
+    packets_.give_back(packet);
+  }
   ++free_requests_;
   if (std::exchange(is_full_, false)) wake_at(now() + 1);
   if (--access.unanswered == 0) owner_.answered(access);
 }
 
-void WaveAccess::complete(Packet& packet, Island&, Cycle at) {
-  unit->complete(*this, static_cast<AccessUnit::LanePacket&>(packet), at);
-}
-
-void WaveAccess::expect_answer(const Packet& packet) {
-  const u32 lane = std::countr_zero(packet.lanes);
-  const isa::Access* part = warps[lane / kWarpLanes];
-  prefetch(part);
-  prefetch(&part->address[lane % kWarpLanes]);
-  prefetch(reinterpret_cast<const u32*>(part + 1) + lane % kWarpLanes);  // where AccessPool puts the rows
-  for (u32 row = 1; row < 4 && packet.operation == Operation::Atomic; ++row) {
-    prefetch(reinterpret_cast<const u32*>(part + 1) + size_t{row} * kWarpLanes + lane % kWarpLanes);
-  }
-}
+void WaveAccess::complete(Packet& packet, Cycle at) { unit->complete(*this, packet, at); }
 
 }  // namespace warpline::arch

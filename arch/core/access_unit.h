@@ -7,7 +7,7 @@
 
 namespace warpline::arch {
 
-class AccessUnit : public Module {
+class AccessUnit final : public Part {
  public:
   // What the unit needs of its core.
   class Owner {
@@ -19,31 +19,29 @@ class AccessUnit : public Module {
     ~Owner() = default;
   };
 
-  AccessUnit(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, isa::Unit unit, u32 core,
-             Owner& owner, SharedMemory& shared);
+  AccessUnit(Island& island, const GpuConfig& config, isa::Unit unit, u32 core, Owner& owner, SharedMemory& shared);
 
-  MemoryOutput cache{"cache"};
+  MemoryPort* cache = nullptr;
 
   void begin_launch(const Job& job) { job_ = &job; }
   void push(WaveAccess& access);
+  void stop_borrowing(BlockRange blocks);
 
  private:
   friend struct WaveAccess;
 
-  struct LanePacket : Packet {
-    BlockData block;
-  };
-
   void tick() override;
 
   void begin(WaveAccess& access);
-  bool send_pieces(WaveAccess& access);
+  void borrow(WaveAccess& access);
   void count_traffic(const WaveAccess& access);
-  Hints hints_for(const WaveAccess& access, const Piece& piece) const;
-  LanePacket& make_packet(WaveAccess& access, const Piece& piece, Hints hints);
-  void take_hit(WaveAccess& access, const Piece& piece, const MemoryPort::Hit& hit);
+  bool send_pieces(WaveAccess& access);
+  void take_hits(WaveAccess& access);
+  void describe(const WaveAccess& access, const Piece& piece);
+  Packet& make_packet(WaveAccess& access, const Piece& piece);
+  void load(WaveAccess& access, const Piece& piece, const u8* line) const;
   void take_answer(WaveAccess& access, const Packet& packet, Cycle at);
-  void complete(WaveAccess& access, LanePacket& packet, Cycle at);
+  void complete(WaveAccess& access, Packet& packet, Cycle at);
 
   isa::Unit unit_;
   bool is_full_ = false;
@@ -51,11 +49,20 @@ class AccessUnit : public Module {
   Owner& owner_;
   const Job* job_ = nullptr;
   Chain<WaveAccess> queue_;
-  std::vector<Piece> pieces_;  // of the instruction at the head, once it has begun
-  size_t sent_ = 0;
-  std::vector<std::pair<const Piece*, MemoryPort::Hit>> hits_;  // whose bytes the host is still fetching
-  LanePacket* refused_ = nullptr;
-  Pool<LanePacket> packets_{arena()};
+
+  // Of the instruction at the head, once it has begun.
+  bool has_begun_ = false;
+  bool are_alike_ = false;  // `intent_` and `hints_` hold for all its pieces
+  bool expects_hits_ = false;
+  bool is_ragged_ = false;
+  Hints hints_{};
+  Intent intent_;
+  const Piece *next_ = nullptr, *end_ = nullptr;
+  Packet* refused_ = nullptr;
+
+  Pool<Packet> packets_{quarters()};
+  Pool<Carrier> carriers_{arena()};
+  Pool<BlockData> late_blocks_{arena()};  // for packets whose loan has been recalled
   Coalescer coalescer_;
   AccessTiming timing_;
 };

@@ -1,40 +1,27 @@
 #include "arch/core/coalescer.h"
 
+#include "arch/policies/coalescing.h"
+#include "isa/base/vectorized.h"
+
 namespace warpline::arch {
 namespace {
 
 using isa::Space;
 using isa::Unit;
 
-// For each set of a sector's eight words, their bytes.
-constexpr std::array<u32, 256> kBytesOfWords = [] {
-  std::array<u32, 256> table{};
-  for (u32 words = 0; words < table.size(); ++words) {
-    for (const u32 word : Bits(words)) table[words] |= 15U << 4 * word;
-  }
-  return table;
-}();
+using Addresses = std::array<u64, kWarpLanes>;
 
-ByteMask bytes_of_words(u32 words) {
-  const auto half = [](u32 sixteen) {
-    return join_words(kBytesOfWords[sixteen & 255], kBytesOfWords[sixteen >> 8 & 255]);
-  };
-  return ByteMask{half(words >> 16)} << 64 | half(words);
+void locate_constants(const isa::Launch& launch, const Addresses& from, Addresses& __restrict to) {
+  const u64 of_parameters = launch.locate_constant(isa::kParameterBase) - isa::kParameterBase;
+  const u64 of_constants = launch.locate_constant(0);
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+    const auto address = static_cast<u32>(from[lane]);
+    to[lane] = address + (address >= isa::kParameterBase ? of_parameters : of_constants);
+  }
 }
 
-// A bit for each byte of `words` that is not zero.
-SectorMask sectors_of_words(u32 words) {
-  const u32 high_bits = (((words & 0x7F7F7F7F) + 0x7F7F7F7F) | words) & 0x80808080;
-  return high_bits * 0x00204081 >> 28;
-}
-
-ByteMask bytes_of_lanes(const LaneAddresses& addresses, u64 lanes) {
-  ByteMask bytes = 0;
-  for (const u32 lane : Bits(lanes)) {
-    const u64 address = addresses.of_warp[lane / kWarpLanes][lane % kWarpLanes];
-    bytes |= ByteMask{low_bits(addresses.bytes)} << address % kMaxLineBytes;
-  }
-  return bytes;
+void locate_locals(u64 base, u64 row, const Addresses& from, Addresses& __restrict to) {
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) to[lane] = base + Job::local_offset(lane, from[lane] + 4 * row);
 }
 
 // That of the first cache on the unit's way.
@@ -50,80 +37,93 @@ u32 line_bytes_for(const GpuConfig& config, Unit unit) {
 
 }  // namespace
 
-Coalescer::Coalescer(const GpuConfig& config, Unit unit, u32 core)
-    : unit_(unit),
-      core_(core),
-      line_bytes_(line_bytes_for(config, unit)),
-      rule_(Registry<Coalescing>::make(unit == Unit::Memory ? config.load_store.coalescing : "sector", {line_bytes_})) {
-  for (u32 sectors = 1; sectors < widened_.size(); ++sectors) widened_[sectors] = rule_->widen(sectors);
-}
-
-void Coalescer::split(const WaveAccess& access, const isa::Launch& launch, std::vector<Piece>& pieces) const {
-  const Client client = unit_ == Unit::Constant ? Client::Constant : Client::Global;
-  Piece like{{0, 0, access.operation(), client, core_, access.in->origin}};
-  if (const u8 texels = access.any_warp().texels) {
-    like.client = Client::Texture;
-    for (; like.row < texels; ++like.row) split_texels(access, like, pieces);
-    return;
+Coalescer::Coalescer(const GpuConfig& config, Unit unit, u32 core) : core_(core) {
+  const u32 line_bytes = line_bytes_for(config, unit);
+  const auto rule =
+      Registry<Coalescing>::make(unit == Unit::Memory ? config.load_store.coalescing : "sector", {line_bytes});
+  for (u32 sectors = 1; sectors < widened_.size(); ++sectors) widened_[sectors] = rule->widen(sectors);
+  for (u32 size = 0; size < rules_.size(); ++size) {
+    rules_[size].group_lanes = std::min(rule->group_lanes(1 << size), 64U);
+    rules_[size].segment_shift = std::countr_zero(std::clamp(rule->segment_bytes(1 << size), kSectorBytes, line_bytes));
   }
-  split_space(access, launch, like, pieces);
-  if (access.in->space == Space::Global) return;
-  like.space = Space::Constant;
-  split_space(access, launch, like, pieces);
-  like.space = Space::Local;
-  like.client = Client::Local;
-  for (const u8 words = access.any_warp().words(); like.row < words; ++like.row)
-    split_space(access, launch, like, pieces);
 }
 
-void Coalescer::split_space(const WaveAccess& access, const isa::Launch& launch, Piece like,
-                            std::vector<Piece>& pieces) const {
-  std::array<std::array<u64, kWarpLanes>, 2> located;
+std::span<const Piece> Coalescer::split(const WaveAccess& access, const Job& job) {
+  const isa::Access& part = access.any_warp();
+  const Rule for_words = rules_[2];
+  count_ = 0;
+  if (part.texels) {
+    for (u8 row = 0; row < part.texels; ++row) split_texels(access, row);
+  } else if (!access.warps[1] && part.is_run && part.in(Space::Global) && for_words.group_lanes >= kWarpLanes &&
+             1 << for_words.segment_shift == kMaxLineBytes) {
+    split_run(part.address[0], access.operation() == Operation::Read);
+  } else {
+    const auto has = [&](Space space) { return part.in(space) || (access.warps[1] && access.warps[1]->in(space)); };
+    if (has(Space::Global)) split_space(access, job, Space::Global, 0);
+    if (has(Space::Constant)) split_space(access, job, Space::Constant, 0);
+    for (u32 row = 0; has(Space::Local) && row < part.words(); ++row) split_space(access, job, Space::Local, row);
+  }
+  return {pieces_.data(), count_};
+}
+
+Piece* Coalescer::make_room() {
+  if (pieces_.size() < count_ + 2 * kWarpLanes) pieces_.resize(count_ + 2 * kWarpLanes);
+  return &pieces_[count_];
+}
+
+void Coalescer::split_run(u64 address, bool is_read) {
+  Piece* piece = make_room();
+  const auto add = [&](u64 block, u64 lanes, WordMask words) {
+    const SectorMask touched = sectors_of_words(words);
+    piece[count_++] = {lanes, static_cast<u32>(block), words, is_read ? widened_[touched] : touched, 0, Space::Global};
+  };
+  const u32 skipped = address % kMaxLineBytes / 4;
+  add(address / kMaxLineBytes, kAllLanes >> skipped, ~0U << skipped);
+  if (skipped) add(address / kMaxLineBytes + 1, ~(kAllLanes >> skipped), low_bits(skipped));
+}
+
+void Coalescer::split_space(const WaveAccess& access, const Job& job, Space space, u8 row) {
+  std::array<Addresses, 2> located;
   const u32 bytes = access.any_warp().bytes;
-  LaneAddresses addresses{.bytes = like.space == Space::Local ? std::min(bytes, 4U) : bytes};
+  LaneAddresses addresses{.bytes = space == Space::Local ? std::min(bytes, 4U) : bytes};
   for (u32 warp = 0; warp < 2; ++warp) {
     const isa::Access* part = access.warps[warp];
-    if (!part || !part->in(like.space)) continue;
-    addresses.lanes |= u64{part->in(like.space)} << kWarpLanes * warp;
-    addresses.of_warp[warp] = like.space == Space::Global ? part->address.data() : located[warp].data();
-    for (u32 lane = 0; lane < kWarpLanes && like.space == Space::Constant; ++lane) {
-      located[warp][lane] = launch.locate_constant(part->address[lane]);
-    }
-    for (u32 lane = 0; lane < kWarpLanes && like.space == Space::Local; ++lane) {
-      located[warp][lane] = access.local_base[warp] + Job::local_offset(lane, part->address[lane] + u64{4} * like.row);
-    }
+    if (!part || !part->in(space)) continue;
+    addresses.lanes |= u64{part->in(space)} << kWarpLanes * warp;
+    addresses.of_warp[warp] = space == Space::Global ? part->address.data() : located[warp].data();
+    if (space == Space::Constant) vectorized<locate_constants>(job.launch, part->address, located[warp]);
+    if (space == Space::Local)
+      vectorized<locate_locals>(job.local_base(core_, access.slots[warp]), row, part->address, located[warp]);
   }
-  coalesce(addresses, like, pieces);
+  coalesce(addresses, space, row, access.operation() == Operation::Read);
 }
 
-void Coalescer::split_texels(const WaveAccess& access, const Piece& like, std::vector<Piece>& pieces) const {
-  std::array<std::array<u64, kWarpLanes>, 2> located;
+void Coalescer::split_texels(const WaveAccess& access, u8 row) {
+  std::array<Addresses, 2> located;
   LaneAddresses addresses{.bytes = access.any_warp().bytes};
   for (u32 warp = 0; warp < 2; ++warp) {
     const isa::Access* part = access.warps[warp];
     if (!part) continue;
-    addresses.lanes |= u64{part->texel_lanes[like.row]} << kWarpLanes * warp;
+    addresses.lanes |= u64{part->texel_lanes[row]} << kWarpLanes * warp;
     addresses.of_warp[warp] = located[warp].data();
-    for (u32 lane = 0; lane < kWarpLanes; ++lane)
-      located[warp][lane] = part->address[lane] + part->data[like.row][lane];
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) located[warp][lane] = part->address[lane] + part->data[row][lane];
   }
-  coalesce(addresses, like, pieces);
+  coalesce(addresses, Space::Global, row, true);
 }
 
-void Coalescer::coalesce(const LaneAddresses& addresses, const Piece& like, std::vector<Piece>& pieces) const {
-  if (!addresses.lanes) return;
-  const u32 shift = std::countr_zero(std::clamp(rule_->segment_bytes(addresses.bytes), kSectorBytes, line_bytes_));
-  Segments segments;
-  const u32 count = find_segments(addresses, rule_->group_lanes(addresses.bytes), shift, segments);
-  for (const Segment& segment : std::span(segments.data(), count)) {
-    Piece& piece = pieces.emplace_back(like);
-    const SectorMask touched = sectors_of_words(segment.words);
-    piece.address = u64{segment.number} << shift & ~u64{kMaxLineBytes - 1};
-    piece.sectors = like.operation == Operation::Read ? widened_[touched] : touched;
-    piece.words = segment.words;
-    piece.lanes = segment.lanes;
-    piece.bytes = addresses.bytes >= 4 ? bytes_of_words(segment.words) : bytes_of_lanes(addresses, segment.lanes);
+std::span<const Piece> Coalescer::coalesce(const LaneAddresses& addresses, Space space, u8 row, bool is_read) {
+  const auto [group_lanes, shift] = rules_[std::countr_zero(addresses.bytes)];
+  Piece* fresh = make_room();
+  const u32 count = find_segments(addresses, group_lanes, shift, fresh);
+  const u32 to_blocks = std::countr_zero(kMaxLineBytes) - shift;
+  for (Piece& piece : std::span(fresh, count)) {
+    const SectorMask touched = sectors_of_words(piece.words);
+    piece.block >>= to_blocks;
+    piece.sectors = is_read ? widened_[touched] : touched;
+    piece.row = row;
+    piece.space = space;
   }
+  return {pieces_.data(), count_ += count};
 }
 
 }  // namespace warpline::arch

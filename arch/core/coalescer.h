@@ -3,33 +3,32 @@
 
 #include "arch/core/segments.h"
 #include "arch/core/wave_access.h"
-#include "arch/policies/coalescing.h"
 
 namespace warpline::arch {
-
-struct Piece : Request {
-  u8 row = 0;
-  isa::Space space = isa::Space::Global;
-  u32 words = 0;
-  u64 lanes = 0;
-  ByteMask bytes = 0;
-};
 
 class Coalescer {
  public:
   Coalescer(const GpuConfig& config, isa::Unit unit, u32 core);
 
-  void split(const WaveAccess& access, const isa::Launch& launch, std::vector<Piece>& pieces) const;
-  // Appends pieces that are `like` this one in all but their place and lanes.
-  void coalesce(const LaneAddresses& addresses, const Piece& like, std::vector<Piece>& pieces) const;
+  // They last until the next call. Global ones come first, then constant ones, then local ones.
+  std::span<const Piece> split(const WaveAccess& access, const Job& job);
+  // Adds pieces to those of the last split, and returns them all.
+  std::span<const Piece> coalesce(const LaneAddresses& addresses, isa::Space space, u8 row, bool is_read);
 
  private:
-  void split_space(const WaveAccess& access, const isa::Launch& launch, Piece like, std::vector<Piece>& pieces) const;
-  void split_texels(const WaveAccess& access, const Piece& like, std::vector<Piece>& pieces) const;
+  // What the coalescing rule says about accesses of one size.
+  struct Rule {
+    u8 group_lanes, segment_shift;
+  };
 
-  isa::Unit unit_;
-  u32 core_, line_bytes_;
-  std::unique_ptr<Coalescing> rule_;
+  Piece* make_room();
+  void split_run(u64 address, bool is_read);
+  void split_space(const WaveAccess& access, const Job& job, isa::Space space, u8 row);
+  void split_texels(const WaveAccess& access, u8 row);
+
+  std::vector<Piece> pieces_;
+  u32 count_ = 0, core_;
+  std::array<Rule, 6> rules_{};  // for 1, 2, 4... bytes
   std::array<SectorMask, 16> widened_{};
 };
 

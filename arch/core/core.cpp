@@ -8,21 +8,28 @@
 
 namespace warpline::arch {
 
-Core::Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 number, Module& dispatcher)
+Core::Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 number, Part& dispatcher)
     : Module(name, island),
       id(number),
       shared("shared_memory", island, config),
-      memory("memory", island, config, id, shared),
-      instructions("instruction_fetch", island, config.instruction, Client::Instruction, id),
-      constants("constant_fetch", island, config.constant, Client::Constant, id),
+      memory(island, config, id, shared),
+      instructions(island, config.instruction, Client::Instruction, id),
+      constants(island, config.constant, Client::Constant, id),
       config_(config),
-      dispatcher_(dispatcher),
+      dispatcher_(island.address_of(dispatcher)),
       start_cost_(Throughput::cost_of(config.dispatch.warp_cycles)),
       arrival_cost_(Throughput::cost_of(config.core.barrier_cycles)) {
   for (u32 index = 0; index < config.core.schedulers; ++index) {
     schedulers_.push_back(
-        std::make_unique<Scheduler>(fmt::format("scheduler_{}", index).c_str(), island, config, *this, index));
+        island.make<Scheduler>(fmt::format("scheduler_{}", index).c_str(), island, config, *this, index));
   }
+}
+
+void Core::end_of_elaboration() {
+  memory.load_store.cache = to_l1[0];
+  memory.texture.cache = to_texture_cache[0];
+  memory.constant.cache = constants.cache = to_constant_cache[0];
+  instructions.cache = to_instruction_cache[0];
 }
 
 void Core::begin_launch(const Job& job) {
@@ -37,10 +44,8 @@ void Core::receive(const Message& message) {
   if (message.number & Dispatcher::kAnswer) island().got_answer(kDispatch);
   const u64 block = message.number & ~Dispatcher::kAnswer;
   if (block == Dispatcher::kNoBlock) return;
-  // These grow only with a launch's first block, when nothing points into them.
+  // It grows only with a launch's first block, when nothing points into it.
   blocks_.resize(std::max<size_t>(blocks_.size(), job_->occupancy.blocks_per_core));
-  const size_t wave_count = size_t{job_->occupancy.blocks_per_core} * job_->waves_per_block;
-  waves_.reserve(wave_count);
 
   BlockSlot& slot = *std::ranges::find(blocks_, 0U, &BlockSlot::waves_left);
   slot.block.start(job_->launch, block);
@@ -54,22 +59,20 @@ void Core::receive(const Message& message) {
 void Core::start_wave(u32 block_slot, u32 index) {
   const isa::Program& program = *job_->launch.program;
   const u32 number = block_slot * job_->waves_per_block + index, width = config_.core.warps_per_wave;
-  Wave& wave = number < waves_.size() ? waves_[number] : waves_.emplace_back(arena());
+  if (number == waves_.size()) waves_.push_back(island().make<Wave>(width, quarters()));
+  Wave& wave = *waves_[number];
   wave.scheduler = schedulers_[number % schedulers_.size()].get();
   wave.slot = number / schedulers_.size();
   wave.block_slot = block_slot;
   wave.warp_count = std::min(width, job_->launch.warps_per_block() - index * width);
   wave.favoured = 0;
   wave.code_line = wave.constant_line = 0;
-  wave.scoreboard.resize(job_->scoreboard_size);
-  wave.registers.resize(size_t{program.register_rows} * width);
-  wave.predicates.resize(size_t{program.predicate_count} * width);
+  wave.make_room(program, quarters(), arena());
   wave.copies.reset();
   for (u32 half = 0; half < wave.warp_count; ++half) {
     isa::Warp& warp = wave.warps[half];
-    warp.start(blocks_[block_slot].block, index * width + half,
-               wave.registers.data() + size_t{half} * program.register_rows,
-               wave.predicates.data() + size_t{half} * program.predicate_count);
+    warp.start(blocks_[block_slot].block, index * width + half, wave.registers + size_t{half} * program.register_rows,
+               wave.predicates + size_t{half} * program.predicate_count);
     warp.clock = island().clock();
     warp.core = id;
     warp.slot = number * width + half;
@@ -87,14 +90,14 @@ void Core::start_wave(u32 block_slot, u32 index) {
   if (audience().present())
     audience().tell(&Observer::block_ended, BlockEvent{audience().in_launch(now()), id, slot.block});
   island().await_answer(kDispatch);
-  island().send({.at = now() + config_.dispatch.latency, .to = &dispatcher_, .number = id});
+  island().send(dispatcher_, {.at = now() + config_.dispatch.latency, .number = id});
 }
 
 Stamp Core::count_arrival(Wave& wave) {
   const Cycle counted = barrier_unit_.reserve(now(), arrival_cost_);
   const Stamp release(counted + config_.core.barrier_latency, Stall::Barrier);
   for (const u32 warp : Bits(std::exchange(blocks_[wave.block_slot].block.released, 0))) {
-    Wave& waiting = waves_[wave.block_slot * job_->waves_per_block + warp / config_.core.warps_per_wave];
+    Wave& waiting = *waves_[wave.block_slot * job_->waves_per_block + warp / config_.core.warps_per_wave];
     if (waiting.state == Wave::State::AtBarrier) waiting.scheduler->resume(waiting, release);
   }
   return release;
@@ -107,9 +110,9 @@ Stamp Core::count_arrival(Wave& wave) {
 }
 
 const isa::Warp* Core::running_warp() const {
-  for (const Wave& wave : waves_) {
-    for (u32 half = 0; half < wave.warp_count && wave.state != Wave::State::Free; ++half) {
-      if (wave.warps[half].flow.can_run()) return &wave.warps[half];
+  for (const auto& wave : waves_) {
+    for (u32 half = 0; half < wave->warp_count && wave->state != Wave::State::Free; ++half) {
+      if (wave->warps[half].flow.can_run()) return &wave->warps[half];
     }
   }
   return nullptr;

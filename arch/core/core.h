@@ -17,8 +17,10 @@ class Core : public Module {
   };
 
   // It receives the numbers of blocks from `dispatcher`, and sends its own number back as each ends.
-  Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 number, Module& dispatcher);
+  Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 number, Part& dispatcher);
 
+  MemoryOutput to_l1{"l1"}, to_texture_cache{"texture"}, to_constant_cache{"constant"},
+      to_instruction_cache{"instruction"};
   const u32 id;
   SharedMemory shared;
   MemoryPipeline memory;
@@ -43,15 +45,16 @@ class Core : public Module {
     Cycle started = 0;
   };
 
+  void end_of_elaboration() override;
   void receive(const Message& message) override;
   void start_wave(u32 block_slot, u32 index);
 
   const GpuConfig& config_;
-  Module& dispatcher_;
+  Address dispatcher_;
   const Job* job_ = nullptr;
-  std::vector<std::unique_ptr<Scheduler>> schedulers_;
-  std::vector<BlockSlot> blocks_;
-  std::pmr::vector<Wave> waves_{&arena()};  // those of each block slot in turn
+  std::vector<std::shared_ptr<Scheduler>> schedulers_;
+  std::pmr::vector<BlockSlot> blocks_{&quarters()};
+  std::vector<std::shared_ptr<Wave>> waves_;  // those of each block slot in turn
   Throughput launcher_, barrier_unit_;
   Throughput::Cost start_cost_, arrival_cost_;
   Cycle last_block_end_ = 0;

@@ -6,9 +6,8 @@
 namespace warpline::arch {
 
 // Fetching runs ahead of issue, which hides the time of a hit.
-FetchUnit::FetchUnit(const sc_core::sc_module_name& name, Island& island, const CacheConfig& cache_config,
-                     Client client, u32 core)
-    : Module(name, island),
+FetchUnit::FetchUnit(Island& island, const CacheConfig& cache_config, Client client, u32 core)
+    : Part(island),
       line_bytes_(cache_config.line_bytes),
       hit_latency_(client == Client::Constant ? cache_config.latency : 0),
       core_(core),
@@ -17,11 +16,10 @@ FetchUnit::FetchUnit(const sc_core::sc_module_name& name, Island& island, const 
 
 Stamp FetchUnit::fetch(Wave& wave, u32 line) {
   const u64 address = u64{line} * line_bytes_, offset = address % kMaxLineBytes;
-  Fetch& packet = fetches_.take();
+  Packet& packet = fetches_.take();
   const SectorMask sectors = round_sectors(1 << offset / kSectorBytes, line_bytes_);
-  packet.start({address - offset, sectors, Operation::Read, client_, core_}, bytes_in(sectors), nullptr, *this);
-  packet.wave = &wave;
-  packet.line = line;
+  packet.start({Operation::Read, client_, static_cast<u16>(core_)}, address / kMaxLineBytes, sectors, *this);
+  packet.lanes = std::bit_cast<u64>(&wave);
   answer_ = Stamp::pending(reason_);
   if (!refused_.empty()) {
     refused_.push(packet);
@@ -46,11 +44,11 @@ void FetchUnit::tick() {
   }
 }
 
-void FetchUnit::complete(Packet& packet, Island&, Cycle at) {
-  auto& done = static_cast<Fetch&>(packet);
-  Wave& wave = *done.wave;
-  buffer_[done.line % buffer_.size()] = done.line;
-  fetches_.give_back(done);
+void FetchUnit::complete(Packet& packet, Cycle at) {
+  Wave& wave = *std::bit_cast<Wave*>(packet.lanes);
+  const u32 line = packet.first_address() >> std::countr_zero(line_bytes_);
+  buffer_[line % buffer_.size()] = line;
+  fetches_.give_back(packet);
   const Stamp ready(at - hit_latency_, reason_);
   if (&packet == asking_) {
     answer_ = ready;

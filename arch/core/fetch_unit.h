@@ -7,11 +7,11 @@
 
 namespace warpline::arch {
 
-class FetchUnit : public Module, private Requester {
+class FetchUnit final : public Part, private Requester {
  public:
-  FetchUnit(const sc_core::sc_module_name& name, Island& island, const CacheConfig& cache, Client client, u32 core);
+  FetchUnit(Island& island, const CacheConfig& cache, Client client, u32 core);
 
-  MemoryOutput cache{"cache"};
+  MemoryPort* cache = nullptr;
 
   // The last few lines are at hand without asking the cache.
   bool holds(u32 line) const { return buffer_[line % buffer_.size()] == line; }
@@ -20,19 +20,14 @@ class FetchUnit : public Module, private Requester {
   void forget() { buffer_ = {}; }
 
  private:
-  struct Fetch : Packet {
-    Wave* wave = nullptr;
-    u32 line = 0;
-  };
-
   void tick() override;
-  void complete(Packet& packet, Island& here, Cycle at) override;
+  void complete(Packet& packet, Cycle at) override;
 
   u32 line_bytes_, hit_latency_, core_;
   Client client_;
   Stall reason_;
   std::array<u32, 16> buffer_{};
-  Pool<Fetch> fetches_{arena()};
+  Pool<Packet> fetches_{arena()};
   Chain<Packet> refused_;
   const Packet* asking_ = nullptr;  // while it is being offered
   Stamp answer_;

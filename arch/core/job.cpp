@@ -75,12 +75,13 @@ void count_operations(Step& step) {
 
 }  // namespace
 
-Job::Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy& with_occupancy, Addresses addresses)
+Job::Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy& with_occupancy, Addresses addresses,
+         Loans& of_memory)
     : launch(of_launch),
+      loans(of_memory),
       occupancy(with_occupancy),
       code_address(addresses.code),
       has_special_buffers(launch.memory->has_special_buffers()),
-      scoreboard_size(launch.program->register_rows + launch.program->predicate_count),
       waves_per_block(divide_up(launch.warps_per_block(), config.core.warps_per_wave)),
       local_base_(addresses.local),
       local_stride_(local_bytes_per_warp(*launch.program)),
@@ -91,6 +92,8 @@ Job::Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy&
     Step step{.in = &in, .unit = unit_for(in, config), .kind = in.kind};
     time_in_pipe(step, config);
     count_operations(step);
+    step.is_plain =
+        in.kind == Kind::Compute && step.unit != Unit::Shared && !step.hold && in.guard != isa::Operand::never();
     step.bank_reads = {count_bank_reads(in, nullptr, program, config.registers),
                        count_bank_reads(in, before, program, config.registers)};
     if (config.instruction.size_kib)
@@ -126,6 +129,8 @@ void Job::list_places() {
     if (step.in->guard.is_variable()) step.guard_place = first_predicate + step.in->guard.index;
     step.write_count = places_.size() - first;
     isa::for_each_read(*step.in, add);
+    while (places_.size() < first + Step::kFewPlaces)
+      places_.push_back(places_.size() > first ? places_.back() : first_predicate);
     step.place_count = places_.size() - first;
   }
   const u32* next = places_.data();

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "arch/base/packet.h"
+#include "arch/memory/loans.h"
 
 namespace warpline::arch {
 
@@ -16,8 +17,11 @@ struct BankReads {
 };
 
 struct Step {
+  static constexpr u32 kFewPlaces = 4;
+
   const isa::Instruction* in = nullptr;
-  // Scoreboard entries: those that the instruction writes, then those that it only reads.
+  // Scoreboard entries: those that the instruction writes, then those that it only reads. The last is repeated until
+  // there are kFewPlaces.
   const u32* places = nullptr;
   u16 write_count = 0, place_count = 0;
   isa::Unit unit = isa::Unit::Integer;  // what must be free for it to issue
@@ -25,6 +29,7 @@ struct Step {
   u8 access_rows = 0;
   u8 single_operations = 0, double_operations = 0;
   bool releases = false, acquires = false;  // beyond the block
+  bool is_plain = false;                    // it only computes, in a pipe
   u32 guard_place = 0;                      // 0 if it has no guard
   u32 latency = 0;
   u32 hold = 0;  // cycles until the wave can issue again, for a step of control that changes no flow
@@ -32,9 +37,6 @@ struct Step {
   u32 code_line = 0, constant_line = 0;  // 0 if it needs none
   std::array<BankReads, 2> bank_reads;   // on its own, and straight after the instruction before it
   Hints global{}, local{};
-
-  std::span<const u32> written() const { return {places, write_count}; }
-  std::span<const u32> awaited() const { return {places, place_count}; }
 };
 
 class Job {
@@ -43,21 +45,20 @@ class Job {
     u64 code = 0, local = 0;
   };
 
-  Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy& with_occupancy, Addresses addresses);
+  Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy& with_occupancy, Addresses addresses,
+      Loans& of_memory);
 
   // Local memory is interleaved: a line holds the same word of all 32 lanes.
   static u64 local_bytes_per_warp(const isa::Program& program) { return round_up(program.local_bytes, 4) * kWarpLanes; }
   static u64 local_offset(u32 lane, u64 byte) { return byte / 4 * kMaxLineBytes + u64{4} * lane + byte % 4; }
-  u64 local_base(const isa::Warp& warp) const {
-    return local_base_ + (u64{warp.core} * warps_per_core_ + warp.slot) * local_stride_;
-  }
+  u64 local_base(u64 core, u32 slot) const { return local_base_ + (core * warps_per_core_ + slot) * local_stride_; }
 
   const isa::Launch& launch;
+  Loans& loans;
   const Occupancy occupancy;
   const u64 code_address;
   const bool has_special_buffers;
   std::vector<Step> steps;
-  u32 scoreboard_size;
   u32 waves_per_block;
 
  private:

@@ -20,18 +20,21 @@ Priority policy_of(const isa::Instruction& in, const isa::Warp& warp, LaneMask l
 
 }  // namespace
 
-MemoryPipeline::MemoryPipeline(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 core,
-                               SharedMemory& shared)
-    : Module(name, island),
-      load_store("load_store", island, config, Unit::Memory, core, *this, shared),
-      texture("texture", island, config, Unit::Texture, core, *this, shared),
-      constant("constant", island, config, Unit::Constant, core, *this, shared),
+MemoryPipeline::MemoryPipeline(Island& island, const GpuConfig& config, u32 core, SharedMemory& shared)
+    : Part(island),
+      load_store(island, config, Unit::Memory, core, *this, shared),
+      texture(island, config, Unit::Texture, core, *this, shared),
+      constant(island, config, Unit::Constant, core, *this, shared),
       config_(config),
       shared_(shared) {}
 
 void MemoryPipeline::begin_launch(const Job& job) {
   job_ = &job;
   for (AccessUnit* unit : {&load_store, &texture, &constant}) unit->begin_launch(job);
+}
+
+void MemoryPipeline::stop_borrowing(BlockRange blocks) {
+  for (AccessUnit* unit : {&load_store, &texture}) unit->stop_borrowing(blocks);
 }
 
 [[gnu::noinline]] bool MemoryPipeline::access(Wave& wave, const WaveLanes& lanes) {
@@ -98,23 +101,46 @@ void MemoryPipeline::enqueue(Wave& wave, const std::array<isa::Access*, 2>& part
   access.issued = now();
   access.ready = earliest;
   access.epoch = first_epoch_ + epochs_.size() - 1;
-  access.local_base = {job_->local_base(wave.warps[0]), job_->local_base(wave.warps[1])};
+  access.slots = {static_cast<u16>(wave.warps[0].slot), static_cast<u16>(wave.warps[0].slot + 1)};
+  access.takes_bytes = has_results(*step.in);
+  access.run_row = nullptr;
+  access.has_borrowed = access.is_delivered = false;
+  for (const isa::Access* part : parts) {
+    if (!part || !part->in(Space::Global)) continue;
+    if (access.operation() != Operation::Read) {
+      job_->loans.note_store(*part);
+    } else if (const isa::Allocation* buffer = part->allocation) {
+      for (const u32 lane : {0, 16}) prefetch(buffer->host + (part->address[lane] - buffer->address));
+    }
+  }
   ++epochs_.back().unfinished;
   if (step.kind == Kind::Copy) access.copy_group = wave.copies.begin_copy();
-  wave.loads_in_flight += has_results(*step.in) || step.acquires;
+  wave.loads_in_flight += access.takes_bytes || step.acquires;
   wave.set_results(step, Stamp::pending(reason_for(step)));
   wave.scheduler->entered_queue(step.unit);
   (step.unit == Unit::Texture ? texture : step.unit == Unit::Constant ? constant : load_store).push(access);
 }
 
-void MemoryPipeline::left_queue(WaveAccess& access) { access.scheduler->left_queue(access.step->unit); }
+// Thousands of accesses wait for answers, so those that can do without their parts give them up.
+void MemoryPipeline::left_queue(WaveAccess& access) {
+  access.scheduler->left_queue(access.step->unit);
+  const isa::Instruction& in = *access.in;
+  if (access.is_delivered && !access.warps[1] && access.warps[0]->is_run && in.dst.size() == 1) {
+    access.run_row = &access.wave->warps[0].row(in.dst[0]);
+  }
+  if (access.run_row || (in.kind == Kind::Store && in.bytes >= 4)) give_back_parts(access);
+}
+
+void MemoryPipeline::give_back_parts(WaveAccess& access) {
+  for (isa::Access* part : std::exchange(access.warps, {})) {
+    if (part) parts_.give_back(*part, access.step->access_rows);
+  }
+}
 
 void MemoryPipeline::answered(WaveAccess& access) {
   last_completion_ = std::max(last_completion_, access.ready);
-  if (has_results(*access.in) || access.step->acquires) deliver(access);
-  for (isa::Access* part : access.warps) {
-    if (part) parts_.give_back(*part, access.step->access_rows);
-  }
+  if (access.takes_bytes || access.step->acquires) deliver(access);
+  give_back_parts(access);
   if (--epochs_[access.epoch - first_epoch_].unfinished == 0 && epochs_.size() > 1) wake_at(now());
   accesses_.give_back(access);
 }
@@ -124,7 +150,7 @@ void MemoryPipeline::deliver(WaveAccess& access) {
   const Step& step = *access.step;
   const Stamp ready(access.ready + access.latency, reason_for(step));
   for (u32 warp = 0; warp < 2; ++warp) {
-    if (!access.warps[warp]) continue;
+    if (!access.warps[warp] || access.is_delivered) continue;
     isa::finish_access(*step.in, wave.warps[warp], *access.warps[warp]);
     if (step.kind != Kind::Copy || !audience().present()) continue;
     audience().tell(&Observer::copied,
@@ -149,7 +175,7 @@ void MemoryPipeline::deliver(WaveAccess& access) {
 void MemoryPipeline::tick() {
   for (; epochs_.size() > 1 && epochs_.front().unfinished == 0; ++first_epoch_) {
     const Epoch epoch = epochs_.front();
-    epochs_.pop_front();
+    epochs_.erase(epochs_.begin());
     if (epoch.acquires) acquire();
     epoch.fence->scheduler->resume(*epoch.fence, {now() + config_.core.fence_latency, Stall::Fence});
   }

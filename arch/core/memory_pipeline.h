@@ -1,21 +1,19 @@
 // A core's memory instructions, from issue until their results are in registers; and the fences that wait for them.
 #pragma once
 
-#include <deque>
-
 #include "arch/core/access_pool.h"
 #include "arch/core/access_unit.h"
 
 namespace warpline::arch {
 
-class MemoryPipeline : public Module, private AccessUnit::Owner {
+class MemoryPipeline final : public Part, private AccessUnit::Owner {
  public:
-  MemoryPipeline(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 core,
-                 SharedMemory& shared);
+  MemoryPipeline(Island& island, const GpuConfig& config, u32 core, SharedMemory& shared);
 
   AccessUnit load_store, texture, constant;
 
   void begin_launch(const Job& job);
+  void stop_borrowing(BlockRange blocks);
   // Issues the wave's instruction. Returns whether the wave has to wait for it, and will be resumed.
   bool access(Wave& wave, const WaveLanes& lanes);
   // Resumes the wave when everything that the core has issued so far is complete: a release covers the stores of the
@@ -39,15 +37,16 @@ class MemoryPipeline : public Module, private AccessUnit::Owner {
   Cycle access_shared(Wave& wave, const std::array<isa::Access*, 2>& parts);
   void enqueue(Wave& wave, const std::array<isa::Access*, 2>& parts, Cycle earliest);
   void deliver(WaveAccess& access);
+  void give_back_parts(WaveAccess& access);
   void acquire();
 
   const GpuConfig& config_;
   SharedMemory& shared_;
   const Job* job_ = nullptr;
   AccessPool parts_{arena()};
-  Pool<WaveAccess> accesses_{arena()};
-  std::deque<Epoch> epochs_{1};
-  u64 first_epoch_ = 0;
+  Pool<WaveAccess> accesses_{quarters()};
+  std::vector<Epoch> epochs_{1};
+  u32 first_epoch_ = 0;
   Cycle last_completion_ = 0;
 };
 

@@ -22,7 +22,7 @@ Scheduler::Scheduler(const sc_core::sc_module_name& name, Island& island, const 
       index_(index),
       issue_width_(config.core.issue_width),
       policy_(Registry<WarpScheduler>::make(config.core.scheduler, config.core)),
-      shared_queue_(config.load_store.queue),
+      shared_queue_(config.load_store.queue, &quarters()),
       registers_("register_file", island, config.registers) {
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
     const auto other =
@@ -60,13 +60,15 @@ void Scheduler::start(Wave& wave, Cycle at) {
 
   Cycle retry = kNever;
   for (u32 left = issue_width_; left > 0 && ready_; --left) {
-    const WaveMask candidates = eligible(retry);
+    const WaveMask candidates = eligible(cycle, retry);
     if (!candidates) break;
     retry = cycle + 1;
     const u32 slot = policy_->pick(candidates, running_);
     if (slot == WarpScheduler::kNone) break;
     if (slot >= waves_.size() || !(candidates & wave_bit(slot))) refuse_pick(config_.core);
-    issue(*waves_[slot], left > 1 ? cycle : cycle + 1);
+    const auto unit = static_cast<size_t>(waves_[slot]->step->unit);
+    issue(*waves_[slot], cycle, left > 1 ? cycle : cycle + 1);
+    if (!(ready_ & ~wanting_[unit])) retry = std::max(retry, unit_free_at_[unit]);
   }
   if (!ready_) retry = kNever;
   if (filled_slots_)
@@ -75,24 +77,26 @@ void Scheduler::start(Wave& wave, Cycle at) {
 }
 
 // The ready waves whose unit is free. `retry` is lowered to when one of the others' will be.
-WaveMask Scheduler::eligible(Cycle& retry) {
-  if (registers_.free_at() > now()) {
+WaveMask Scheduler::eligible(Cycle cycle, Cycle& retry) {
+  if (registers_.free_at() > cycle) {
     retry = std::min(retry, registers_.free_at());
     return 0;
   }
   WaveMask waves = ready_;
-  for (const u32 unit : Bits(busy_units_)) {
+  for (const u32 unit : Bits(busy_units_ & wanted_units_)) {
     const Cycle free_at = unit_free_at_[unit];
-    busy_units_ &= ~(u32{free_at <= now()} << unit);
-    const WaveMask held = free_at > now() ? wanting_[unit] & ready_ : 0;
-    waves &= ~held;
-    retry = std::min(retry, held ? free_at : kNever);
+    if (free_at <= cycle) {
+      busy_units_ ^= 1U << unit;
+    } else if (wanting_[unit] & ready_) {
+      waves &= ~wanting_[unit];
+      retry = std::min(retry, free_at);
+    }
   }
   return waves;
 }
 
 // Finds the wave's next instruction, and works out when it can issue. `wave.ready` is the earliest that may be.
-void Scheduler::prepare(Wave& wave, Cycle next_issue) {
+[[gnu::noinline, gnu::flatten]] void Scheduler::prepare(Wave& wave, Cycle next_issue) {
   if (!choose_step(wave)) {
     const bool exited = wave.warps[0].flow.done() && (wave.warp_count == 1 || wave.warps[1].flow.done());
     if (!exited) return suspend(wave, Wave::State::AtBarrier, Stall::Barrier);
@@ -101,10 +105,19 @@ void Scheduler::prepare(Wave& wave, Cycle next_issue) {
     if (wave.loads_in_flight == 0) core_.wave_ended(wave);
     return;
   }
+  await_operands(wave, next_issue);
+}
+
+void Scheduler::await_operands(Wave& wave, Cycle next_issue) {
   const Step& step = *wave.step;
   if ((step.code_line != wave.code_line || step.constant_line) && !fetch(wave)) return;
   Stamp ready = wave.ready;
-  for (const u32 place : step.awaited()) ready = std::max(ready, wave.scoreboard[place]);
+  const auto await = [&, rows = wave.warps[0].banks[0], scoreboard = wave.scoreboard](u32 place) {
+    ready = std::max(ready, scoreboard[place]);
+    prefetch(rows + place, sizeof(Row));
+  };
+  for (u32 i = 0; i < Step::kFewPlaces; ++i) await(step.places[i]);
+  for (u32 i = Step::kFewPlaces; i < step.place_count; ++i) await(step.places[i]);
   if (step.kind == isa::Kind::CopyWait) ready = std::max(ready, wave.copies.when_at_most(step.in->immediate));
   if (ready.is_pending()) return suspend(wave, Wave::State::Loading, ready.reason());
 
@@ -112,17 +125,17 @@ void Scheduler::prepare(Wave& wave, Cycle next_issue) {
     const Stamp guard = wave.scoreboard[step.guard_place];
     ready = std::max(ready, {guard.cycle() + config_.core.guard_latency, guard.reason()});
   }
-  wave.expect_operands();
   wave.ready = ready;
   wave.state = Wave::State::Scheduled;
   running_ |= wave_bit(wave.slot);
   wanting_[static_cast<size_t>(step.unit)] |= wave_bit(wave.slot);
+  wanted_units_ |= 1U << static_cast<u32>(step.unit);
   schedule(wave, next_issue);
 }
 
 // Two warps that have parted meet again soonest if the one that is behind goes first.
 bool Scheduler::choose_step(Wave& wave) const {
-  const isa::Flow &first = wave.warps[0].flow, &second = wave.warps[1].flow;
+  const isa::Flow &first = wave.warps.front().flow, &second = wave.warps.back().flow;
   wave.issuing = first.can_run() | (wave.warp_count == 2 && second.can_run()) << 1;
   if (wave.issuing == 0b11 && first.pc() != second.pc()) {
     wave.issuing = wave.favoured ? wave.favoured : first.pc() < second.pc() ? 0b01 : 0b10;

@@ -10,7 +10,7 @@ namespace warpline::arch {
 
 class Core;
 
-class Scheduler : public Module {
+class Scheduler final : public Module {
  public:
   Scheduler(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Core& core, u32 index);
 
@@ -30,23 +30,27 @@ class Scheduler : public Module {
   void tick() override;
   void receive(const Message& message) override;
 
-  WaveMask eligible(Cycle& retry);
-  void issue(Wave& wave, Cycle next_issue);
+  WaveMask eligible(Cycle cycle, Cycle& retry);
+  void issue(Wave& wave, Cycle cycle, Cycle next_issue);
+  void issue_plain(Wave& wave, Cycle cycle, Cycle next_issue);
+  void issue_any(Wave& wave, Cycle next_issue);
+  void count_work(const Step& step, u32 ptx_count, u32 lanes) const;
   Stamp execute(Wave& wave, const WaveLanes& lanes, Stamp next);
   Stamp execute_control(Wave& wave, const WaveLanes& lanes, Stamp next);
   void time_results(Wave& wave);
+  void time_in_pipe(Wave& wave, const Step& step, Cycle cycle);
   void pass_through_shared(Wave& wave, u32 warps);
-  void occupy_pipe(size_t pipe, Throughput::Cost cost);
+  void occupy_pipe(size_t pipe, Throughput::Cost cost, Cycle cycle);
   void keep_busy(size_t unit, Cycle until) {
     unit_free_at_[unit] = until;
     busy_units_ |= 1U << unit;
   }
-  void account_for_wait(const Wave& wave);
+  void account_for_wait(const Wave& wave, Cycle cycle);
   void tell_of_issue(const Wave& wave, const WaveLanes& lanes) const;
-  void count_cycles(Cycle until, Stall reason, const Wave& wave);
-  void tell_of_cycles(Cycle until, Stall reason, const Wave& wave) const;
+  void tell_of_cycles(Cycle from, Cycle until, Stall reason, const Wave& wave) const;
 
   void prepare(Wave& wave, Cycle next_issue);
+  void await_operands(Wave& wave, Cycle next_issue);
   bool choose_step(Wave& wave) const;
   bool fetch(Wave& wave);
   void schedule(Wave& wave, Cycle next_issue);
@@ -60,17 +64,18 @@ class Scheduler : public Module {
 
   WaveMask live_ = 0, running_ = 0, ready_ = 0, distant_ = 0;
   u32 busy_units_ = 0;  // those that may not be free yet
+  u32 wanted_units_ = 0;
   std::array<WaveMask, isa::kUnitCount> wanting_{};
   std::array<Throughput, kPipeCount> pipes_;
   std::array<u8, kPipeCount> shared_pipe_{};
   std::array<u16, kPipeCount> users_{};  // the units that occupy each pipe
   std::array<Cycle, isa::kUnitCount> unit_free_at_{};
   std::array<u32, isa::kUnitCount> queued_{};
-  std::vector<Cycle> shared_queue_;  // when each of the last instructions for shared memory leaves
+  std::pmr::vector<Cycle> shared_queue_;  // when each of the last instructions for shared memory leaves
   u32 shared_queue_head_ = 0;
   const Wave* last_wave_ = nullptr;
-  const Step* last_step_ = nullptr;
-  Cycle accounted_ = 0;  // cycles before this have been counted under a reason
+  const Step* following_step_ = nullptr;  // after the last that issued
+  Cycle accounted_ = 0;                   // cycles before this have been counted under a reason
   Stall last_suspension_ = Stall::Memory;
   u64 filled_slots_ = 0;
   std::array<WaveMask, kWheelSlots> wheel_{};  // the waves that become ready in each of the next cycles

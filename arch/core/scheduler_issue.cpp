@@ -9,14 +9,47 @@ namespace warpline::arch {
 
 using isa::Kind;
 
-void Scheduler::issue(Wave& wave, Cycle next_issue) {
+void Scheduler::issue(Wave& wave, Cycle cycle, Cycle next_issue) {
+  const Step& step = *wave.step;
+  ready_ &= ~wave_bit(wave.slot);
+  const auto unit = static_cast<u32>(step.unit);
+  wanting_[unit] &= ~wave_bit(wave.slot);
+  wanted_units_ ^= u32{wanting_[unit] == 0} << unit;
+  account_for_wait(wave, cycle);
+  ++counters()[Counter::WarpInstructions];
+  if (step.is_plain && wave.warp_count == 1 && !audience().present()) return issue_plain(wave, cycle, next_issue);
+  issue_any(wave, next_issue);
+}
+
+// What `issue_any` comes to for most instructions.
+void Scheduler::issue_plain(Wave& wave, Cycle cycle, Cycle next_issue) {
   const Step& step = *wave.step;
   const isa::Instruction& in = *step.in;
-  const auto unit = static_cast<size_t>(step.unit);
-  ready_ &= ~wave_bit(wave.slot);
-  wanting_[unit] &= ~wave_bit(wave.slot);
-  account_for_wait(wave);
+  isa::Warp& warp = wave.warps[0];
+  const LaneMask lanes = step.guard_place ? warp.lanes_for(in) : warp.flow.active();
+  count_work(step, in.ptx_count + (lanes ? in.ptx_count_if_taken : 0), std::popcount(lanes));
+  if (lanes) in.execute(in, warp, lanes);
+  time_in_pipe(wave, step, cycle);
+  last_wave_ = &wave;
+  following_step_ = &step + 1;
+  wave.ready = {next_issue, Stall::Dependency};
+  warp.flow.next();
+  if (!warp.flow.can_run()) return prepare(wave, next_issue);
+  wave.step = &steps_[warp.flow.pc()];
+  await_operands(wave, next_issue);
+}
 
+void Scheduler::count_work(const Step& step, u32 ptx_count, u32 lanes) const {
+  Counters& count = counters();
+  count[Counter::PtxWarpInstructions] += ptx_count;
+  count[Counter::ThreadInstructions] += lanes;
+  count[Counter::SingleOperations] += u64{lanes} * step.single_operations;
+  count[Counter::DoubleOperations] += u64{lanes} * step.double_operations;
+}
+
+[[gnu::noinline, gnu::flatten]] void Scheduler::issue_any(Wave& wave, Cycle next_issue) {
+  const Step& step = *wave.step;
+  const isa::Instruction& in = *step.in;
   WaveLanes lanes{};
   u32 ptx_count = 0;
   for (const u32 warp : Bits<u32>(wave.issuing)) {
@@ -24,22 +57,17 @@ void Scheduler::issue(Wave& wave, Cycle next_issue) {
     ptx_count += in.ptx_count + (lanes[warp] ? in.ptx_count_if_taken : 0);
   }
   const u32 active = std::popcount(join_words(lanes[0], lanes[1]));
-  Counters& count = counters();
-  ++count[Counter::WarpInstructions];
   if (step.releases && active && !std::exchange(wave.has_released, true)) {
     suspend(wave, Wave::State::Held, Stall::Fence);
     return core_.memory.fence(wave, false);
   }
   if (audience().present()) tell_of_issue(wave, lanes);
   wave.has_released = false;
-  count[Counter::PtxWarpInstructions] += ptx_count;
-  count[Counter::ThreadInstructions] += active;
-  count[Counter::SingleOperations] += active * step.single_operations;
-  count[Counter::DoubleOperations] += active * step.double_operations;
+  count_work(step, ptx_count, active);
 
   const Stamp next = execute(wave, lanes, {next_issue, Stall::Dependency});
   last_wave_ = &wave;
-  last_step_ = &step;
+  following_step_ = &step + 1;
   if (next.is_pending()) return suspend(wave, Wave::State::Held, next.reason());
   wave.ready = next;
   prepare(wave, next_issue);
@@ -73,7 +101,7 @@ Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
   } else if (step.kind == Kind::System) {
     constexpr Cycle kHostCallCycles = 64;
     core_.call_host(wave, lanes);
-    island().send_here({.at = now() + kHostCallCycles, .to = this, .number = wave.slot});
+    island().send_here(*this, {.at = now() + kHostCallCycles, .number = wave.slot});
     next = Stamp::pending(Stall::Fence);
   }
   for (const u32 warp : Bits<u32>(wave.issuing)) wave.warps[warp].flow.next();
@@ -112,12 +140,16 @@ void Scheduler::receive(const Message& message) { resume(*waves_[message.number]
 void Scheduler::time_results(Wave& wave) {
   const Step& step = *wave.step;
   if (step.unit == isa::Unit::Shared) return pass_through_shared(wave, std::popcount(wave.issuing));
+  time_in_pipe(wave, step, now());
+}
+
+void Scheduler::time_in_pipe(Wave& wave, const Step& step, Cycle cycle) {
   const auto unit = static_cast<size_t>(step.unit);
-  occupy_pipe(unit, step.cost);
-  if (step.shared_pipe_cost) occupy_pipe(shared_pipe_[unit], step.shared_pipe_cost);
-  const bool follows = last_wave_ == &wave && last_step_ + 1 == &step;
-  const u32 collecting = registers_.collect(step.bank_reads[follows], wave.slot);
-  wave.set_results(step, {now() + step.latency + collecting, Stall::Dependency});
+  occupy_pipe(unit, step.cost, cycle);
+  if (step.shared_pipe_cost) occupy_pipe(shared_pipe_[unit], step.shared_pipe_cost, cycle);
+  const bool follows = (last_wave_ == &wave) & (following_step_ == &step);
+  const u32 collecting = registers_.collect(step.bank_reads[follows], wave.slot, cycle);
+  wave.set_results(step, {cycle + step.latency + collecting, Stall::Dependency});
 }
 
 void Scheduler::pass_through_shared(Wave& wave, u32 warps) {
@@ -126,32 +158,34 @@ void Scheduler::pass_through_shared(Wave& wave, u32 warps) {
   wave.set_results(*wave.step, {ready, Stall::SharedMemory});
 }
 
-void Scheduler::occupy_pipe(size_t pipe, Throughput::Cost cost) {
-  pipes_[pipe].reserve(now(), cost);
+void Scheduler::occupy_pipe(size_t pipe, Throughput::Cost cost, Cycle cycle) {
+  pipes_[pipe].reserve(cycle, cost);
   const Cycle free_at = pipes_[pipe].free_at();
-  if (free_at <= now() + (issue_width_ == 1)) return;
+  if (free_at <= cycle + (issue_width_ == 1)) return;
   for (const u32 user : Bits<u32>(users_[pipe])) keep_busy(user, std::max(unit_free_at_[user], free_at));
 }
 
-void Scheduler::account_for_wait(const Wave& wave) {
-  if (accounted_ < now()) {
-    count_cycles(std::min(wave.ready.cycle(), now()), wave.ready.reason(), wave);
-    count_cycles(std::min(registers_.free_at(), now()), Stall::RegisterBanks, wave);
-    count_cycles(now(), wave.step->unit >= isa::Unit::Shared ? Stall::MemoryQueue : Stall::Pipe, wave);
-  }
-  count_cycles(now() + 1, Stall::Issued, wave);
+void Scheduler::account_for_wait(const Wave& wave, Cycle cycle) {
+  Counters& count = counters();
+  const bool is_watched = audience().present();
+  Cycle from = accounted_;
+  const auto count_until = [&](Cycle until, Stall reason) {
+    until = std::max(until, from);
+    count[reason] += until - from;
+    if (is_watched) tell_of_cycles(from, until, reason, wave);
+    from = until;
+  };
+  count_until(std::min(wave.ready.cycle(), cycle), wave.ready.reason());
+  count_until(std::min(registers_.free_at(), cycle), Stall::RegisterBanks);
+  count_until(cycle, wave.step->unit >= isa::Unit::Shared ? Stall::MemoryQueue : Stall::Pipe);
+  count_until(cycle + 1, Stall::Issued);
+  accounted_ = from;
 }
 
-void Scheduler::count_cycles(Cycle until, Stall reason, const Wave& wave) {
-  if (until <= accounted_) return;
-  counters()[reason] += until - accounted_;
-  if (audience().present()) tell_of_cycles(until, reason, wave);
-  accounted_ = until;
-}
-
-[[gnu::noinline]] void Scheduler::tell_of_cycles(Cycle until, Stall reason, const Wave& wave) const {
-  audience().tell(&Observer::scheduled, SchedulerEvent{audience().in_launch(accounted_), until - accounted_, core_.id,
-                                                       index_, reason, *wave.step->in});
+[[gnu::noinline]] void Scheduler::tell_of_cycles(Cycle from, Cycle until, Stall reason, const Wave& wave) const {
+  if (from == until) return;
+  audience().tell(&Observer::scheduled,
+                  SchedulerEvent{audience().in_launch(from), until - from, core_.id, index_, reason, *wave.step->in});
 }
 
 [[gnu::noinline]] void Scheduler::tell_of_issue(const Wave& wave, const WaveLanes& lanes) const {

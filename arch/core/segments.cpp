@@ -10,14 +10,14 @@ struct LaneRows {
 };
 
 // The segment of the lowest of `lanes`, compared with all the others at once.
-Segment segment_of_leader(const LaneRows& rows, u64 lanes) {
+Piece segment_of_leader(const LaneRows& rows, u64 lanes) {
   const u32 leader = std::countr_zero(lanes);
-  Segment segment{rows.numbers[leader / kWarpLanes][leader % kWarpLanes], 0, 0};
+  Piece segment{.block = rows.numbers[leader / kWarpLanes][leader % kWarpLanes]};
   for (u32 warp = 0; warp < 2 && lanes >> kWarpLanes * warp; ++warp) {
     const auto candidates = static_cast<LaneMask>(lanes >> kWarpLanes * warp);
     LaneMask matches = 0;
     for (u32 lane = 0; lane < kWarpLanes; ++lane) {
-      const u32 match = kLaneBit[lane] & candidates & all_if(rows.numbers[warp][lane] == segment.number);
+      const u32 match = kLaneBit[lane] & candidates & all_if(rows.numbers[warp][lane] == segment.block);
       matches |= match;
       segment.words |= rows.words[warp][lane] & all_if(match != 0);
     }
@@ -27,25 +27,25 @@ Segment segment_of_leader(const LaneRows& rows, u64 lanes) {
 }
 
 // Lane by lane, through a hash table. Returns the new count.
-u32 add_scattered(const LaneRows& rows, u64 lanes, Segments& segments, u32 count) {
+u32 add_scattered(const LaneRows& rows, u64 lanes, Piece* segments, u32 count) {
   std::array<u8, 256> table{};  // one more than an index
   for (const u32 lane : Bits(lanes)) {
     const u32 number = rows.numbers[lane / kWarpLanes][lane % kWarpLanes];
     const u32 words = rows.words[lane / kWarpLanes][lane % kWarpLanes];
     u8 place = number * 0x9E3779B9 >> 24;
-    while (table[place] && segments[table[place] - 1].number != number) ++place;
+    while (table[place] && segments[table[place] - 1].block != number) ++place;
     if (table[place]) {
       segments[table[place] - 1].words |= words;
       segments[table[place] - 1].lanes |= u64{1} << lane;
     } else {
-      segments[count] = {number, words, u64{1} << lane};
+      segments[count] = {u64{1} << lane, number, words};
       table[place] = ++count;
     }
   }
   return count;
 }
 
-u32 sort_lanes(const LaneAddresses& in, u32 group_lanes, u32 segment_shift, Segments& segments) {
+u32 sort_lanes(const LaneAddresses& in, u32 group_lanes, u32 segment_shift, Piece* segments) {
   constexpr int kWorthAVector = 3;
   const auto words_of_lane = static_cast<u32>(low_bits((in.bytes + 3) / 4));
   LaneRows rows;
@@ -71,7 +71,7 @@ u32 sort_lanes(const LaneAddresses& in, u32 group_lanes, u32 segment_shift, Segm
 
 }  // namespace
 
-u32 find_segments(const LaneAddresses& addresses, u32 group_lanes, u32 segment_shift, Segments& segments) {
+u32 find_segments(const LaneAddresses& addresses, u32 group_lanes, u32 segment_shift, Piece* segments) {
   return vectorized<sort_lanes>(addresses, group_lanes, segment_shift, segments);
 }
 

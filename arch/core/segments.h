@@ -1,7 +1,7 @@
 // Sorts a wave's lanes by the aligned segment of memory that each one touches.
 #pragma once
 
-#include "isa/base/lanes.h"
+#include "arch/base/packet.h"
 
 namespace warpline::arch {
 
@@ -11,15 +11,8 @@ struct LaneAddresses {
   u32 bytes = 0;  // for each lane
 };
 
-struct Segment {
-  u32 number;
-  u32 words;  // of its 128-byte block, that are touched
-  u64 lanes;
-};
-using Segments = std::array<Segment, size_t{2} * kWarpLanes>;
-
-// Lanes share a segment only within aligned groups of `group_lanes`. Returns how many there are, in order of their
-// lowest lanes.
-u32 find_segments(const LaneAddresses& addresses, u32 group_lanes, u32 segment_shift, Segments& segments);
+// Lanes share a segment only within aligned groups of `group_lanes`. Returns how many there are. In order of their
+// lowest lanes, each gets a piece with its lanes, its words and, in place of the block, its number.
+u32 find_segments(const LaneAddresses& addresses, u32 group_lanes, u32 segment_shift, Piece* segments);
 
 }  // namespace warpline::arch

@@ -1,8 +1,7 @@
 // What a scheduler schedules: one warp, or two that issue together while they are at the same instruction.
 #pragma once
 
-#include <memory_resource>
-
+#include "arch/base/quarters.h"
 #include "arch/core/job.h"
 
 namespace warpline::arch {
@@ -29,35 +28,36 @@ class Stamp {
 // The groups of cp.async that a wave has committed and that are not complete, and the one that is open.
 class CopyGroups {
  public:
-  void reset() { first_ = 0, unfinished_.assign(1, 0); }
+  void reset() { first_ = open_ = 0, committed_.clear(); }
   // Returns the group's number.
-  u64 begin_copy() { return ++unfinished_.back(), first_ + unfinished_.size() - 1; }
-  void end_copy(u64 group, Cycle at) {
-    --unfinished_[group - first_];
+  u32 begin_copy() { return ++open_, first_ + committed_.size(); }
+  void end_copy(u32 group, Cycle at) {
+    --(group - first_ < committed_.size() ? committed_[group - first_] : open_);
     last_end_ = std::max(last_end_, at);
     retire();
   }
   void commit() {
-    unfinished_.push_back(0);
+    committed_.push_back(std::exchange(open_, 0));
     retire();
   }
   Stamp when_at_most(u64 groups) const {
-    return unfinished_.size() - 1 > groups ? Stamp::pending(Stall::Memory) : Stamp(last_end_, Stall::Memory);
+    return committed_.size() > groups ? Stamp::pending(Stall::Memory) : Stamp(last_end_, Stall::Memory);
   }
 
  private:
   void retire() {
-    for (; unfinished_.size() > 1 && unfinished_.front() == 0; ++first_) unfinished_.erase(unfinished_.begin());
+    for (; !committed_.empty() && committed_.front() == 0; ++first_) committed_.erase(committed_.begin());
   }
 
-  std::vector<u32> unfinished_;
-  u64 first_ = 0;
+  // The copies of each group that have not ended.
+  std::vector<u32> committed_;
+  u32 open_ = 0, first_ = 0;
   Cycle last_end_ = 0;
 };
 
 class Scheduler;
 
-struct alignas(64) Wave {
+struct Wave {
   enum class State : u8 {
     Free,
     Scheduled,  // its next instruction can issue at `ready`
@@ -67,11 +67,28 @@ struct alignas(64) Wave {
     Ending,  // it has exited, but has loads in flight
   };
 
-  explicit Wave(std::pmr::memory_resource& arena) : scoreboard(&arena), registers(&arena), predicates(&arena) {}
+  Wave(u32 width, Quarters& quarters) : warps(width, &quarters) {}
+
+  // Keeps what it has, if that is enough.
+  void make_room(const isa::Program& program, Quarters& quarters, Arena& arena) {
+    if (program.register_rows <= register_rows && program.predicate_count <= predicate_count) return;
+    const auto grown = [](u32 now, u32 needed) { return needed <= now ? now : std::max(needed, now + now / 2); };
+    register_rows = grown(register_rows, program.register_rows);
+    predicate_count = grown(predicate_count, program.predicate_count);
+    std::pmr::polymorphic_allocator<> near(&quarters);
+    predicates = near.allocate_object<LaneMask>(predicate_count * warps.size());
+    scoreboard = near.allocate_object<Stamp>(register_rows + predicate_count);
+    registers = arena.zeroed<Row>(register_rows * warps.size());
+  }
+  void set_results(const Step& of, Stamp stamp) const {
+    if (of.write_count == 0) return;
+    scoreboard[of.places[0]] = scoreboard[of.places[of.write_count - 1]] = stamp;
+    for (u32 i = 2; i < of.write_count; ++i) scoreboard[of.places[i - 1]] = stamp;
+  }
 
   const Step* step = nullptr;  // the next instruction
   Stamp ready;
-  std::pmr::vector<Stamp> scoreboard;
+  Stamp* scoreboard = nullptr;
   State state = State::Free;
   u8 warp_count = 1;
   u8 issuing = 1;             // a mask of the warps that are at `step`
@@ -81,19 +98,11 @@ struct alignas(64) Wave {
   u32 code_line = 0, constant_line = 0;  // the last that were fetched for it
   u32 loads_in_flight = 0;
   Scheduler* scheduler = nullptr;
-  std::array<isa::Warp, 2> warps;
+  std::pmr::vector<isa::Warp> warps;
   CopyGroups copies;
-  std::pmr::vector<Row> registers;
-  std::pmr::vector<LaneMask> predicates;
-
-  // For the host's caches.
-  void expect_operands() const {
-    for (const u32 place : step->awaited()) prefetch(warps[0].banks[0] + place, sizeof(Row));
-  }
-
-  void set_results(const Step& of, Stamp stamp) {
-    for (const u32 place : of.written()) scoreboard[place] = stamp;
-  }
+  Row* registers = nullptr;
+  LaneMask* predicates = nullptr;
+  u32 register_rows = 0, predicate_count = 0;  // that there is room for
 };
 
 // The lanes of each warp of a wave that take part in an instruction.

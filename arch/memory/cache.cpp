@@ -16,19 +16,23 @@ u64 instance_bytes(const GpuConfig& gpu, Level level) {
 
 Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& role)
     : Module(name, island),
+      Waypoint(island),
       level_(role.level),
       counts_(&island.counters.of(level_, CacheCounter{})),
       bytes_(instance_bytes(role.gpu, level_)),
-      tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes, arena()),
-      waiting_(arena().zeroed<Packet*>(tags_.capacity())),
-      written_(arena().sparse<ByteMask>(tags_.capacity())),
+      map_(role.map),
+      memory_(role.memory),
+      tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes,
+            holds_bytes() ? static_cast<std::pmr::memory_resource&>(quarters()) : arena()),
+      data_(tags_.sets(), arena()),
+      written_(tags_.sets(), arena()),
+      updated_until_(tags_.sets(), arena()),
       gpu_(role.gpu),
       config_(role.gpu.cache(level_)),
-      memory_(role.memory),
-      map_(role.map),
       instance_(role.instance) {
   writes_back_ = config_.write_policy == "back";
   write_evicts_ = config_.write_policy == "evict";
+  lets_all_in_ = level_ == Level::L2 ? !gpu_.l2.texture_only : config_.merges_misses;
   line_shift_ = std::countr_zero(config_.line_bytes);
   fetch_bytes_ = std::max(config_.sector_bytes, config_.fetch_bytes);
   latency_ = level_ == Level::Instruction ? 0 : config_.latency;
@@ -38,123 +42,158 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
   read_cost_ = Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle);
   write_cost_ = Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle);
   partial_write_cost_ = level_ == Level::L2 ? Throughput::cost_of(gpu_.l2.partial_write_cycles) : 0;
-  if (holds_bytes()) data_ = arena().sparse<BlockData>(tags_.capacity());
-  if (level_ == Level::L2) updated_until_ = arena().sparse<Cycle>(tags_.capacity());
 }
 
-[[gnu::flatten]] Cycle Cache::offer(Packet& packet) {
+Cycle Cache::offer(Packet& packet) {
   if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
+  const bool from_peer = packet.progress.from_peer;
   // The twin never waits for something that waits for the twin.
-  if (!going_down_.empty() || (!going_across_.empty() && !packet.from_peer)) return kNever;
+  if (!going_down_.empty() || (!going_across_.empty() && !from_peer)) return kNever;
   // It also goes first at the port, or a busy slice would starve it.
-  if (port_.free_at() > now() + packet.from_peer) return port_.free_at() - packet.from_peer;
-  if (packet.operation == Operation::Read && (packet.hints.around & level_bit(level_)) && !packet.hints.drops_line) {
-    pass_by(packet, {});
+  if (port_.free_at() > now() + from_peer) return port_.free_at() - from_peer;
+  if (packet.operation != Operation::Read) return serve_change(packet, level_);
+  if (level_ == Level::L2) return serve_read_at_l2(packet);
+  return level_ == Level::L1 ? serve_read_at_l1(packet) : serve_read_elsewhere(packet);
+}
+
+// Most requests are reads of these two levels, so each gets code that asks no questions about the level.
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_at_l1(Packet& packet) { return serve_read(packet, Level::L1); }
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_at_l2(Packet& packet) { return serve_read(packet, Level::L2); }
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_elsewhere(Packet& packet) { return serve_read(packet, level_); }
+
+Cycle Cache::serve_read(Packet& packet, Level level) {
+  if (level < Level::L2 && (packet.hints.around & level_bit(level)) && !packet.hints.drops_line) {
+    accept(packet, level, Operation::Read, 0, true);
+    if (is_first(level)) add_to_route(packet);
+    send_down(packet, false);
     return kTaken;
   }
-  Lookup where = look_up(first_address(packet), level_ == Level::L2 && packet.is_far && !packet.from_peer);
-  if (packet.operation == Operation::Write) return write(packet, where) ? kTaken : kNever;
-  if (packet.operation == Operation::Read && !goes_around(packet, where)) return read(packet, where) ? kTaken : kNever;
-  if (packet.operation == Operation::Atomic && level_ == Level::L2 && !where.is_copy) {
-    return update(packet, where) ? kTaken : kNever;
-  }
+  Lookup where = look_up(packet, level);
+  if (!goes_around(packet, level, where)) return read(packet, level, where) ? kTaken : kNever;
   pass_by(packet, where);
   return kTaken;
 }
 
-[[gnu::flatten]] MemoryPort::Hit Cache::read_if_present(const Request& request, Hints hints) {
-  if ((hints.around & level_bit(level_)) || !going_down_.empty() || port_.free_at() > now()) return {};
-  const auto tag = static_cast<u32>(first_address(request) >> line_shift_);
-  const Slot slot = tags_.find(tags_.set_for(tag), tag);
-  if (!slot.exists() || (request.sectors & ~line_at(slot).present) || line_at(slot).prefetched) return {};
-  const u32 sectors = count_sectors(request.sectors);
-  tags_.touch(slot, hints.inner);
-  port_.reserve(now(), std::max(read_cost_ * sectors, request_cost_));
-  count(CacheCounter::ReadSectors, sectors);
-  count(CacheCounter::ReadHits, sectors);
-  if (audience().present()) tell_of_lookup(request, request.sectors, false, false);
-  return {data_at(slot), now() + latency_, level_};
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change(Packet& packet, Level level) {
+  Lookup where = look_up(packet, level);
+  if (packet.operation == Operation::Write) return write(packet, level, where) ? kTaken : kNever;
+  if (level == Level::L2 && !where.is_copy) return update(packet, where) ? kTaken : kNever;
+  pass_by(packet, where);
+  return kTaken;
 }
 
-u32 Cache::set_of(u64 address, bool is_copy) const {
-  if (holds_bytes()) return tags_.set_for(address >> line_shift_);
-  if (level_ == Level::L3) return tags_.set_for(map_->within_channel(address) >> line_shift_);
+[[gnu::flatten]] MemoryPort::Hits Cache::read_present(std::span<const Piece> pieces, Hints hints, const u8** lines) {
+  Hits hits{.ready = now() + latency_};
+  if ((hints.around & level_bit(level_)) || !going_down_.empty()) return hits;
+  const Cycle cycle = now();
+  Throughput port = port_;
+  for (const Piece& piece : pieces) {
+    const auto tag = static_cast<u32>(first_address(piece.block, piece.sectors) >> line_shift_);
+    const Slot slot = tags_.find(tags_.set_for(tag), tag);
+    if (port.free_at() > cycle || !slot.exists()) break;
+    const Line line = line_at(slot);
+    if ((piece.sectors & ~line.present) || line.prefetched) break;
+    const u32 sectors = count_sectors(piece.sectors);
+    tags_.touch(slot, hints.inner);
+    port.reserve(cycle, std::max(read_cost_ * sectors, request_cost_));
+    hits.sectors += sectors;
+    const u8*& bytes = lines[hits.count++] = nullptr;
+    if (line.borrows) continue;
+    bytes = data_at(slot);
+    prefetch(bytes + first_offset(piece.sectors));
+    hits.has_bytes = true;
+  }
+  port_ = port;
+  count(CacheCounter::ReadSectors, hits.sectors);
+  count(CacheCounter::ReadHits, hits.sectors);
+  return hits;
+}
+
+u32 Cache::set_of(u64 address, Level level, bool is_copy) const {
+  if (level < Level::L2) return tags_.set_for(address >> line_shift_);
+  if (level == Level::L3) return tags_.set_for(map_->within_channel(address) >> line_shift_);
   // A copy has the same number as one of the slice's own lines, so it goes half the sets further.
-  return tags_.set_for((map_->within_slice(address) >> line_shift_) + (is_copy ? tags_.sets() / 2 : 0));
+  return tags_.set_for((map_->within_slice(address) >> line_shift_) + (tags_.sets() / 2 & all_if(is_copy)));
 }
 
-Cache::Lookup Cache::look_up(u64 address, bool is_copy) const {
+Cache::Lookup Cache::look_up(u64 address, Level level, bool is_copy) const {
   const auto tag = static_cast<u32>(address >> line_shift_);
-  const Slot slot = tags_.find(set_of(address, is_copy), tag);
+  const Slot slot = tags_.find(set_of(address, level, is_copy), tag);
   return {slot, tag, is_copy, slot.exists() ? &line_at(slot) : nullptr};
 }
 
-[[gnu::flatten]] void Cache::expect_request(const Packet& packet) {
+Cache::Lookup Cache::look_up(const Packet& packet, Level level) const {
+  return look_up(packet.first_address(), level,
+                 level == Level::L2 && packet.progress.is_far && !packet.progress.from_peer);
+}
+
+[[gnu::flatten]] void Cache::expect_request(const Message& message) {
   if (holds_bytes()) return;
-  const u64 address = first_address(packet);
-  tags_.expect(set_of(address, packet.is_far && !packet.from_peer));
-  if (packet.from_peer) return;
-  const u32 offset = first_offset(packet) & 64, bytes = kSectorBytes * std::bit_width(packet.sectors) - offset;
-  prefetch(memory_.host(packet.address) + offset, bytes);
-  if (packet.data) prefetch(packet.data + offset, bytes);
-  if (packet.operation == Operation::Atomic) packet.route[0]->expect_answer(packet);
+  const u64 address = message.label.first_address();
+  tags_.expect(set_of(address, Level::L2, message.label.is_far()));
+  if (!message.label.has_data()) return;
+  const u32 first = address % kMaxLineBytes, last = kSectorBytes * std::bit_width(u32{message.label.sectors()} / 2);
+  const u8* block = memory_.host(address) - first;
+  const u8* contents = reinterpret_cast<const u8*>(message.packet() + 1);  // if it is a Carrier
+  for (const u32 offset : {first, last}) {
+    prefetch(block + offset);
+    prefetch(contents + (message.label.operation() == Operation::Atomic ? 0 : offset));
+  }
 }
 
-bool Cache::goes_around(const Packet& packet, const Lookup& where) const {
-  if (level_ == Level::L2) return gpu_.l2.texture_only && packet.client <= Client::Local;
-  if (!config_.merges_misses && packet.operation == Operation::Read && where.line &&
-      (where.line->pending & packet.sectors))
+bool Cache::goes_around(const Packet& packet, Level level, const Lookup& where) const {
+  if (level == Level::L2) return !lets_all_in_ && packet.client <= Client::Local;
+  if (!lets_all_in_ && packet.operation == Operation::Read && where.line && (where.line->pending & packet.sectors))
     return true;
-  if (packet.hints.only_if_present && !where.line && is_first_level()) return true;
-  return (packet.hints.around & level_bit(level_)) || bytes_ == 0;
+  if (packet.hints.only_if_present && !where.line && is_first(level)) return true;
+  return (packet.hints.around & level_bit(level)) || bytes_ == 0;
 }
 
-void Cache::pass_by(Packet& packet, const Lookup& where) {
+[[gnu::noinline, gnu::flatten]] void Cache::pass_by(Packet& packet, Lookup where) {
   if (where.line && (packet.operation == Operation::Atomic || packet.hints.drops_line)) drop(where.slot);
-  accept(packet, 0, true);
-  if (is_first_level()) packet.return_through(*this);
+  accept(packet, level_, packet.operation, 0, true);
+  if (is_first(level_)) add_to_route(packet);
   send_down(packet, where.is_copy);
 }
 
-bool Cache::read(Packet& packet, Lookup& where) {
+bool Cache::read(Packet& packet, Level level, Lookup& where) {
+  const bool from_peer = packet.progress.from_peer && level == Level::L2;
   SectorMask lacking = packet.sectors, absent = packet.sectors;
   if (where.line) {
     lacking &= ~where.line->present;
-    if (lacking && where.line->partly_written) {
-      lacking &= sectors_touched(packet.bytes & ~written_[tags_.index_of(where.slot)]);
-    }
+    if (lacking && where.line->partly_written) lacking &= sectors_touched(packet.bytes() & ~written_[where.slot]);
     absent = lacking & ~where.line->pending;
   }
   if (absent && !where.is_copy && free_miss_registers_ == 0) return false;
   if (where.line) {
-    tags_.touch(where.slot, priority_of(packet.hints));
-  } else if (!allocate(packet, packet.hints, where)) {
-    if (packet.from_peer && level_ == Level::L2) pass_by(packet, where);  // copies that wait for it may pin every way
-    return packet.from_peer && level_ == Level::L2;
+    tags_.touch(where.slot, priority_of(packet.hints, level));
+  } else if (!allocate(packet.client, packet.hints, where)) {
+    if (from_peer) pass_by(packet, where);  // copies that wait for it may pin every way
+    return from_peer;
   }
   Line& line = *where.line;
-  line.copied_by_peer |= packet.from_peer && level_ == Level::L2;
-  accept(packet, packet.sectors & ~absent);
-  if (lacking) wait_for(packet, where.slot, lacking);
+  if (from_peer) line.copied_by_peer = true;
+  accept(packet, level, Operation::Read, packet.sectors & ~absent);
+  if (lacking) wait_for(packet, line, lacking);
   // The packet may be answered, and reused, as soon as anything is sent.
-  const Request cause = packet;
+  const Intent cause = packet;
   const Hints hints = packet.hints;
-  const bool runs_ahead = prefetch_lines_ && (absent || line.prefetched);
-  line.prefetched = false;
+  const bool runs_ahead = level < Level::L2 && prefetch_lines_ && (absent || line.prefetched);
+  if (runs_ahead) line.prefetched = false;
   if (absent) {
-    const u32 least = level_ == Level::L2 ? std::max<u32>(fetch_bytes_, hints.fetch_bytes) : fetch_bytes_;
+    const u32 least = level == Level::L2 ? std::max<u32>(fetch_bytes_, hints.fetch_bytes) : fetch_bytes_;
     const SectorMask wanted = round_sectors(absent, std::min(least, 1U << line_shift_)) & ~line.present & ~line.pending;
-    if (is_first_level()) packet.fetched = wanted;
+    if (is_first(level)) packet.progress.fetched = wanted;
     fetch(cause, hints, where, wanted);
   } else if (!lacking) {
-    answer(packet, where.slot);
+    answer(packet, level, where.slot, line);
   }
   if (runs_ahead) prefetch_after(cause, hints, where.tag);
   return true;
 }
 
-[[gnu::noinline]] bool Cache::write(Packet& packet, Lookup& where) {
-  const bool around = goes_around(packet, where);
+bool Cache::write(Packet& packet, Level level, Lookup& where) {
+  const bool around = goes_around(packet, level, where);
   const bool is_local = level_ == Level::L1 && packet.client == Client::Local && gpu_.l1.local_write_back;
   const bool keeps = !around && (is_local || (writes_back_ && !where.is_copy));
   const bool allocates = !around && !where.is_copy && (is_local || (config_.write_allocate && !write_evicts_));
@@ -165,132 +204,152 @@ bool Cache::read(Packet& packet, Lookup& where) {
     where.line = nullptr;
   }
   if (where.line) {
-    tags_.touch(where.slot, priority_of(packet.hints));
-  } else if (allocates && !allocate(packet, packet.hints, where) && keeps && !packet.from_peer) {
+    tags_.touch(where.slot, priority_of(packet.hints, level));
+  } else if (allocates && !allocate(packet.client, packet.hints, where) && keeps && !packet.progress.from_peer) {
     return false;
   }
-  accept(packet, hits, where.is_copy && !where.line);
+  accept(packet, level, Operation::Write, hits, where.is_copy && !where.line);
   if (where.line) merge_write(packet, where);
   if (!where.line || !keeps) {
     send_down(packet, where.is_copy);
     return true;
   }
   where.line->dirty |= packet.sectors;
-  if (packet.bytes != bytes_in(packet.sectors)) port_.reserve(now(), partial_write_cost_);
+  if (!packet.covers_its_sectors()) port_.reserve(now(), partial_write_cost_);
   const SectorMask partial = packet.sectors & ~where.line->present & ~where.line->pending;
   if (partial && config_.fill_on_write && free_miss_registers_) fetch(packet, packet.hints, where, partial);
-  packet.respond(island(), now() + latency_);
+  respond(packet, now() + latency_);
   return true;
 }
 
 void Cache::merge_write(const Packet& packet, const Lookup& where) {
   Line& line = *where.line;
-  if (holds_bytes()) copy_bytes(data_at(where.slot), packet.data, packet.bytes);
-  if (packet.sectors & ~line.present) line.present |= sectors_covered(packet.bytes);
-  if (packet.sectors & ~line.present) {
-    ByteMask& written = written_[tags_.index_of(where.slot)];
-    written = line.partly_written ? written | packet.bytes : packet.bytes;
-    line.partly_written = true;
-    line.present |= sectors_covered(written);
+  if (line.borrows) take_own_bytes(where.slot, packet.block);
+  if (holds_bytes()) packet.write_to(data_at(where.slot));
+  if (packet.covers_its_sectors()) {
+    line.present |= packet.sectors;
+  } else if (packet.sectors & ~line.present) {
+    const ByteMask bytes = packet.bytes();
+    line.present |= sectors_covered(bytes);
+    if (packet.sectors & ~line.present) {
+      ByteMask& written = written_[where.slot];
+      written = line.partly_written ? written | bytes : bytes;
+      if (line.partly_written) line.present |= sectors_covered(written);
+      line.partly_written = true;
+    }
   }
-  if (!packet.from_peer) recall_copy(line, where.tag);
+  if (!packet.progress.from_peer) recall_copy(line, where.tag);
 }
 
-[[gnu::noinline]] bool Cache::update(Packet& packet, Lookup& where) {
+[[gnu::noinline]] void Cache::take_own_bytes(Slot slot, u32 block) {
+  std::memcpy(data_at(slot), memory_.host(u64{block} * kMaxLineBytes), kMaxLineBytes);
+  line_at(slot).borrows = false;
+}
+
+bool Cache::update(Packet& packet, Lookup& where) {
   const SectorMask lacking = packet.sectors & ~(where.line ? where.line->present : 0);
   const SectorMask absent = lacking & ~(where.line ? where.line->pending : 0);
   if (absent && free_miss_registers_ == 0) return false;
   if (where.line) {
     tags_.touch(where.slot, packet.hints.outer);
-  } else if (!allocate(packet, packet.hints, where)) {
-    if (!packet.from_peer) return false;
-    accept(packet, 0);  // as in `read`
-    packet.respond(island(), now() + latency_);
+  } else if (!allocate(packet.client, packet.hints, where)) {
+    if (!packet.progress.from_peer) return false;
+    accept(packet, Level::L2, Operation::Atomic, 0);  // as in `read`
+    respond(packet, now() + latency_);
     return true;
   }
   Line& line = *where.line;
-  accept(packet, packet.sectors & ~absent);
+  accept(packet, Level::L2, Operation::Atomic, packet.sectors & ~absent);
   count(CacheCounter::AtomicSectors, count_sectors(packet.sectors));
   line.dirty |= packet.sectors;
-  if (!packet.from_peer) recall_copy(line, where.tag);
-  if (!writes_back_ || gpu_.l2.texture_only) write_back(where.slot, where.tag);
+  if (!packet.progress.from_peer) recall_copy(line, where.tag);
+  if (!writes_back_ || !lets_all_in_) write_back(where.slot, where.tag);
   if (!lacking) {
-    answer(packet, where.slot);
+    answer(packet, Level::L2, where.slot, line);
     return true;
   }
-  wait_for(packet, where.slot, lacking);
+  wait_for(packet, line, lacking);
   if (absent) fetch(packet, packet.hints, where, round_sectors(absent, fetch_bytes_) & ~line.present & ~line.pending);
   return true;
 }
 
 // A read or an atomic whose sectors are all there.
-void Cache::answer(Packet& packet, Slot slot) {
+void Cache::answer(Packet& packet, Level level, Slot slot, const Line& line) {
   Cycle ready = now();
-  if (is_first_level()) {
-    packet.data = data_at(slot);
-  } else if (holds_bytes()) {
-    copy_sectors(packet.data, data_at(slot), packet.sectors);
+  if (is_first(level)) {
+    packet.progress.is_answered_by_line = true;
+    packet.line = line.borrows ? nullptr : data_at(slot);
+  } else if (level < Level::L2 && packet.data) {
+    copy_sectors(packet.data, line.borrows ? memory_.host(packet.address()) : data_at(slot), packet.sectors);
   } else if (packet.operation == Operation::Atomic) {
     // Updates of one line follow each other more slowly than those of different lines.
-    Cycle& until = updated_until_[tags_.index_of(slot)];
-    until = std::max(now(), until) + static_cast<Cycle>(gpu_.l2.atomic_cycles * packet.passes);
+    Cycle& until = updated_until_[slot];
+    until = std::max(now(), until) + static_cast<u32>(gpu_.l2.atomic_cycles * packet.progress.passes);
     ready = std::max(port_.free_at(), until);
   }
-  packet.respond(island(), ready + latency_);
+  respond(packet, ready + latency_);
 }
 
-[[gnu::noinline]] bool Cache::allocate(const Request& request, Hints hints, Lookup& where) {
-  const Slot slot = tags_.make_room(where.slot.set);
+bool Cache::allocate(Client client, Hints hints, Lookup& where) {
+  const Slot slot = take_way(where.slot.set, where.tag, hints);
   if (!slot.exists()) return false;
+  const Line line{.local = client == Client::Local && level_ == Level::L1,
+                  .borrows = hints.may_borrow && holds_bytes()};
+  has_local_lines_ |= line.local;
+  has_borrowed_ |= line.borrows;
+  where.slot = slot;
+  where.line = &(line_at(slot) = line);
+  return true;
+}
+
+[[gnu::noinline, gnu::flatten]] Slot Cache::take_way(u32 set, u32 tag, Hints hints) {
+  const Slot slot = tags_.make_room(set);
+  if (!slot.exists()) return slot;
   if (tags_.tag_at(slot)) {
     count(CacheCounter::Evictions, 1);
     drop(slot);
   }
-  tags_.insert(slot, where.tag, priority_of(hints));
-  where.slot = slot;
-  where.line = &(line_at(slot) = {.local = request.client == Client::Local && level_ == Level::L1});
-  has_local_lines_ |= where.line->local;
-  return true;
+  tags_.insert(slot, tag, priority_of(hints, level_));
+  return slot;
 }
 
 // From here on the request cannot be refused.
-void Cache::accept(Packet& packet, SectorMask hits, bool bypassed) {
-  if (level_ == Level::L2 && !packet.from_peer) {
-    perform(packet, memory_);
-    if (audience().present() && packet.operation != Operation::Read && packet.client == Client::Global) {
-      audience().tell(&Observer::written,
-                      WriteEvent{audience().in_launch(now()), packet, packet.bytes, memory_.host(packet.address)});
-    }
-  }
+void Cache::accept(Packet& packet, Level level, Operation operation, SectorMask hits, bool bypassed) {
+  const bool from_peer = packet.progress.from_peer && level == Level::L2;
+  if (level == Level::L2 && !from_peer && (operation != Operation::Read || packet.data)) perform(packet, memory_);
+  if (audience().present()) tell_of_lookup(packet, hits, bypassed);
   const u32 sectors = count_sectors(packet.sectors);
-  if (is_first_level()) packet.hits = hits;
-  if (hits) packet.found_in |= level_bit(level_);
-  if (packet.is_merged) return void(counters()[Counter::MergedSectors] += sectors);
+  if (is_first(level) && hits) packet.progress.hits = hits;
+  if (level >= Level::L2 && packet.progress.is_merged) return void(counters()[Counter::MergedSectors] += sectors);
 
   Throughput::Cost cost = 0;
-  if (packet.operation == Operation::Read) {
+  if (operation == Operation::Read) {
     cost = read_cost_ * sectors;
   } else {
-    cost = packet.operation == Operation::Write ? write_cost_ * sectors : request_cost_ * packet.passes;
+    cost = operation == Operation::Write ? write_cost_ * sectors : request_cost_ * packet.progress.passes;
   }
   port_.reserve(now(), bypassed ? request_cost_ : std::max(cost, request_cost_));
-  const bool from_peer = packet.from_peer && level_ == Level::L2;
-  if (level_ >= Level::Mid && (packet.client > Client::Texture || from_peer)) {
+  if (level >= Level::Mid && (packet.client > Client::Texture || from_peer)) {
     count(CacheCounter::OtherSectors, sectors);
-  } else if (packet.operation == Operation::Read) {
+  } else if (operation == Operation::Read) {
     count(CacheCounter::ReadSectors, sectors);
     count(bypassed ? CacheCounter::BypassSectors : CacheCounter::ReadHits, bypassed ? sectors : count_sectors(hits));
-  } else if (packet.operation == Operation::Write) {
+  } else if (operation == Operation::Write) {
     count(CacheCounter::WriteSectors, sectors);
   }
-  if (audience().present()) tell_of_lookup(packet, hits, bypassed, from_peer);
 }
 
-[[gnu::noinline]] void Cache::tell_of_lookup(const Request& request, SectorMask hits, bool bypassed,
-                                             bool from_peer) const {
-  audience().tell(&Observer::looked_up,
-                  CacheEvent{audience().in_launch(now()), level_, instance_, bytes_ ? tags_.capacity() : 0,
-                             config_.line_bytes, request, hits, bypassed, from_peer});
+[[gnu::noinline]] void Cache::tell_of_lookup(Packet& packet, SectorMask hits, bool bypassed) const {
+  const bool from_peer = packet.progress.from_peer && level_ == Level::L2;
+  const Cycle cycle = audience().in_launch(now());
+  const Request request = packet.request();
+  if (hits) packet.progress.found_in |= level_bit(level_);
+  if (level_ == Level::L2 && !from_peer && packet.operation != Operation::Read && packet.client == Client::Global) {
+    audience().tell(&Observer::written, WriteEvent{cycle, request, packet.bytes(), memory_.host(request.address)});
+  }
+  if (packet.progress.is_merged) return;
+  audience().tell(&Observer::looked_up, CacheEvent{cycle, level_, instance_, bytes_ ? tags_.capacity() : 0,
+                                                   config_.line_bytes, request, hits, bypassed, from_peer});
 }
 
 // Local memory is private, so its lines are never stale; nor are constants.

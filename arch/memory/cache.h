@@ -13,11 +13,12 @@
 #include "arch/base/island.h"
 #include "arch/memory/address_map.h"
 #include "arch/memory/delay_line.h"
+#include "arch/memory/loans.h"
 #include "arch/memory/tag_array.h"
 
 namespace warpline::arch {
 
-class Cache final : public Module, public MemoryPort, private Requester {
+class Cache final : public Module, public MemoryPort, private Requester, private Waypoint {
  public:
   struct Role {
     const GpuConfig& gpu;
@@ -36,12 +37,13 @@ class Cache final : public Module, public MemoryPort, private Requester {
 
   Cycle offer(Packet& packet) override;
   Cycle free_at() const override { return level_ == Level::ClusterConstant ? 0 : port_.free_at(); }
-  Hit read_if_present(const Request& request, Hints hints) override;
+  Hits read_present(std::span<const Piece> pieces, Hints hints, const u8** lines) override;
   void invalidate() override;
-  void expect_request(const Packet& packet) override;
+  void expect_request(const Message& message) override;
   Level level() const { return level_; }
 
   // The rest is for the host, between rounds or launches, and takes no time.
+  bool empty() const { return tags_.empty(); }
   void resize(u64 bytes);
   void before_launch(bool cache_actions);
   void forget(u64 address, u64 bytes);
@@ -49,16 +51,22 @@ class Cache final : public Module, public MemoryPort, private Requester {
   void preload(u64 address, u64 bytes);
   // This byte, if it is dirty here or on its way down from here.
   std::optional<u8> peek(u64 address);
+  void stop_borrowing(BlockRange blocks);
 
  private:
-  using Slot = TagArray::Slot;
-
   // A line doubles as the miss-status register of its own fills. If it is dropped while they are pending, it loses its
   // tag but keeps its way, for the reads that wait for it.
   struct Line {
-    SectorMask present, pending, dirty;
-    bool local : 1, copied_by_peer : 1, prefetched : 1;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    Packet* waiting() const { return reinterpret_cast<Packet*>(u64{waiting_number} * sizeof(Packet)); }
+    void set_waiting(const Packet* first) { waiting_number = reinterpret_cast<std::uintptr_t>(first) / sizeof(Packet); }
+
+    SectorMask present : 4, pending : 4, dirty : 4;
+    bool pinned : 1, prefetched : 1, copied_by_peer : 1;
     bool partly_written : 1;  // `written_` has bytes of sectors that are not present
+    bool local : 1;
+    bool borrows : 1;         // see loans.h
+    u64 waiting_number : 46;  // a list, newest first: adding to it touches no other packet
   };
   // Where an address is, or would be.
   struct Lookup {
@@ -71,44 +79,57 @@ class Cache final : public Module, public MemoryPort, private Requester {
     Slot slot() const { return std::bit_cast<Slot>(lanes); }
   };
   struct WriteBack : Packet {
-    BlockData block;
+    ByteMask written;
     u64 serial = 0;  // while it is in flight
+    BlockData contents;
   };
 
   void tick() override;
-  void complete(Packet& packet, Island& here, Cycle at) override;
+  void complete(Packet& packet, Cycle at) override;
+  void pass_back(Packet& packet, Cycle at) override { respond(packet, at + latency_); }
   void expect_answer(const Packet& packet) override;
+  ByteMask bytes_of(const Packet& packet) const override { return static_cast<const WriteBack&>(packet).written; }
 
   bool holds_bytes() const { return level_ < Level::L2; }
-  bool is_first_level() const { return level_ < Level::ClusterConstant; }
-  u32 set_of(u64 address, bool is_copy) const;
-  Lookup look_up(u64 address, bool is_copy = false) const;
-  bool goes_around(const Packet& packet, const Lookup& where) const;
-  Priority priority_of(Hints hints) const { return holds_bytes() ? hints.inner : hints.outer; }
-  Line& line_at(Slot slot) const { return tags_.entry_at<Line>(slot); }
-  u8* data_at(Slot slot) const { return data_[tags_.index_of(slot)].data(); }
-  u64 block_of(u32 tag) const { return u64{tag} << line_shift_ & ~u64{kMaxLineBytes - 1}; }
+  static bool is_first(Level level) { return level < Level::ClusterConstant; }
+  static Priority priority_of(Hints hints, Level level) { return level < Level::L2 ? hints.inner : hints.outer; }
+  // A `level` is always this cache's own: as an argument it can be a constant.
+  u32 set_of(u64 address, Level level, bool is_copy) const;
+  Lookup look_up(u64 address, Level level, bool is_copy = false) const;
+  Lookup look_up(const Packet& packet, Level level) const;
+  bool goes_around(const Packet& packet, Level level, const Lookup& where) const;
+  Line& line_at(Slot slot) const { return tags_.entry_at(slot); }
+  u8* data_at(Slot slot) { return data_[slot].data(); }
+  u32 block_of(u32 tag) const { return (u64{tag} << line_shift_) / kMaxLineBytes; }
 
+  Cycle serve_read_at_l1(Packet& packet);
+  Cycle serve_read_at_l2(Packet& packet);
+  Cycle serve_read_elsewhere(Packet& packet);
+  Cycle serve_read(Packet& packet, Level level);
+  Cycle serve_change(Packet& packet, Level level);
   // These return false if a miss register or a way is lacking.
-  bool read(Packet& packet, Lookup& where);
-  bool write(Packet& packet, Lookup& where);
+  bool read(Packet& packet, Level level, Lookup& where);
+  bool write(Packet& packet, Level level, Lookup& where);
   bool update(Packet& packet, Lookup& where);
-  bool allocate(const Request& request, Hints hints, Lookup& where);
+  bool allocate(Client client, Hints hints, Lookup& where);
 
-  void pass_by(Packet& packet, const Lookup& where);
-  void accept(Packet& packet, SectorMask hits, bool bypassed = false);
-  void tell_of_lookup(const Request& request, SectorMask hits, bool bypassed, bool from_peer) const;
+  Slot take_way(u32 set, u32 tag, Hints hints);
+  void pass_by(Packet& packet, Lookup where);
+  void accept(Packet& packet, Level level, Operation operation, SectorMask hits, bool bypassed = false);
+  void tell_of_lookup(Packet& packet, SectorMask hits, bool bypassed) const;
   void merge_write(const Packet& packet, const Lookup& where);
-  void wait_for(Packet& packet, Slot slot, SectorMask sectors) {
-    packet.missing = sectors;
-    packet.next = std::exchange(waiting_[tags_.index_of(slot)], &packet);
+  void take_own_bytes(Slot slot, u32 block);
+  static void wait_for(Packet& packet, Line& line, SectorMask sectors) {
+    packet.progress.missing = sectors;
+    packet.next = line.waiting();
+    line.set_waiting(&packet);
   }
-  void answer(Packet& packet, Slot slot);
+  void answer(Packet& packet, Level level, Slot slot, const Line& line);
   void count(CacheCounter counter, u64 amount) { counts_[static_cast<size_t>(counter)] += amount; }
 
   // In cache_traffic.cpp.
-  void fetch(const Request& cause, Hints hints, const Lookup& where, SectorMask sectors);
-  void prefetch_after(Request cause, Hints hints, u32 tag);
+  void fetch(Intent cause, Hints hints, Lookup where, SectorMask sectors);
+  void prefetch_after(Intent cause, Hints hints, u32 tag);
   void take_fill(Fill& fill);
   void write_back(Slot slot, u32 tag);
   void drop(Slot slot);
@@ -116,28 +137,26 @@ class Cache final : public Module, public MemoryPort, private Requester {
   void send_down(Packet& packet, bool to_home);
 
   Level level_;
-  bool writes_back_, write_evicts_, has_local_lines_ = false;
+  bool writes_back_, write_evicts_, has_local_lines_ = false, has_borrowed_ = false;
+  bool lets_all_in_;  // but for what a request's own hints send around
   u32 line_shift_, fetch_bytes_, latency_, free_miss_registers_, prefetch_lines_;
   Throughput::Cost request_cost_, read_cost_, write_cost_, partial_write_cost_;
   Throughput port_;
   Chain<Packet> going_down_, going_across_;
   u64* counts_;
   u64 bytes_;
-  TagArray tags_;
-
-  // By TagArray::index_of.
-  BlockData* data_ = nullptr;  // a shorter line uses its part of the block
-  Packet** waiting_;           // a list, newest first: adding to it touches no other packet
-  ByteMask* written_;
-  Cycle* updated_until_ = nullptr;
+  const AddressMap* map_;
+  isa::GlobalMemory& memory_;
+  TagArray<Line> tags_;
+  Pool<Fill> fills_{quarters()};
+  DelayLine from_below_, from_twin_;
+  WayTable<BlockData> data_;  // a shorter line uses its part of the block
+  WayTable<ByteMask> written_;
+  WayTable<Cycle> updated_until_;
 
   const GpuConfig& gpu_;
   const CacheConfig& config_;
-  isa::GlobalMemory& memory_;
-  const AddressMap* map_;
   u32 instance_;
-  DelayLine from_below_, from_twin_;
-  Pool<Fill> fills_{arena()};
   Pool<WriteBack> write_backs_{arena()};
   u64 last_serial_ = 0;
 };

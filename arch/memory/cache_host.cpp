@@ -37,31 +37,52 @@ void Cache::forget(u64 address, u64 bytes) {
   }
   for (u64 tag = first; tag <= last; ++tag) {
     const u64 at = tag << line_shift_;
-    if (const Lookup where = look_up(at, twin && map_->home_of(at) != instance_); where.line) tags_.remove(where.slot);
+    if (const Lookup where = look_up(at, level_, twin && map_->home_of(at) != instance_); where.line)
+      tags_.remove(where.slot);
   }
 }
 
 void Cache::preload(u64 address, u64 bytes) {
   for (u64 at = address; at < address + std::min(bytes, bytes_); at += config_.line_bytes) {
-    Lookup where = look_up(at);
-    if (where.line || !allocate({}, {}, where)) continue;
-    std::memcpy(data_at(where.slot), memory_.host(block_of(where.tag)), kMaxLineBytes);
+    Lookup where = look_up(at, level_);
+    if (where.line || !allocate(Client::Global, {}, where)) continue;
+    take_own_bytes(where.slot, block_of(where.tag));
     where.line->present = round_sectors(1 << at / kSectorBytes % kSectorsPerBlock, config_.line_bytes);
   }
 }
 
 std::optional<u8> Cache::peek(u64 address) {
   const u32 offset = address % kMaxLineBytes;
-  if (const Lookup where = look_up(address); where.line && (where.line->dirty >> offset / kSectorBytes & 1)) {
-    const ByteMask written = where.line->partly_written ? written_[tags_.index_of(where.slot)] : 0;
+  if (const Lookup where = look_up(address, level_); where.line && (where.line->dirty >> offset / kSectorBytes & 1)) {
+    const ByteMask written = where.line->partly_written ? written_[where.slot] : 0;
     if ((bytes_in(where.line->present) | written) >> offset & 1) return data_at(where.slot)[offset];
   }
   const WriteBack* newest = nullptr;
   for (const WriteBack* packet : write_backs_.all()) {
-    const bool holds = packet->serial && packet->address == address - offset && (packet->bytes >> offset & 1);
+    const bool holds = packet->serial && packet->address() == address - offset && (packet->written >> offset & 1);
     if (holds && (!newest || packet->serial > newest->serial)) newest = packet;
   }
-  return newest ? std::optional(newest->block[offset]) : std::nullopt;
+  return newest ? std::optional(newest->contents[offset]) : std::nullopt;
+}
+
+void Cache::stop_borrowing(BlockRange blocks) {
+  if (!has_borrowed_) return;
+  has_borrowed_ = false;
+  const auto must_stop = [&](u32 block) {
+    has_borrowed_ |= !blocks.holds(block);
+    return blocks.holds(block);
+  };
+  // A fill may be all that leads to its line.
+  for (Fill* fill : fills_.all()) {
+    if (!fill->hints.may_borrow || !must_stop(fill->block)) continue;
+    take_own_bytes(fill->slot(), fill->block);
+    fill->hints.may_borrow = false;
+    fill->data = data_at(fill->slot());
+  }
+  tags_.for_each([&](Slot slot) {
+    const u32 block = block_of(tags_.tag_at(slot));
+    if (line_at(slot).borrows && must_stop(block)) take_own_bytes(slot, block);
+  });
 }
 
 }  // namespace warpline::arch

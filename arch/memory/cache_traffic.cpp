@@ -7,56 +7,56 @@
 namespace warpline::arch {
 
 // The next level puts the bytes straight into the line, where nothing reads them until the fill has come back.
-[[gnu::noinline]] void Cache::fetch(const Request& cause, Hints hints, const Lookup& where, SectorMask sectors) {
+[[gnu::noinline]] void Cache::fetch(Intent cause, Hints hints, Lookup where, SectorMask sectors) {
   Line& line = *where.line;
   // What has been written to these sectors goes down first, and so comes back with them.
   if (holds_bytes() && line.partly_written) {
     if (line.dirty & sectors) write_back(where.slot, where.tag);
-    written_[tags_.index_of(where.slot)] &= ~bytes_in(sectors);
+    written_[where.slot] &= ~bytes_in(sectors);
   }
   Fill& fill = fills_.take();
-  fill.start({block_of(where.tag), sectors, Operation::Read, cause.client, cause.core, cause.origin}, bytes_in(sectors),
-             holds_bytes() ? data_at(where.slot) : nullptr, *this);
+  cause.operation = Operation::Read;
+  fill.start(cause, block_of(where.tag), sectors, *this);
+  fill.data = holds_bytes() && !line.borrows ? data_at(where.slot) : nullptr;
+  hints.may_borrow = line.borrows;
   fill.hints = hints;
   fill.lanes = std::bit_cast<u64>(where.slot);
   line.pending |= sectors;
-  tags_.pin(where.slot, true);
+  line.pinned = true;
   // Copies are bounded by the credits of the link to the twin.
   free_miss_registers_ -= !where.is_copy;
   count(CacheCounter::FillSectors, count_sectors(sectors));
   send_down(fill, where.is_copy);
 }
 
-[[gnu::noinline]] void Cache::prefetch_after(Request cause, Hints hints, u32 tag) {
+[[gnu::noinline]] void Cache::prefetch_after(Intent cause, Hints hints, u32 tag) {
   cause.origin = isa::kNowhere;
+  hints.may_borrow = false;
   for (u32 ahead = 1; ahead <= prefetch_lines_ && free_miss_registers_; ++ahead) {
     const u64 address = u64{tag + ahead} << line_shift_;
     // Other memory belongs to other rules: local lines are another core's, coherent ones must stay out.
     if (cause.client == Client::Local || !memory_.is_backed(address, config_.line_bytes)) return;
     const isa::Allocation* buffer = memory_.find(address);
     if (buffer ? buffer->coherent || buffer->data_share : cause.client <= Client::Texture) return;
-    Lookup where = look_up(address);
-    if (where.line || !allocate(cause, hints, where)) continue;
+    Lookup where = look_up(address, level_);
+    if (where.line || !allocate(cause.client, hints, where)) continue;
     where.line->prefetched = true;
     fetch(cause, hints, where, round_sectors(1 << address / kSectorBytes % kSectorsPerBlock, config_.line_bytes));
   }
 }
 
 void Cache::expect_answer(const Packet& packet) {
-  const Slot slot = static_cast<const Fill&>(packet).slot();
-  prefetch(&line_at(slot));
-  prefetch(waiting_[tags_.index_of(slot)], sizeof(Packet));
+  prefetch(line_at(static_cast<const Fill&>(packet).slot()).waiting());
 }
 
-void Cache::complete(Packet& packet, Island& here, Cycle at) {
-  if (packet.depth > 0) return packet.respond(here, at + latency_);  // it only passed by
+void Cache::complete(Packet& packet, Cycle at) {
   if (packet.operation == Operation::Write) {
     auto& done = static_cast<WriteBack&>(packet);
     done.serial = 0;
     return write_backs_.give_back(done);
   }
   if (at <= now()) return take_fill(static_cast<Fill&>(packet));
-  DelayLine& way_in = packet.from_peer ? from_twin_ : from_below_;
+  DelayLine& way_in = packet.progress.from_peer ? from_twin_ : from_below_;
   way_in.push(packet, at);
   wake_at(way_in.due());
 }
@@ -66,37 +66,45 @@ void Cache::take_fill(Fill& fill) {
   Line& line = line_at(slot);
   line.present |= fill.sectors;
   line.pending &= ~fill.sectors;
-  free_miss_registers_ += !fill.from_peer;
+  free_miss_registers_ += !fill.progress.from_peer;
 
   // Answers go out last, since a requester may come straight back to this cache.
-  Chain<Packet> answered;
-  for (Packet** link = &waiting_[tags_.index_of(slot)]; *link;) {
-    Packet& packet = **link;
-    packet.missing &= ~fill.sectors;
-    packet.found_in |= fill.found_in;
-    if (packet.missing) {
-      link = &packet.next;
+  Packet* answered = nullptr;
+  Packet *waiting = nullptr, **last = &waiting;
+  for (Packet *packet = line.waiting(), *next; packet; packet = next) {
+    next = packet->next;
+    packet->progress.missing &= ~fill.sectors;
+    packet->progress.found_in |= fill.progress.found_in;
+    if (packet->progress.missing) {
+      *std::exchange(last, &packet->next) = packet;
     } else {
-      *link = packet.next;
-      answered.push_front(packet);
+      if (is_first(level_)) prefetch(packet->requester);
+      packet->next = std::exchange(answered, packet);
     }
   }
+  *last = nullptr;
+  line.set_waiting(waiting);
+  fill.hints.may_borrow = false;
   fills_.give_back(fill);
-  while (!answered.empty()) answer(answered.pop(), slot);
-  if (!line.pending) tags_.pin(slot, false);
+  while (answered) answer(*std::exchange(answered, answered->next), level_, slot, line);
+  line.pinned = line.pending;
   island().unblock();
 }
 
 [[gnu::noinline]] void Cache::write_back(Slot slot, u32 tag) {
   Line& line = line_at(slot);
-  const SectorMask sectors = std::exchange(line.dirty, 0);
+  const SectorMask sectors = line.dirty;
+  line.dirty = 0;
   ByteMask bytes = bytes_in(sectors & (line.present | line.pending));
-  if (line.partly_written) bytes |= written_[tags_.index_of(slot)] & bytes_in(sectors);
+  if (line.partly_written) bytes |= written_[slot] & bytes_in(sectors);
   WriteBack& packet = write_backs_.take();
   const bool is_private = level_ == Level::L1;
-  packet.start({block_of(tag), sectors, Operation::Write, is_private ? Client::Local : Client::Global,
-                is_private ? instance_ * config_.shared_by : isa::kNowhere},
-               bytes, packet.block.data(), *this);
+  const Intent intent{Operation::Write, is_private ? Client::Local : Client::Global,
+                      is_private ? static_cast<u16>(instance_ * config_.shared_by) : Intent::kNoCore};
+  packet.start(intent, block_of(tag), sectors, *this);
+  packet.data = packet.contents.data();
+  packet.written = bytes;
+  packet.is_ragged = bytes != bytes_in(sectors);
   packet.serial = ++last_serial_;
   if (holds_bytes()) copy_sectors(packet.data, data_at(slot), sectors);
   count(CacheCounter::WriteBackSectors, count_sectors(sectors));
@@ -114,7 +122,7 @@ void Cache::recall_copy(Line& line, u32 tag) {
   if (!line.copied_by_peer) return;
   line.copied_by_peer = false;
   ++counters()[Counter::PeerInvalidations];
-  if (const Lookup copy = twin->look_up(u64{tag} << line_shift_, true); copy.line) twin->drop(copy.slot);
+  if (const Lookup copy = twin->look_up(u64{tag} << line_shift_, level_, true); copy.line) twin->drop(copy.slot);
 }
 
 void Cache::send_down(Packet& packet, bool to_home) {

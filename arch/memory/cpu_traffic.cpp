@@ -39,7 +39,7 @@ void CpuTraffic::tick() {
     Packet& packet = packets_.take();
     const u32 offset = *address % kMaxLineBytes;
     const SectorMask sectors = round_sectors(1 << offset / kSectorBytes, line_bytes_);
-    packet.start({*address - offset, sectors, Operation::Read, Client::Cpu}, bytes_in(sectors), nullptr, *this);
+    packet.start({Operation::Read, Client::Cpu}, *address / kMaxLineBytes, sectors, *this);
     ++outstanding_;
     if (const Cycle retry = lower->offer(packet); retry != kTaken) {
       --outstanding_;
@@ -52,7 +52,7 @@ void CpuTraffic::tick() {
   }
 }
 
-void CpuTraffic::complete(Packet& packet, Island&, Cycle at) {
+void CpuTraffic::complete(Packet& packet, Cycle at) {
   packets_.give_back(packet);
   if (outstanding_-- == kMostOutstanding) wake_at(at);
 }

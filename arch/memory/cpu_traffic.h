@@ -22,7 +22,7 @@ class CpuTraffic : public Module, private Requester {
   static constexpr u32 kMostOutstanding = 32;
 
   void tick() override;
-  void complete(Packet& packet, Island& here, Cycle at) override;
+  void complete(Packet& packet, Cycle at) override;
 
   std::optional<u64> next_address();
 

@@ -10,47 +10,58 @@
 namespace warpline::arch {
 
 // Answers come from many slices, so they meet the port's bandwidth at the cluster's end.
-class ResponsePort : public Module, public Requester {
+class ResponsePort final : public Module, private Relay {
  public:
-  ResponsePort(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config)
-      : Module(name, island),
-        latency_(config.crossbar.latency),
-        quickest_answer_(quickest_answer(config)),
-        wires_(config.crossbar.response_bytes_per_cycle) {}
+  ResponsePort(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config);
 
   // The least time that the memory side takes.
   static Cycle quickest_answer(const GpuConfig& config);
 
-  void complete(Packet& packet, Island& here, Cycle at) override {
-    here.send({.at = std::max(at, here.now() + quickest_answer_) + latency_, .to = this, .packet = &packet});
+  FarEnds links{island()};
+
+ private:
+  void relay(std::span<const Message* const> messages) override;
+
+  Wires wires_;
+};
+
+// Where answers for one cluster leave an island of the memory side.
+class Outlet final : public Waypoint {
+ public:
+  Outlet(Island& island, const GpuConfig& config, ResponsePort& port)
+      : Waypoint(island),
+        latency_(config.crossbar.latency),
+        quickest_answer_(ResponsePort::quickest_answer(config)),
+        island_(island),
+        port_(island.address_of(port)) {}
+
+  void pass_back(Packet& packet, Cycle at) override {
+    island_.send(port_, Message::carrying(packet, std::max(at, island_.now() + quickest_answer_) + latency_));
   }
 
  private:
-  void receive(const Message& message) override {
-    message.packet->respond(island(), wires_.carry_response(*message.packet, now()));
-  }
-
-  Cycle latency_, quickest_answer_;
-  alignas(64) Wires wires_;  // the members above are read by the memory side's threads
+  u32 latency_, quickest_answer_;
+  Island& island_;
+  Address port_;
 };
 
 // Translates each request's address, and sends it to its slice.
-class RequestPort : public Module {
+class RequestPort final : public Module, private Relay {
  public:
   RequestPort(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, const AddressMap& map,
-              u32 cluster, ResponsePort& way_back);
-
-  std::vector<Module*> slices;
-  Module* data_share = nullptr;
+              u32 cluster, std::span<Part* const> slices, Part* data_share);
 
  private:
-  void receive(const Message& message) override;
+  struct Way {
+    Address slice;
+    u32 latency;
+  };
+
+  void relay(std::span<const Message* const> messages) override;
 
   const AddressMap& map_;
-  ResponsePort& way_back_;
-  u32 cluster_, partition_;
-  Cycle latency_;
-  std::vector<u32> distances_;  // the cycles that each slice adds
+  std::vector<Way> ways_;  // by an address's home slice
+  Way to_data_share_{};
   Wires wires_;
   Tlb second_tlb_;
   std::deque<Tlb> first_tlbs_;

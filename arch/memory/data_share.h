@@ -9,20 +9,23 @@ namespace warpline::arch {
 class DataShare : public Module {
  public:
   DataShare(const sc_core::sc_module_name& name, Island& island, const DataShareConfig& config,
-            isa::GlobalMemory& storage)
+            isa::GlobalMemory& storage, std::vector<const Waypoint*> outlets)
       : Module(name, island),
+        outlets_(std::move(outlets)),
         storage_(storage),
         latency_(config.latency),
         lane_cost_(Throughput::cost_of(1 / config.lanes)) {}
 
  private:
   void receive(const Message& message) override {
-    Packet& packet = *message.packet;
+    Packet& packet = *message.packet();
     perform(packet, storage_);
     ++counters()[Counter::DataShareRequests];
-    packet.respond(island(), banks_.reserve(now(), lane_cost_ * std::popcount(packet.lanes)) + latency_);
+    outlets_[message.label.cluster()]->add_to_route(packet);
+    respond(packet, banks_.reserve(now(), lane_cost_ * std::popcount(packet.lanes)) + latency_);
   }
 
+  std::vector<const Waypoint*> outlets_;  // by cluster
   isa::GlobalMemory& storage_;
   Cycle latency_;
   Throughput::Cost lane_cost_;

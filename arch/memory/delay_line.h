@@ -9,25 +9,24 @@ namespace warpline::arch {
 class DelayLine {
  public:
   void push(Packet& packet, Cycle due) {
-    packet.due = due;
-    if (packets_.empty()) due_ = due;
-    packets_.push(packet);
+    if (waiting_.empty()) due_ = due;
+    waiting_.push({due, &packet});
   }
   // When the first may leave.
   Cycle due() const { return due_; }
+  Packet& front() const { return *waiting_.front().second; }
   Packet& pop() {
-    Packet& packet = packets_.pop();
-    due_ = packets_.empty() ? kNever : packets_.front().due;
+    constexpr u32 kAhead = 2;
+    Packet& packet = front();
+    waiting_.pop();
+    due_ = waiting_.empty() ? kNever : waiting_.front().first;
+    prefetch(waiting_[kAhead].second);
     return packet;
-  }
-  void put_back(Packet& packet) {
-    due_ = packet.due;
-    packets_.push_front(packet);
   }
 
  private:
-  Chain<Packet> packets_;
   Cycle due_ = kNever;
+  Ring<std::pair<Cycle, Packet*>> waiting_;
 };
 
 }  // namespace warpline::arch

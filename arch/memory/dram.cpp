@@ -27,9 +27,11 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, Island& island, co
                                       config_.gigabytes_per_second)),
       bank_placement_("hashed", config_.banks),
       scheduler_(Registry<DramScheduler>::make(config_.scheduler, config_)),
-      banks_(config_.banks),
+      banks_(config_.banks, {.opening = activate_}, &quarters()),
       next_refresh_(refresh_interval_ * (index + 1) / config_.channels) {
   socket.bind(*this);
+  queue_.reserve(config_.queue);
+  payloads_.reserve(config_.queue);
 }
 
 void DramChannel::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
@@ -55,21 +57,10 @@ void DramChannel::enqueue(tlm::tlm_generic_payload& payload) {
   const auto row = static_cast<u32>(map_.within_channel(address) >> std::countr_zero(config_.row_bytes));
   const u32 shift = std::countr_zero(config_.burst_bytes);
   const u64 bursts = ((address + payload.get_data_length() - 1) >> shift) - (address >> shift) + 1;
-  queue_.push_back({payload.is_read() ? &payload : nullptr, now(), row, static_cast<u8>(bank_placement_.place_of(row)),
-                    static_cast<u8>(bursts)});
+  queue_.push_back(
+      {now(), row, static_cast<u8>(bank_placement_.place_of(row)), static_cast<u8>(bursts), payload.is_read()});
+  payloads_.push_back(&payload);
   wake_at(std::max(now(), bus_.free_at()));
-}
-
-// Banks work in parallel: a row is taken to have been opened as early as it could have been.
-Cycle DramChannel::row_ready(const Entry& entry) const {
-  const Bank& bank = banks_[entry.bank];
-  if (bank.open_row == entry.row) return bank.row_ready;
-  return std::max(entry.arrival, bank.closable) + (bank.open_row == ~0U ? 0 : precharge_) + activate_;
-}
-
-DramScheduler::Queue::Outlook DramChannel::outlook(size_t index) const {
-  const Entry& entry = queue_[index];
-  return {std::max(row_ready(entry), bus_ready(entry)) - now(), banks_[entry.bank].open_row == entry.row};
 }
 
 void DramChannel::tick() {
@@ -77,14 +68,15 @@ void DramChannel::tick() {
     const Cycle latest = now() - (now() - next_refresh_) % refresh_interval_;
     next_refresh_ = latest + refresh_interval_;
     bus_.reserve(latest, refresh_ * Throughput::kOneCycle);
-    for (Bank& bank : banks_) bank = {.closable = latest + refresh_};
+    for (Queue::Bank& bank : banks_) bank = {.opening = activate_, .closable = latest + refresh_};
   }
   while (!queue_.empty() && bus_.free_at() <= now()) {
-    const size_t index = scheduler_->pick(*this);
+    const Cycle turned = std::max(now(), bus_.free_at() + turnaround_);
+    const Queue queue{queue_, banks_, now(), {reading_ ? turned : now(), reading_ ? now() : turned}};
+    const size_t index = scheduler_->pick(queue);
     // Another request may come that can go sooner.
-    if (const Cycle delay = outlook(index).delay; delay > 0) return wake_at(now() + delay);
-    serve(queue_[index]);
-    queue_.erase(queue_.begin() + static_cast<std::ptrdiff_t>(index));
+    if (const Cycle delay = queue.outlook(index).delay; delay > 0) return wake_at(now() + delay);
+    serve(index, queue);
     if (tlm::tlm_generic_payload* payload = std::exchange(held_, nullptr)) {
       enqueue(*payload);
       call_back(*payload, payload->is_write() ? tlm::BEGIN_RESP : tlm::END_REQ, now());
@@ -93,15 +85,19 @@ void DramChannel::tick() {
   if (!queue_.empty()) wake_at(bus_.free_at());
 }
 
-void DramChannel::serve(const Entry& entry) {
-  Bank& bank = banks_[entry.bank];
-  ++counters()[bank.open_row == entry.row ? Counter::DramRowHits : Counter::DramRowMisses];
-  bank.row_ready = row_ready(entry);
-  bank.open_row = entry.row;
-  reading_ = entry.read != nullptr;
-  bus_.reserve(now(), burst_cost_ * entry.bursts);
+void DramChannel::serve(size_t index, const Queue& queue) {
+  const Queue::Request request = queue_[index];
+  Queue::Bank& bank = banks_[request.bank];
+  ++counters()[bank.open_row == request.row ? Counter::DramRowHits : Counter::DramRowMisses];
+  bank.row_ready = queue.row_ready(request);
+  bank.open_row = request.row;
+  bank.opening = precharge_ + activate_;
+  reading_ = request.is_read;
+  bus_.reserve(now(), burst_cost_ * request.bursts);
   bank.closable = std::max(bus_.free_at(), bank.row_ready + row_open_);
-  if (entry.read) call_back(*entry.read, tlm::BEGIN_RESP, bus_.free_at() + config_.latency);
+  if (request.is_read) call_back(*payloads_[index], tlm::BEGIN_RESP, bus_.free_at() + config_.latency);
+  queue_.erase(queue_.begin() + static_cast<std::ptrdiff_t>(index));
+  payloads_.erase(payloads_.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
 void DramChannel::call_back(tlm::tlm_generic_payload& payload, tlm::tlm_phase phase, Cycle at) {

@@ -4,49 +4,55 @@
 
 namespace warpline::arch {
 
-Link::Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkConfig& config, const Ends& ends)
+Link::Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkConfig& of_link, const Ends& ends)
     : Module(name, island),
-      ends_(ends),
-      latency_(config.latency),
+      config(of_link),
+      crossbar_(island.address_of(*ends.crossbar)),
+      cluster_caches_(ends.cluster_caches ? island.address_of(*ends.cluster_caches) : Address{}),
       credits_(config.max_outstanding),
-      requests_(config.request_bytes_per_cycle),
-      from_crossbar_(config.response_bytes_per_cycle),
-      from_caches_(config.response_bytes_per_cycle) {}
+      caches_take_data_(ends.caches_take_data),
+      requests_(config.request_bytes_per_cycle) {}
 
-Cycle Link::offer(Packet& packet) {
+[[gnu::flatten]] Cycle Link::offer(Packet& packet) {
   constexpr Cycle kQueueCycles = 32;  // of sending, that can wait at the near end
   if (credits_ == 0) return kNever;
   if (requests_.free_at() > now() + kQueueCycles) return requests_.free_at() - kQueueCycles / 2;
   --credits_;
-  packet.return_through(*this);
-  packet.after_acquire = std::exchange(has_acquired_, false);
+  if (std::exchange(has_acquired_, false)) packet.progress.after_acquire = true;
+  if (island().stage == kClusterCaches) packet.progress.from_cluster_caches = true;
   const bool to_caches = goes_to_caches(packet);
   island().await_answer(to_caches ? kClusterCaches : kResponsePorts);
-  island().send({.at = requests_.carry_request(packet, now()) + latency_,
-                 .to = to_caches ? ends_.cluster_caches : ends_.crossbar,
-                 .packet = &packet});
+  const Cycle arrival = requests_.carry_request(packet.request_sectors(), now()) + config.latency;
+  island().send(to_caches ? cluster_caches_ : crossbar_, Message::carrying(packet, arrival));
   return kTaken;
 }
 
-void Link::complete(Packet& packet, Island& here, Cycle at) {
-  Wires& wires = here.stage == kClusterCaches ? from_caches_ : from_crossbar_;
-  here.send({.at = wires.carry_response(packet, at) + latency_, .to = this, .packet = &packet});
-}
-
 void Link::receive(const Message& message) {
-  Packet& packet = *message.packet;
+  Packet& packet = *message.packet();
   island().got_answer(goes_to_caches(packet) ? kClusterCaches : kResponsePorts);
   if (credits_++ == 0) island().unblock();
-  packet.respond(island(), now());
+  respond(packet, now());
 }
 
 void Link::expect(const Message& message) {
-  const Packet& packet = *message.packet;
+  const Packet& packet = *message.packet();
   if (island().stage != kCores) return;
-  prefetch(packet.route[0], 128);
-  if (packet.operation != Operation::Read) return;
-  prefetch(packet.data + first_offset(packet));
-  packet.route[0]->expect_answer(packet);
+  prefetch(packet.requester);
+  if (message.label.operation() == Operation::Write) return;
+  if (message.label.has_data()) prefetch(packet.data + first_offset(message.label.sectors()));
+  if (message.label.has_data() || !packet.route) packet.requester->expect_answer(packet);
 }
+
+u16 FarEnds::add(Link& link) {
+  ends_.push_back({Wires(link.config.response_bytes_per_cycle), link.config.latency, island_.address_of(link)});
+  return ends_.size() - 1;
+}
+
+void FarEnds::add(Link& link, u32 first, u32 cores) {
+  of_core_.resize(std::max<size_t>(of_core_.size(), first + cores));
+  std::fill_n(&of_core_[first], cores, add(link));
+}
+
+void FarEnds::add_for_cluster_caches(Link& link) { of_cluster_caches_ = add(link); }
 
 }  // namespace warpline::arch

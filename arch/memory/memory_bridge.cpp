@@ -14,22 +14,25 @@ MemoryBridge::Transaction& MemoryBridge::describe(Packet& packet) {
   const u32 first = kSectorBytes * std::countr_zero(packet.sectors);
   const u32 length = kSectorBytes * std::bit_width(packet.sectors) - first;
   const bool is_write = packet.operation == Operation::Write;
-  const bool has_gaps = is_write && packet.bytes != bytes_in(low_bits(length / kSectorBytes) << first / kSectorBytes);
+  const ByteMask bytes = is_write && is_foreign_ ? packet.bytes() : 0;
+  const bool has_gaps = bytes && bytes != bytes_in(low_bits(length / kSectorBytes) << first / kSectorBytes);
   Transaction& transaction = transactions_.take();
+  Contents*& own = is_foreign_ ? transaction.contents : unread_;
+  Contents& contents = *(own ? own : own = arena().zeroed<Contents>(1));
   transaction.packet = &packet;
   transaction.set_mm(this);
   transaction.acquire();
   transaction.set_command(is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
-  transaction.set_address(packet.address + first);
-  transaction.set_data_ptr(&transaction.data[first]);
-  if (is_write && is_foreign_) copy_sectors(transaction.data.data(), storage_.host(packet.address), packet.sectors);
+  transaction.set_address(packet.address() + first);
+  transaction.set_data_ptr(&contents.data[first]);
+  if (is_write && is_foreign_) copy_sectors(contents.data.data(), storage_.host(packet.address()), packet.sectors);
   transaction.set_data_length(length);
   transaction.set_streaming_width(length);
-  transaction.set_byte_enable_ptr(has_gaps ? transaction.enables.data() : nullptr);
+  transaction.set_byte_enable_ptr(has_gaps ? contents.enables.data() : nullptr);
   transaction.set_byte_enable_length(has_gaps ? length : 0);
   transaction.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   for (u32 byte = 0; has_gaps && byte < length; ++byte) {
-    transaction.enables[byte] = packet.bytes >> (first + byte) & 1 ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
+    contents.enables[byte] = bytes >> (first + byte) & 1 ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
   }
   return transaction;
 }
@@ -41,7 +44,7 @@ Cycle MemoryBridge::offer(Packet& packet) {
   const u32 bytes = kSectorBytes * count_sectors(packet.sectors);
   counters()[transaction.is_write() ? Counter::DramWriteBytes : Counter::DramReadBytes] += bytes;
   if (audience().present())
-    audience().tell(&Observer::reached_dram, DramEvent{audience().in_launch(now()), channel_, packet, bytes});
+    audience().tell(&Observer::reached_dram, DramEvent{audience().in_launch(now()), channel_, packet.request(), bytes});
   unanswered_ += is_foreign_;
   if (is_foreign_) wake_at(now() + 1);
 
@@ -87,7 +90,7 @@ void MemoryBridge::finish(Transaction& transaction, Cycle at) {
   if (is_foreign_) {
     foreign_answers_.emplace(at, &packet);
   } else {
-    packet.respond(island(), at);
+    respond(packet, at);
   }
 }
 
@@ -100,7 +103,7 @@ void MemoryBridge::free(tlm::tlm_generic_payload* payload) {
 // been run already is taken at once.
 void MemoryBridge::tick() {
   for (; !foreign_answers_.empty() && foreign_answers_.begin()->first <= now(); --unanswered_) {
-    foreign_answers_.extract(foreign_answers_.begin()).mapped()->respond(island(), now());
+    respond(*foreign_answers_.extract(foreign_answers_.begin()).mapped(), now());
   }
   if (unanswered_) wake_at(now() + 1);
 }

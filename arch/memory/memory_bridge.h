@@ -42,9 +42,12 @@ class MemoryBridge : public Module,
   Cycle offer(Packet& packet) override;
 
  private:
+  struct Contents {
+    BlockData data, enables;
+  };
   struct Transaction : tlm::tlm_generic_payload {
     Packet* packet = nullptr;
-    BlockData data, enables;
+    Contents* contents = nullptr;
   };
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
@@ -60,7 +63,8 @@ class MemoryBridge : public Module,
   isa::GlobalMemory& storage_;
   u32 channel_;
   bool is_foreign_;
-  Pool<Transaction> transactions_{arena()};
+  Pool<Transaction> transactions_{quarters()};
+  Contents* unread_ = nullptr;               // for all transactions of our own DRAM, which only takes time
   const Transaction* requesting_ = nullptr;  // the base protocol allows one request at a time
   Cycle next_request_ = 0;
   u32 unanswered_ = 0;

@@ -7,10 +7,11 @@
 
 namespace warpline::arch {
 
-class PartitionLink : public Module, public MemoryPort, private Requester {
+class PartitionLink : public Module, public MemoryPort, private Waypoint {
  public:
   PartitionLink(const sc_core::sc_module_name& name, Island& island, const L2Config& config)
       : Module(name, island),
+        Waypoint(island),
         latency_(config.partition_latency),
         credits_(config.miss_registers),
         wires_(config.partition_bytes_per_cycle) {}
@@ -21,12 +22,13 @@ class PartitionLink : public Module, public MemoryPort, private Requester {
   Cycle offer(Packet& packet) override {
     if (credits_ == 0) return kNever;
     --credits_;
-    packet.from_peer = true;
-    packet.return_through(*this);
-    twin->expect_request(packet);
-    const Cycle arrival = (packet.operation == Operation::Read ? std::max(now(), wires_.free_at())
-                                                               : wires_.carry_request(packet, now())) +
-                          latency_;
+    packet.progress.from_peer = true;
+    add_to_route(packet);
+    twin->expect_request(Message::carrying(packet, now()));
+    const Cycle arrival =
+        (packet.operation == Operation::Read ? std::max(now(), wires_.free_at())
+                                             : wires_.carry_request(packet.request_sectors(), now())) +
+        latency_;
     if (crossing_.due() == kNever) wake_at(arrival);
     crossing_.push(packet, arrival);
     return kTaken;
@@ -34,21 +36,18 @@ class PartitionLink : public Module, public MemoryPort, private Requester {
 
  private:
   void tick() override {
-    while (crossing_.due() <= now()) {
-      Packet& packet = crossing_.pop();
-      if (const Cycle retry = twin->offer(packet); retry != kTaken) {
-        crossing_.put_back(packet);
-        return retry_at(retry);
-      }
+    for (; crossing_.due() <= now(); crossing_.pop()) {
+      if (const Cycle retry = twin->offer(crossing_.front()); retry != kTaken) return retry_at(retry);
     }
     wake_at(crossing_.due());
   }
 
-  void complete(Packet& packet, Island& here, Cycle at) override {
-    if (credits_++ == 0) here.unblock();
-    const Cycle wait =
-        packet.operation == Operation::Write ? 0 : opposite->wires_.carry_response(packet, now()) - now();
-    packet.respond(here, at + wait + latency_);
+  void pass_back(Packet& packet, Cycle at) override {
+    if (credits_++ == 0) island().unblock();
+    const Cycle wait = packet.operation == Operation::Write
+                           ? 0
+                           : opposite->wires_.carry_response(packet.response_sectors(), now()) - now();
+    respond(packet, at + wait + latency_);
   }
 
   Cycle latency_;

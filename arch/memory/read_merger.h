@@ -1,8 +1,7 @@
 // Finds the reads that a slice can serve together with one that it has just taken for the same cores.
 #pragma once
 
-#include "arch/base/arena.h"
-#include "arch/base/packet.h"
+#include "arch/base/mailbox.h"
 
 namespace warpline::arch {
 
@@ -15,36 +14,37 @@ class ReadMerger {
     u16 size : 12, sectors : 4;
   };
 
-  ReadMerger(const GpuConfig& config, Arena& arena)
+  ReadMerger(const GpuConfig& config, std::pmr::memory_resource& memory)
       : limit_(config.crossbar.merge_limit),
         open_cycles_(config.crossbar.merge_cycles),
-        groups_(arena.zeroed<Group>(1 << kTableBits)) {
+        groups_(1 << kTableBits, &memory),
+        sources_(config.cores, &memory) {
     // Groups of cores are dealt to the clusters in turn.
     const u32 size = config.cores_per_group();
     for (u32 core = 0; core < config.cores; ++core) {
       const u32 cluster = core / size % config.clusters, within = core / size / config.clusters * size + core % size;
-      sources_.push_back(within / config.crossbar.merge_cores * config.clusters + cluster);
+      sources_[core] = within / config.crossbar.merge_cores * config.clusters + cluster;
     }
   }
 
-  Group& group_for(const Packet& packet) const {
-    return groups_[(first_address(packet) << 8 ^ sources_[packet.core]) * 0x9E3779B97F4A7C15 >> (64 - kTableBits)];
+  Group& group_for(const Message& read) {
+    const u64 key = read.label.first_address() << 8 ^ sources_[read.label.core()];
+    return groups_[key * 0x9E3779B97F4A7C15 >> (64 - kTableBits)];
   }
-  bool can_join(const Group& group, const Packet& packet, Cycle arrival) const {
-    return group.block == packet.address / kMaxLineBytes && group.source == sources_[packet.core] &&
-           !(packet.sectors & ~group.sectors) && arrival <= group.open_until && group.size < limit_;
+  bool can_join(const Group& group, const Message& read) const {
+    return group.block == read.label.block() && group.source == sources_[read.label.core()] &&
+           !(read.label.sectors() & ~group.sectors) && read.at <= group.open_until && group.size < limit_;
   }
-  Group led_by(const Packet& packet, Cycle now) const {
-    return {now + open_cycles_, static_cast<u32>(packet.address / kMaxLineBytes), sources_[packet.core], 1,
-            packet.sectors};
+  Group led_by(const Message& read, Cycle now) const {
+    return {now + open_cycles_, read.label.block(), sources_[read.label.core()], 1, read.label.sectors()};
   }
 
  private:
   static constexpr u32 kTableBits = 8;
 
   u32 limit_, open_cycles_;
-  Group* groups_;
-  std::vector<u16> sources_;  // for each core: equal for those whose reads can be merged
+  std::pmr::vector<Group> groups_;
+  std::pmr::vector<u16> sources_;  // for each core: equal for those whose reads can be merged
 };
 
 }  // namespace warpline::arch

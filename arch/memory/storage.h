@@ -8,7 +8,7 @@ namespace warpline::arch {
 // Executes an atomic's lanes, lowest first. Returns the passes needed: one for each sector, and lanes with the same
 // word take turns.
 [[gnu::noinline]] inline u32 execute_atomic(const Packet& packet, u8* block) {
-  const auto& work = static_cast<const LaneWork&>(*packet.route[0]);
+  const auto& work = static_cast<const LaneWork&>(*packet.requester);
   std::array<u8, kMaxLineBytes / 4> turns{};
   std::array<u8, kSectorsPerBlock> passes{};
   for (u32 half = 0; half < 2; ++half) {
@@ -25,14 +25,18 @@ namespace warpline::arch {
   return passes[0] + passes[1] + passes[2] + passes[3];
 }
 
-inline void perform(Packet& packet, isa::GlobalMemory& memory) {
-  u8* block = memory.host(packet.address);
-  switch (packet.operation) {
-    case Operation::Read:
-      if (packet.data) copy_sectors(packet.data, block, packet.sectors);
-      return;
-    case Operation::Write: return copy_bytes(block, packet.data, packet.bytes);
-    case Operation::Atomic: packet.passes = execute_atomic(packet, block);
+[[gnu::noinline]] inline void perform(Packet& packet, isa::GlobalMemory& memory) {
+  if (packet.operation == Operation::Read) {
+    if (packet.data) copy_sectors(packet.data, memory.host(packet.address()), packet.sectors);
+  } else if (packet.operation == Operation::Write) {
+    packet.write_to(memory.host(packet.address()));
+  } else if (packet.is_carrier) {
+    LoneUpdate& lone = static_cast<Carrier&>(packet).update;
+    u8* place = memory.host(packet.address()) + lone.offset;
+    lone.operand = isa::update_word(*lone.in, isa::Space::Global, place, lone.operand, lone.second_operand);
+    packet.progress.passes = 1;
+  } else {
+    packet.progress.passes = execute_atomic(packet, memory.host(packet.address()));
   }
 }
 

@@ -1,7 +1,6 @@
-// Sets of ways with a tag and a small entry in each: what caches and TLBs have in common.
+// Sets of ways with a tag and an entry in each: what caches and TLBs have in common. The lowest free way is used first,
+// and the host provides memory for a way when the first set needs it.
 #pragma once
-
-#include <cstring>
 
 #include "arch/base/arena.h"
 #include "arch/base/packet.h"
@@ -9,15 +8,24 @@
 
 namespace warpline::arch {
 
+struct Slot {
+  static constexpr u32 kNoWay = 255;
+  u32 set, way;
+  bool exists() const { return way != kNoWay; }
+};
+
+// A way whose entry is `pinned` is not given out, even after its tag has been removed.
+template <class Entry>
 class TagArray {
  public:
-  struct Slot {
-    static constexpr u32 kNoWay = 255;
-    u32 set, way;
-    bool exists() const { return way != kNoWay; }
-  };
-
-  TagArray(const CacheConfig& config, u32 most_sets, Arena& arena);
+  TagArray(const CacheConfig& config, u32 most_sets, std::pmr::memory_resource& zeroed)
+      : ways_(config.ways),
+        most_sets_(most_sets),
+        placement_(config.indexing, most_sets),
+        policy_(Registry<Replacement>::make(config.replacement, config)),
+        zeroed_(zeroed) {
+    lru_ = dynamic_cast<LeastRecentlyUsed*>(policy_.get());
+  }
 
   // It must be empty.
   void resize(u32 sets) { placement_.resize(sets); }
@@ -25,75 +33,145 @@ class TagArray {
   u32 capacity() const { return sets() * ways_; }
   bool empty() const { return size_ == 0; }
   u32 set_for(u32 number) const { return placement_.place_of(number); }
-  // For arrays beside this one. First ways are used first, so a cache that holds little touches few of their pages.
-  u32 index_of(Slot slot) const { return slot.way * sets() + slot.set; }
 
   // A tag is never 0.
   Slot find(u32 set, u32 tag) const {
-    // Four tags at a time, and no branch on where the match is. The padding after the last is zero.
-    using Four = u32 __attribute__((vector_size(16)));
-    const u32* tags = tags_of(set);
+    // Four tags at a time, and no branch on where the match is.
     Four found{}, ways{1, 2, 3, 4};
-    for (u32 way = 0; way < ways_; way += 4, ways += 4) {
-      Four four;
-      std::memcpy(&four, tags + way, sizeof four);
-      found |= ways & (four == tag);
-    }
-    return {set, ((found[0] | found[1] | found[2] | found[3]) - 1) & Slot::kNoWay};
+    for (u32 layer = 0; layer < layer_count_; ++layer, ways += 4) found |= ways & (layers_[layer][set].tags == tag);
+    const auto halves = std::bit_cast<std::array<u64, 2>>(found);
+    const u64 both = halves[0] | halves[1];
+    return {set, static_cast<u32>((both | both >> 32) - 1) & Slot::kNoWay};
   }
-  void expect(u32 set) const { prefetch(tags_of(set), set_bytes_); }
+  void expect(u32 set) const {
+    for (u32 layer = 0; layer < layer_count_; ++layer) prefetch(&layers_[layer][set]);
+  }
 
   // A free way of the set, or else the one to be replaced. None if all are pinned.
-  Slot make_room(u32 set);
-  void insert(Slot slot, u32 tag, Priority priority);
+  Slot make_room(u32 set) {
+    u64 vacant = ~low_bits(4 * layer_count_);
+    for (u32 layer = 0; layer < layer_count_; ++layer) {
+      const Four bits = Four{1, 2, 4, 8} & (layers_[layer][set].tags == 0);
+      vacant |= u64{bits[0] | bits[1] | bits[2] | bits[3]} << 4 * layer;
+    }
+    for (const u32 way : Bits(vacant & low_bits(ways_))) {
+      if (way == 4 * layer_count_) layers_[layer_count_++] = one_per_set<Quad>();
+      if (!entry_at({set, way}).pinned) return {set, way};
+    }
+    return choose_victim(set);
+  }
+  void insert(Slot slot, u32 tag, Priority priority) {
+    quad_of(slot).tags[slot.way % 4] = tag;
+    lru_ ? lru_->inserted(rank_at(slot)) : policy_->inserted(rank_at(slot));
+    if (priorities_ || priority != Priority::Normal) prioritise(slot, priority);
+    ++size_;
+  }
   void touch(Slot slot, Priority priority) {
     if (priority == Priority::Unchanged) return;
-    policy_->hit(ranks_of(slot.set)[slot.way]);
-    if (has_priorities_ || priority != Priority::Normal) prioritise(slot, priority);
+    lru_ ? lru_->hit(rank_at(slot)) : policy_->hit(rank_at(slot));
+    if (priorities_ || priority != Priority::Normal) prioritise(slot, priority);
   }
-  void remove(Slot slot);
-  // A pinned way is not given out, even after its tag has been removed.
-  void pin(Slot slot, bool pinned) { assign(state_of(slot.set).pinned, slot, pinned); }
+  void remove(Slot slot) {
+    quad_of(slot).tags[slot.way % 4] = 0;
+    --size_;
+  }
 
-  u32 tag_at(Slot slot) const { return tags_of(slot.set)[slot.way]; }
-  template <class Entry>
-  Entry& entry_at(Slot slot) const {
-    static_assert(sizeof(Entry) == sizeof(u32));
-    return reinterpret_cast<Entry*>(ranks_of(slot.set) + padded_ways_)[slot.way];
-  }
+  u32 tag_at(Slot slot) const { return quad_of(slot).tags[slot.way % 4]; }
+  Entry& entry_at(Slot slot) const { return quad_of(slot).entries[slot.way % 4]; }
 
   // `visit` may remove the slot.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (u32 set = 0; set < sets() && !empty(); ++set) {
-      for (const u32 way : Bits(state_of(set).occupied)) visit(Slot{set, way});
+    for (u32 first = 0; first < 4 * layer_count_; first += 4) {
+      for (u32 set = 0; set < sets() && !empty(); ++set) {
+        for (Slot slot{set, first}; slot.way < first + 4; ++slot.way) {
+          if (tag_at(slot)) visit(slot);
+        }
+      }
     }
   }
 
  private:
-  struct SetState {
-    Replacement::WayMask occupied, pinned;
+  static constexpr u32 kMostWays = 64;
+  using Four = u32 __attribute__((vector_size(16)));
+  // Four ways of a set, in one line of the host's cache.
+  struct Quad {
+    Four tags;
+    std::array<u32, 4> ranks;
+    std::array<Entry, 4> entries;
   };
+  static_assert(sizeof(Quad) == 64);
   struct SetPriorities {
     Replacement::WayMask evict_first, evict_last;
   };
 
-  static void assign(Replacement::WayMask& mask, Slot slot, bool value) {
-    mask = (mask & ~(u64{1} << slot.way)) | u64{value} << slot.way;
+  template <class Object>
+  Object* one_per_set() {
+    return static_cast<Object*>(zeroed_.allocate(sizeof(Object) * most_sets_, 64));
   }
-  void prioritise(Slot slot, Priority priority);
+  Quad& quad_of(Slot slot) const { return layers_[slot.way / 4][slot.set]; }
+  u32& rank_at(Slot slot) const { return quad_of(slot).ranks[slot.way % 4]; }
 
-  // A set's tags, ranks, entries and state lie together.
-  u32* tags_of(u32 set) const { return reinterpret_cast<u32*>(sets_ + size_t{set} * set_bytes_); }
-  u32* ranks_of(u32 set) const { return tags_of(set) + padded_ways_; }
-  SetState& state_of(u32 set) const { return *reinterpret_cast<SetState*>(tags_of(set) + size_t{3} * padded_ways_); }
+  [[gnu::noinline]] Slot choose_victim(u32 set) {
+    std::array<u32, kMostWays> ranks;
+    u64 pinned = 0;
+    for (size_t layer = 0; layer < layer_count_; ++layer) {
+      const Quad& quad = layers_[layer][set];
+      std::ranges::copy(quad.ranks, &ranks[4 * layer]);
+      u32 four = 0;
+      for (u32 way = 0; way < 4; ++way) four |= u32{quad.entries[way].pinned} << way;
+      pinned |= u64{four} << 4 * layer;
+    }
+    u64 candidates = low_bits(ways_) & ~pinned;
+    if (!candidates) return {set, Slot::kNoWay};
+    if (priorities_) {
+      const auto [first, last] = priorities_[set];
+      if (candidates & first) candidates &= first;
+      if (candidates & ~last) candidates &= ~last;
+    }
+    const u32 victim = policy_->victim({ranks.data(), ways_}, candidates);
+    for (u32 way = 0; way < ways_ && !lru_; ++way) rank_at({set, way}) = ranks[way];
+    return {set, victim};
+  }
 
-  u32 ways_, padded_ways_, set_bytes_, size_ = 0;
-  bool has_priorities_ = false;
+  [[gnu::noinline]] void prioritise(Slot slot, Priority priority) {
+    if (!priorities_) priorities_ = one_per_set<SetPriorities>();
+    const auto assign = [&](u64& mask, bool value) { mask = (mask & ~(u64{1} << slot.way)) | u64{value} << slot.way; };
+    assign(priorities_[slot.set].evict_first, priority == Priority::EvictFirst);
+    assign(priorities_[slot.set].evict_last, priority == Priority::EvictLast);
+  }
+
+  u32 ways_, most_sets_, layer_count_ = 0, size_ = 0;
   Placement placement_;
+  LeastRecentlyUsed* lru_;  // the usual policy, which is called directly
+  SetPriorities* priorities_ = nullptr;
+  std::array<Quad*, kMostWays / 4> layers_{};
   std::unique_ptr<Replacement> policy_;
-  std::byte* sets_;
-  SetPriorities* priorities_;
+  std::pmr::memory_resource& zeroed_;
+};
+
+// Something more for each slot of a TagArray, zero at first.
+template <class Object>
+class WayTable {
+ public:
+  WayTable(u32 sets, Arena& arena) : sets_(sets), arena_(arena) {}
+
+  Object& operator[](Slot slot) {
+    if (slot.way >= ways_.size() || !ways_[slot.way]) [[unlikely]] {
+      add(slot.way);
+    }
+    return ways_[slot.way][slot.set];
+  }
+
+ private:
+  [[gnu::noinline]] void add(u32 way) {
+    ways_.resize(std::max<size_t>(ways_.size(), way + 1));
+    ways_[way] = arena_.zeroed<Object>(sets_);
+  }
+
+  std::vector<Object*> ways_;
+  u32 sets_;
+  Arena& arena_;
 };
 
 }  // namespace warpline::arch

@@ -13,17 +13,16 @@ Tlb::Tlb(const TlbConfig& config, Arena& arena, Counter misses, Tlb* next)
     : config_(config),
       misses_(misses),
       next_(next),
-      tags_({.ways = ways_of(config)}, std::max(1U, config.entries / ways_of(config)), arena),
-      known_at_(arena.zeroed<Cycle>(tags_.capacity())) {}
+      tags_({.ways = ways_of(config)}, std::max(1U, config.entries / ways_of(config)), arena) {}
 
-Cycle Tlb::translate(u64 address, Cycle now, Counters& counters) {
+[[gnu::noinline]] Cycle Tlb::translate(u64 address, Cycle now, Counters& counters) {
   if (config_.entries == 0) return next_ ? next_->translate(address, now, counters) : 0;
   const auto page = static_cast<u32>(address >> (10 + std::countr_zero(config_.page_kib)));
   if (std::exchange(last_page_, page) == page) return last_known_;
-  TagArray::Slot slot = tags_.find(tags_.set_for(page), page);
+  Slot slot = tags_.find(tags_.set_for(page), page);
   if (slot.exists()) {
     tags_.touch(slot, Priority::Normal);
-    return last_known_ = known_at_[tags_.index_of(slot)];
+    return last_known_ = tags_.entry_at(slot).known_at;
   }
   ++counters[misses_];
   Cycle known = now + config_.miss_latency;
@@ -31,7 +30,7 @@ Cycle Tlb::translate(u64 address, Cycle now, Counters& counters) {
   slot = tags_.make_room(slot.set);
   if (tags_.tag_at(slot)) tags_.remove(slot);
   tags_.insert(slot, page, Priority::Normal);
-  return last_known_ = known_at_[tags_.index_of(slot)] = known;
+  return last_known_ = tags_.entry_at(slot).known_at = known;
 }
 
 }  // namespace warpline::arch

@@ -14,11 +14,15 @@ class Tlb {
   Cycle translate(u64 address, Cycle now, Counters& counters);
 
  private:
+  struct Page {
+    Cycle known_at : 63;
+    bool pinned : 1;  // never
+  };
+
   TlbConfig config_;
   Counter misses_;
   Tlb* next_;
-  TagArray tags_;
-  Cycle* known_at_;
+  TagArray<Page> tags_;
   u32 last_page_ = 0;
   Cycle last_known_ = 0;
 };

@@ -15,14 +15,14 @@ class FirstReady : public DramScheduler {
   explicit FirstReady(const Context& dram) : patience_(4 * dram.queue) {}
 
   size_t pick(const Queue& queue) override {
-    size_t best = 0;
+    constexpr u32 kIndexBits = 20;
     u64 least = ~u64{0};
     const size_t considered = overtaken_ < patience_ ? queue.size() : 1;
-    for (size_t index = 0; index < considered && least > 0; ++index) {
+    for (size_t index = 0; index < considered && least >> kIndexBits; ++index) {
       const auto [delay, row_hit] = queue.outlook(index);
-      const u64 cost = 2 * delay + (row_hit ? 0 : 1);
-      if (cost < least) least = cost, best = index;
+      least = std::min(least, (2 * delay + !row_hit) << kIndexBits | index);
     }
+    const size_t best = least & low_bits(kIndexBits);
     overtaken_ = best == 0 ? 0 : overtaken_ + 1;
     return best;
   }

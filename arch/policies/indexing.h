@@ -18,29 +18,43 @@ class Indexing {
   virtual u32 rotation(u32 row) const = 0;
 };
 
+class HashedIndexing final : public Indexing {
+ public:
+  explicit HashedIndexing(const Context&) {}
+  u32 rotation(u32 row) const override {
+    const u32 mixed = row * 0x9E3779B9;
+    return (mixed ^ mixed >> 15) * 0x85EBCA6B;
+  }
+};
+
 class Placement {
  public:
-  Placement(const std::string& policy, u32 places) : policy_(Registry<Indexing>::make(policy, {})) { resize(places); }
+  Placement(const std::string& policy, u32 places) : policy_(Registry<Indexing>::make(policy, {})) {
+    is_hashed_ = dynamic_cast<const HashedIndexing*>(policy_.get());
+    resize(places);
+  }
 
   void resize(u32 places) {
     places_ = places;
-    reciprocal_ = ~u64{0} / places + 1;
+    reciprocal_ = ~u64{0} / places;
   }
   u32 places() const { return places_; }
   u32 row_of(u32 number) const {
     __extension__ using Wide = unsigned __int128;
-    return places_ == 1 ? number : static_cast<u32>(Wide{reciprocal_} * number >> 64);
+    return static_cast<u32>(Wide{reciprocal_} * (u64{number} + 1) >> 64);
   }
   u32 place_of(u32 number) const {
     const u32 row = row_of(number);
-    const u32 place = number - row * places_ + static_cast<u32>(u64{policy_->rotation(row)} * places_ >> 32);
+    const u32 rotation = is_hashed_ ? HashedIndexing({}).rotation(row) : policy_->rotation(row);
+    const u32 place = number - row * places_ + static_cast<u32>(u64{rotation} * places_ >> 32);
     return place >= places_ ? place - places_ : place;
   }
 
  private:
   std::unique_ptr<Indexing> policy_;
   u32 places_ = 1;
-  u64 reciprocal_ = 0;  // multiplying by it divides any 32-bit number exactly
+  bool is_hashed_;      // the usual policy, which is called directly
+  u64 reciprocal_ = 0;  // rounded down, which `row_of` makes up for
 };
 
 }  // namespace warpline::arch

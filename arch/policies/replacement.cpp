@@ -5,24 +5,10 @@
 namespace warpline::arch {
 namespace {
 
-// The rank is the time of insertion (FIFO) or of the last use (LRU). Ages stay right when the clock wraps.
-template <bool kHitsRenew>
-class Oldest : public Replacement {
+class FirstIn : public OldestFirst {
  public:
-  explicit Oldest(const Context&) {}
-
-  void inserted(u32& rank) override { rank = ++clock_; }
-  void hit(u32& rank) override {
-    if (kHitsRenew) rank = ++clock_;
-  }
-  u32 victim(std::span<u32> ranks, WayMask candidates) override {
-    u64 oldest = 0;
-    for (const u32 way : Bits(candidates)) oldest = std::max(oldest, join_words(way, clock_ - ranks[way]));
-    return static_cast<u32>(oldest);
-  }
-
- private:
-  u32 clock_ = 0;
+  explicit FirstIn(const Context&) {}
+  void hit(u32&) override {}
 };
 
 class RandomVictim : public Replacement {
@@ -62,10 +48,16 @@ class Rrip : public Replacement {
 
 }  // namespace
 
+u32 OldestFirst::victim(std::span<u32> ranks, WayMask candidates) {
+  u64 oldest = 0;
+  for (const u32 way : Bits(candidates)) oldest = std::max(oldest, join_words(way, clock_ - ranks[way]));
+  return static_cast<u32>(oldest);
+}
+
 Registry<Replacement>::Table Replacement::built_in() {
   using Policies = Registry<Replacement>;
-  return {{"lru", Policies::factory<Oldest<true>>()},
-          {"fifo", Policies::factory<Oldest<false>>()},
+  return {{"lru", Policies::factory<LeastRecentlyUsed>()},
+          {"fifo", Policies::factory<FirstIn>()},
           {"random", Policies::factory<RandomVictim>()},
           {"rrip", Policies::factory<Rrip>()}};
 }

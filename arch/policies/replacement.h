@@ -26,4 +26,20 @@ class Replacement {
   virtual u32 victim(std::span<u32> ranks, WayMask candidates) = 0;
 };
 
+// The rank is a time. Ages stay right when the clock wraps.
+class OldestFirst : public Replacement {
+ public:
+  void inserted(u32& rank) final { rank = ++clock_; }
+  u32 victim(std::span<u32> ranks, WayMask candidates) final;
+
+ private:
+  u32 clock_ = 0;
+};
+
+class LeastRecentlyUsed final : public OldestFirst {
+ public:
+  explicit LeastRecentlyUsed(const Context&) {}
+  void hit(u32& rank) override { inserted(rank); }
+};
+
 }  // namespace warpline::arch

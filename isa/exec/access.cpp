@@ -32,6 +32,36 @@ bool all_within(const Access& access, LaneMask lanes, u64 first, u64 last) {
   return bad == 0;
 }
 
+// Most accesses are by a whole warp to one buffer, or to shared memory, and can be checked in 32 bits. Returns false if
+// this is not known to be such a one.
+bool begin_within_bounds(const Instruction& in, const Warp& warp, Access& access) {
+  const Row &low = warp.row(in.src[0]), &high = warp.row(in.src[1]);
+  const bool is_shared = in.space == Space::Shared;
+  const u64 leader = (join_words(low[0], high[0]) + in.immediate) & (is_shared ? low_bits(32) : ~u64{0});
+  const Allocation* buffer = is_shared ? nullptr : warp.launch->memory->find(leader);
+  const u64 first = buffer ? buffer->address : 0, bytes = is_shared ? warp.launch->shared_bytes
+                                                          : buffer  ? buffer->bytes
+                                                                    : 0;
+  if (bytes < access.bytes || bytes > low_bits(31)) return false;
+
+  const u64 base = first - in.immediate;
+  const auto base_low = static_cast<u32>(base), base_high = static_cast<u32>(base >> 32);
+  const u32 last = bytes - access.bytes, first_offset = low[0] - base_low, has_high = all_if(!is_shared);
+  u32 bad = 0, scattered = access.bytes ^ 4, all_bits = 0;
+  Row offsets;
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+    const u32 offset = offsets[lane] = low[lane] - base_low;
+    bad |= (high[lane] - base_high + all_if(low[lane] < base_low)) & has_high;
+    all_bits |= offset | ((last - offset) & 1U << 31);
+    scattered |= offset - first_offset - 4 * lane;
+  }
+  if (bad | (all_bits & (1U << 31 | (access.bytes - 1)))) return false;
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) access.address[lane] = first + offsets[lane];
+  access.allocation = buffer;
+  access.is_run = !scattered;
+  return true;
+}
+
 void compute_addresses(const Instruction& in, const Warp& warp, Access& access) {
   const Row &low = warp.row(in.src[0]), &high = warp.row(in.src[1]);
   const u64 offset = in.immediate + (in.in_frame ? warp.flow.path().frame : 0);
@@ -79,10 +109,14 @@ void begin(const Instruction& in, Warp& warp, LaneMask lanes, Access& access) {
   access.in(in.space == Space::Generic ? Space::Global : in.space) = lanes;
   access.bytes = in.bytes;
   access.texels = 0;
+  access.is_run = false;
   access.allocation = nullptr;
-  compute_addresses(in, warp, access);
+  const bool is_usual = lanes == kAllLanes && in.kind <= Kind::Atomic && in.space != Space::Local &&
+                        in.space != Space::Constant && !in.in_frame;
+  const bool is_checked = is_usual && begin_within_bounds(in, warp, access);
+  if (!is_checked) compute_addresses(in, warp, access);
   if (in.gather) in.gather(in, warp, access);
-  if (in.kind == Kind::Texture) return;
+  if (is_checked || in.kind == Kind::Texture) return;
   if (in.space == Space::Generic) sort_into_spaces(access);
   for (u32 space = 0; space < access.lanes.size(); ++space) {
     if (access.lanes[space]) check_space(in, warp, static_cast<Space>(space), access);
@@ -92,6 +126,15 @@ void begin(const Instruction& in, Warp& warp, LaneMask lanes, Access& access) {
 void in_shared(const Instruction& in, Block& block, Access& access) {
   u8* base = block.shared.data();
   perform(in, Space::Shared, access, [&](u32 lane) { return base + access.address[lane]; });
+}
+
+void in_global(const Instruction& in, const GlobalMemory& memory, Access& access) {
+  if (const Allocation* buffer = access.allocation) {
+    u8* const host = buffer->host;
+    const u64 first = buffer->address;
+    return perform(in, Space::Global, access, [&](u32 lane) { return host + (access.address[lane] - first); });
+  }
+  perform(in, Space::Global, access, [&](u32 lane) { return memory.host(access.address[lane]); });
 }
 
 }  // namespace
@@ -127,5 +170,9 @@ void begin_access(const Instruction& in, Warp& warp, LaneMask lanes, Access& acc
 }
 
 void perform_shared(const Instruction& in, Block& block, Access& access) { vectorized<in_shared>(in, block, access); }
+
+void perform_global(const Instruction& in, const GlobalMemory& memory, Access& access) {
+  vectorized<in_global>(in, memory, access);
+}
 
 }  // namespace warpline::isa

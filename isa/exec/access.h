@@ -18,6 +18,7 @@ struct Access {
   std::array<LaneMask, 4> lanes{};  // those that touch memory, by space
   u32 bytes = 0;                    // for each lane
   u32 texels = 0;
+  bool is_run = false;  // all lanes are in one buffer or in shared memory, and access one word after another
   std::array<LaneMask, kMaxTexels> texel_lanes{};
   const Allocation* allocation = nullptr;           // set if every global lane is inside the same one
   Row* data = nullptr;                              // a lane's bytes are a column: four in each row
@@ -32,6 +33,9 @@ struct Access {
   LaneMask& in(Space space) { return lanes[static_cast<size_t>(space)]; }
   LaneMask in(Space space) const { return lanes[static_cast<size_t>(space)]; }
   u32 words() const { return (bytes + 3) / 4; }
+  // An atomic's two operands are in rows 0 to 3; the old value replaces the first.
+  u64 operand(size_t which, u32 lane) const { return join_words(data[2 * which][lane], data[2 * which + 1][lane]); }
+  void set_old_value(u32 lane, u64 value) const { data[0][lane] = value, data[1][lane] = value >> 32; }
 };
 
 // Computes addresses, faults on bad ones, and takes the values to be stored. `lanes` is not empty.
@@ -92,28 +96,32 @@ void store_lanes(const Access& access, LaneMask lanes, u32 first, u32 bytes, Pla
   }
 }
 
-// An atomic's operands are in rows 0 to 3; the old value replaces the first.
+// One lane of an atomic. Returns the old value.
+inline u64 update_word(const Instruction& in, Space space, u8* place, u64 operand, u64 second_operand) {
+  const auto update = [&]<class Word>(Word old) -> u64 {
+    std::memcpy(&old, place, sizeof old);
+    const auto updated = static_cast<Word>(in.update(in, space, old, operand, second_operand));
+    std::memcpy(place, &updated, sizeof updated);
+    return old;
+  };
+  return in.bytes == 4 ? update(u32{}) : in.bytes == 8 ? update(u64{}) : update(u16{});
+}
+
 template <class Place>
 void update_lanes(const Instruction& in, Space space, Access& access, LaneMask lanes, Place place) {
-  Row* data = access.data;
-  const auto update = [&]<class Word>(Word old) {
-    for (const u32 lane : Bits(lanes)) {
-      std::memcpy(&old, place(lane), sizeof old);
-      const u64 b = join_words(data[0][lane], data[1][lane]), c = join_words(data[2][lane], data[3][lane]);
-      const auto updated = static_cast<Word>(in.update(in, space, old, b, c));
-      std::memcpy(place(lane), &updated, sizeof updated);
-      data[0][lane] = old;
-      data[1][lane] = u64{old} >> 32;
-    }
-  };
-  access.bytes == 4 ? update(u32{}) : access.bytes == 8 ? update(u64{}) : update(u16{});
+  for (const u32 lane : Bits(lanes)) {
+    access.set_old_value(lane, update_word(in, space, place(lane), access.operand(0, lane), access.operand(1, lane)));
+  }
 }
 
 // Carries out the part of an access that lies in `space`, on memory that is simply there.
 template <class Place>
 void perform(const Instruction& in, Space space, Access& access, Place place) {
   const LaneMask lanes = access.in(space);
-  if (in.kind == Kind::Store) {
+  if (access.is_run && in.kind != Kind::Atomic) {
+    in.kind == Kind::Store ? std::memcpy(place(0), access.data, sizeof(Row))
+                           : std::memcpy(access.data, place(0), sizeof(Row));
+  } else if (in.kind == Kind::Store) {
     store_lanes(access, lanes, 0, access.bytes, place);
   } else if (in.kind == Kind::Atomic) {
     update_lanes(in, space, access, lanes, place);
@@ -123,5 +131,6 @@ void perform(const Instruction& in, Space space, Access& access, Place place) {
 }
 
 void perform_shared(const Instruction& in, Block& block, Access& access);
+void perform_global(const Instruction& in, const GlobalMemory& memory, Access& access);
 
 }  // namespace warpline::isa

@@ -4,7 +4,6 @@
 
 #include <deque>
 
-#include "isa/base/vectorized.h"
 #include "isa/exec/access.h"
 #include "isa/exec/control.h"
 #include "isa/exec/system_calls.h"
@@ -29,23 +28,6 @@ struct Storage {
 struct RunningBlock : Block {
   std::vector<RunningWarp> members;
 };
-
-void in_global(const Instruction& in, const GlobalMemory& memory, Access& access) {
-  if (const Allocation* buffer = access.allocation) {
-    u8* const host = buffer->host;
-    const u64 first = buffer->address;
-    u64 scattered = access.bytes ^ 4;
-    for (u32 lane = 0; lane < kWarpLanes; ++lane) scattered |= access.address[lane] - access.address[0] - u64{4} * lane;
-    if (!scattered && access.in(Space::Global) == kAllLanes && in.kind != Kind::Atomic) {
-      u8* start = host + (access.address[0] - first);
-      in.kind == Kind::Store ? std::memcpy(start, access.data, sizeof(Row))
-                             : std::memcpy(access.data, start, sizeof(Row));
-      return;
-    }
-    return perform(in, Space::Global, access, [&](u32 lane) { return host + (access.address[lane] - first); });
-  }
-  perform(in, Space::Global, access, [&](u32 lane) { return memory.host(access.address[lane]); });
-}
 
 // Blocks run one after another. More are started only while those running seem to wait for each other.
 class Executor {
@@ -174,7 +156,7 @@ class Executor {
       load_lanes(access_, access_.texel_lanes[texel], texel, access_.bytes,
                  [&](u32 lane) { return launch_.memory->host(access_.address[lane] + access_.data[texel][lane]); });
     }
-    if (access_.in(Space::Global)) vectorized<in_global>(in, *launch_.memory, access_);
+    if (access_.in(Space::Global)) perform_global(in, *launch_.memory, access_);
     if (access_.in(Space::Shared)) perform_shared(in, *warp.block, access_);
     if (access_.in(Space::Local)) {
       u8* base = storage_[warp.storage].local.data();

@@ -31,6 +31,9 @@ class GlobalMemory {
   void free(u64 address);
 
   const Allocation* find(u64 address) const;
+  // Those that a kernel can reach.
+  const std::vector<Allocation>& allocations() const { return allocations_; }
+  size_t index_of(const Allocation& allocation) const { return &allocation - allocations_.data(); }
   // "12 bytes past the end of buffer 'x' (4096 bytes)"
   std::string describe_nearest(u64 address) const;
   bool has_special_buffers() const;

@@ -13,7 +13,8 @@ namespace warpline::arch::testing {
 struct Word : Packet {
   Cycle sent = 0, answered = kNever;
   u32 offset = 0, value = 0;
-  BlockData block{};
+  bool is_borrowed = false;
+  BlockData contents{};
 };
 
 class Script : public Module, private Requester {
@@ -26,7 +27,7 @@ class Script : public Module, private Requester {
   Word& read(Cycle at, u64 address) { return add(at, address, Operation::Read); }
   Word& write(Cycle at, u64 address, u32 value) {
     Word& word = add(at, address, Operation::Write);
-    std::memcpy(&word.block[word.offset], &value, sizeof value);
+    std::memcpy(&word.contents[word.offset], &value, sizeof value);
     return word;
   }
 
@@ -35,9 +36,9 @@ class Script : public Module, private Requester {
     Word& word = words_.emplace_back();
     word.sent = at;
     word.offset = address % kMaxLineBytes;
-    const ByteMask bytes = ByteMask{15} << word.offset;
-    word.start({address - word.offset, sectors_touched(bytes), operation, Client::Global, 0}, bytes, word.block.data(),
-               *this);
+    word.start({operation, Client::Global, 0}, address / kMaxLineBytes, 1 << word.offset / kSectorBytes, *this);
+    word.words = 1U << word.offset / 4;
+    word.data = word.contents.data();
     wake_at(at);
     return word;
   }
@@ -47,10 +48,12 @@ class Script : public Module, private Requester {
       if (const Cycle retry = to->offer(words_[next_]); retry != kTaken) return retry_at(retry);
     }
   }
-  void complete(Packet& packet, Island&, Cycle at) override {
+  void complete(Packet& packet, Cycle at) override {
     auto& word = static_cast<Word&>(packet);
     word.answered = at;
-    std::memcpy(&word.value, word.data + word.offset, sizeof word.value);
+    const u8* block = word.progress.is_answered_by_line ? word.line : word.data;
+    word.is_borrowed = !block;
+    if (block) std::memcpy(&word.value, block + word.offset, sizeof word.value);
   }
 
   std::deque<Word> words_;
@@ -67,7 +70,7 @@ class PlainMemory : public Module, public MemoryPort {
   std::vector<Request> requests;
 
   Cycle offer(Packet& packet) override {
-    requests.push_back(packet);
+    requests.push_back(packet.request());
     perform(packet, bytes_);
     answers_.push(packet, now() + kLatency);
     wake_at(answers_.due());
@@ -76,7 +79,7 @@ class PlainMemory : public Module, public MemoryPort {
 
  private:
   void tick() override {
-    while (answers_.due() <= now()) answers_.pop().respond(island(), now());
+    while (answers_.due() <= now()) respond(answers_.pop(), now());
     wake_at(answers_.due());
   }
 
@@ -90,9 +93,7 @@ struct Bench {
     for (u32 i = 0; i < kBytes / 4; ++i) std::memcpy(bytes.host(base + u64{4} * i), &i, 4);
   }
 
-  void run() {
-    engine.run(1, [] {});
-  }
+  void run() { engine.run(1, {}); }
   u64 count(Level level, CacheCounter counter) const { return island.counters.of(level, counter); }
 
   static constexpr u32 kBytes = 1 << 16;

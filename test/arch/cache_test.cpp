@@ -74,6 +74,24 @@ TEST_CASE_METHOD(CacheBench, "an L1 gives stale bytes until it is invalidated, o
   CHECK(around.answered == 1001 + kMiss);
 }
 
+TEST_CASE_METHOD(CacheBench, "lines that borrow keep the bytes of before the loan was recalled, pending ones too") {
+  const Cycle recalled_at = GENERATE(50, 500);
+  build();
+  Word &first = script.read(1, base + 4), &other_buffer = script.read(2, base + 4096);
+  first.hints.may_borrow = other_buffer.hints.may_borrow = true;
+  const Word &again = script.read(1000, base + 8), &other_again = script.read(1001, base + 4096);
+  engine.longest_lead = 1;
+  bool is_recalled = false;
+  engine.run(1, {.between_rounds = [&] {
+               if (engine.now() < recalled_at || std::exchange(is_recalled, true)) return;
+               cache->stop_borrowing(BlockRange::of_bytes(base, 4096));
+               *bytes.host(base + 8) = 99;
+             }});
+  CHECK(first.is_borrowed == (recalled_at > kMiss));
+  CHECK(std::tuple(again.is_borrowed, again.value) == std::tuple(false, 2));
+  CHECK(other_again.is_borrowed);
+}
+
 TEST_CASE_METHOD(CacheBench, "misses wait for a miss register, or for a way that is not pending") {
   const bool few_registers = GENERATE(false, true);
   if (few_registers) config.l1.miss_registers = 2;
@@ -117,12 +135,18 @@ TEST_CASE_METHOD(Bench, "an inlet merges reads of one sector, up to the limit an
   const AddressMap map(config);
   PlainMemory memory("memory", island, bytes);
   Cache slice("slice", island, {config, bytes, Level::L2, 0, &map});
-  Inlet inlet("inlet", island);
+  struct StraightBack final : Waypoint {
+    explicit StraightBack(Island& island) : Waypoint(island) {}
+    void pass_back(Packet& packet, Cycle at) override { packet.requester->complete(packet, at); }
+  } outlet(island);
+  Inlet inlet("inlet", island, {&outlet}, false);
   script.to(memory);
   slice.lower(memory);
   inlet.target(slice);
   inlet.merger.emplace(config, island.arena);
-  for (const Cycle at : {1, 2, 3, 50}) island.send({.at = at, .to = &inlet, .packet = &script.read(kNever, base + 4)});
+  for (const Cycle at : {1, 2, 3, 50}) {
+    island.send(island.address_of(inlet), Message::carrying(script.read(kNever, base + 4), at));
+  }
   run();
   CHECK(island.counters[Counter::MergedSectors] == 1);
   CHECK(count(Level::L2, CacheCounter::ReadSectors) == 3);

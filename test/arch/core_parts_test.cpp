@@ -34,9 +34,8 @@ std::vector<u32> picks_of(const std::string& policy, const std::vector<WaveMask>
 
 }  // namespace
 
-TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes that touch it") {
+TEST_CASE("the coalescer gives each line once, with exactly the lanes and words that touch it") {
   GpuConfig config;
-  const Coalescer coalescer(config, isa::Unit::Memory, 0);
   for (u64 seed = 0; seed < 300; ++seed) {
     const u32 bytes = 1 << seed % 5, range = 128 << seed % 9;
     const u64 lanes = seed % 3 ? split_mix(seed, 99) : low_bits(32);
@@ -46,12 +45,15 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes 
       const u64 address = addresses[lane / 32][lane % 32] =
           (u64{1} << 32) + split_mix(seed, lane) % range / bytes * bytes;
       expected[address / 128 * 128].first |= u64{1} << lane;
-      expected[address / 128 * 128].second |= ByteMask{low_bits(bytes)} << address % 128;
+      expected[address / 128 * 128].second |= ByteMask{low_bits(std::max(bytes, 4U))} << address % 128 / 4 * 4;
     }
-    std::vector<Piece> pieces;
-    coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, {}, pieces);
-    for (const Piece& piece : pieces) found[piece.address] = {piece.lanes, piece.bytes};
-    const auto has_its_sectors = [](const Piece& piece) { return piece.sectors == sectors_touched(piece.bytes); };
+    Coalescer coalescer(config, isa::Unit::Memory, 0);
+    const auto pieces =
+        coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, isa::Space::Global, 0, false);
+    for (const Piece& piece : pieces) found[u64{piece.block} * 128] = {piece.lanes, bytes_of_words(piece.words)};
+    const auto has_its_sectors = [](const Piece& piece) {
+      return piece.sectors == sectors_touched(bytes_of_words(piece.words));
+    };
     REQUIRE((found == expected && pieces.size() == expected.size() && std::ranges::all_of(pieces, has_its_sectors)));
   }
 }
@@ -91,9 +93,9 @@ TEST_CASE("each warp scheduler picks in its own order") {
 
 TEST_CASE_METHOD(Bench, "operands in one register bank are read one after another") {
   RegisterFile file("registers", island, {.banks = 4, .collectors = 2});
-  CHECK(file.collect({.of_bank = {1, 1, 1}, .total = 3}, 0) == 0);
+  CHECK(file.collect({.of_bank = {1, 1, 1}, .total = 3}, 0, 0) == 0);
   CHECK(file.free_at() == 0);
-  CHECK(file.collect({.of_bank = {2, 0, 0, 1}, .total = 3}, 0) == 2);  // behind the first, and then twice
+  CHECK(file.collect({.of_bank = {2, 0, 0, 1}, .total = 3}, 0, 0) == 2);  // behind the first, and then twice
   CHECK(file.free_at() == 1);
 }
 

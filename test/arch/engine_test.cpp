@@ -6,23 +6,39 @@
 
 namespace warpline::arch::testing {
 
-TEST_CASE("a mailbox gives messages in order of time, and equal times in order of posting") {
-  const u64 spread = GENERATE(4, 300, 1'000'000);
-  Mailbox mailbox;
-  std::vector<std::pair<Cycle, u64>> taken;
-  u64 posted = 0;
-  for (Cycle round = 0; round < 20; ++round) {
-    for (u32 i = 0; i < 50; ++i, ++posted) {
-      mailbox.post({.at = round * spread + split_mix(1, posted) % (3 * spread), .number = posted});
+TEST_CASE("messages come in order of time, then of their islands, then of sending, however far islands run at once") {
+  struct Sender final : Module {
+    using Module::Module;
+    void tick() override {
+      for (u32 i = 0; i < 50; ++i, ++number) island().send(to, {now() + 1 + split_mix(1, number) % spread, number});
+      if (now() < 400) wake_at(now() + 20);
     }
-    mailbox.sort();
-    while (mailbox.next_time() < (round == 19 ? kNever : (round + 1) * spread)) {
-      const Message& message = mailbox.take();
-      taken.emplace_back(message.at, message.number);
-    }
+    using Module::wake_at;
+    Address to;
+    u64 number = 0, spread = 0;
+  };
+  struct Receiver final : Module {
+    using Module::Module;
+    void receive(const Message& message) override { taken.emplace_back(now(), message.number); }
+    std::vector<std::pair<Cycle, u64>> taken;
+  };
+  Routes routes;
+  routes.add(kCores, kMemory, 1);
+  const KernelContext kernel;
+  Engine engine("engine", routes, 1000);
+  engine.longest_lead = GENERATE(1, 30, 1024);
+  const u64 spread = GENERATE(4, 300, 100'000);
+  Receiver receiver("receiver", engine.add_island(kMemory));
+  Sender first("first", engine.add_island(kCores)), second("second", engine.add_island(kCores));
+  second.number = 1'000'000;
+  for (Sender* sender : {&second, &first}) {
+    sender->to = sender->island().address_of(receiver);
+    sender->spread = spread;
+    sender->wake_at(0);
   }
-  CHECK(taken.size() == posted);
-  CHECK(std::ranges::is_sorted(taken));
+  engine.run(1, {});
+  CHECK(receiver.taken.size() == 2 * first.number);
+  CHECK(std::ranges::is_sorted(receiver.taken));
 }
 
 TEST_CASE("a stage may run until the first message that anything now due could lead to") {
@@ -65,17 +81,19 @@ TEST_CASE("a request crosses the link and the crossbar and comes back, at the pa
   Engine engine("engine", routes, 1000);
   Island &near = engine.add_island(kCores), &far = engine.add_island(kMemory);
   ResponsePort responses("responses", engine.add_island(kResponsePorts), config);
-  RequestPort requests("requests", engine.add_island(kRequestPorts), config, map, 0, responses);
+  const Outlet outlet(far, config, responses);
+  Inlet inlet("inlet", far, {&outlet}, false);
+  const std::vector<Part*> slices(config.l2.slices, &inlet);
+  RequestPort requests("requests", engine.add_island(kRequestPorts), config, map, 0, slices, nullptr);
   Link link("link", near, config.core_link, {.crossbar = &requests});
   Script script("script", near);
-  Inlet inlet("inlet", far);
   PlainMemory memory("memory", far, bytes);
   script.to(link);
-  requests.slices = {&inlet};
+  responses.links.add(link, 0, 1);
   inlet.target(memory);
 
   const Word &first = script.read(0, base), &second = script.read(0, base + 128);
-  engine.run(1, [] {});
+  engine.run(1, {});
   const Cycle round_trip = 60 + PlainMemory::kLatency;
   CHECK(first.answered == round_trip);
   const auto sector_time = static_cast<Cycle>(32 / config.core_link.response_bytes_per_cycle);
