@@ -5,7 +5,6 @@
 #include "arch/memory/data_share.h"
 #include "arch/memory/dram.h"
 #include "arch/memory/external_memory.h"
-#include "arch/memory/inlet.h"
 #include "arch/memory/partition_link.h"
 
 namespace warpline::arch {
@@ -140,7 +139,7 @@ void Chip::join_partitions() {
 
 void Chip::add_cluster(u32 cluster) {
   auto& requests = add<RequestPort>("request_port", engine.add_island(kRequestPorts), config_, map_, cluster,
-                                    slice_inlets_, data_share_);
+                                    std::vector<Part*>(slice_inlets_.begin(), slice_inlets_.end()), data_share_);
   Link::Ends ends{.crossbar = &requests};
   std::vector<FarEnds*> answering{&response_ports_[cluster]->links};
   if (config_.cluster_constant.size_kib || config_.mid.size_kib) {
@@ -182,7 +181,12 @@ Link& Chip::add_core_group(u32 group, const Link::Ends& ends) {
   return link;
 }
 
+void Chip::begin_borrowing() {
+  for (Inlet* inlet : slice_inlets_) inlet->trusts_labels = true;
+}
+
 void Chip::stop_borrowing(BlockRange blocks) {
+  for (Inlet* inlet : slice_inlets_) inlet->trusts_labels = false;
   for (Core* core : cores) core->memory.stop_borrowing(blocks);
   for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
     for (Cache* cache : caches[at(level)]) cache->stop_borrowing(blocks);

@@ -13,6 +13,7 @@
 #include "arch/memory/cache.h"
 #include "arch/memory/cpu_traffic.h"
 #include "arch/memory/crossbar.h"
+#include "arch/memory/inlet.h"
 
 namespace warpline::arch {
 
@@ -25,6 +26,7 @@ class Chip : public sc_core::sc_module {
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
 
+  void begin_borrowing();
   void stop_borrowing(BlockRange blocks);
 
   Engine engine;
@@ -34,7 +36,7 @@ class Chip : public sc_core::sc_module {
   std::vector<CpuTraffic*> cpus;
 
  private:
-  using Outlets = std::vector<const Waypoint*>;
+  using Outlets = std::vector<Exit*>;
 
   template <class Object, class... Arguments>
   Object& own(Island& island, Arguments&&... arguments) {
@@ -60,7 +62,7 @@ class Chip : public sc_core::sc_module {
   AddressMap map_;
   std::vector<Cache*> l1_of_core_;
   std::vector<ResponsePort*> response_ports_;
-  std::vector<Part*> slice_inlets_;
+  std::vector<Inlet*> slice_inlets_;
   Part* data_share_ = nullptr;
   u64 cpu_base_ = 0;
   std::vector<std::shared_ptr<void>> owned_;

@@ -65,6 +65,7 @@ void Gpu::Simulation::prepare_caches(const Job& job, bool cache_actions) {
   // Observers are shown bytes on their way. A request that borrows would not notice stale ones beyond the first level.
   loans.begin_launch(!chip.engine.audience.present() &&
                      std::ranges::all_of(chip.caches[static_cast<size_t>(Level::Mid)], &Cache::empty));
+  chip.begin_borrowing();
   for (Cache* cache : chip.caches[static_cast<size_t>(Level::ClusterConstant)]) {
     if (!config.dispatch.preloads) break;
     cache->preload(job.code_address, job.steps.size() * config.core.instruction_bytes);

@@ -104,17 +104,17 @@ void Engine::choose_islands(Stage stage) {
 void Engine::run_stage(Stage stage) {
   constexpr size_t kWorthSharing = 4;
   choose_islands(stage);
-  const bool is_shared = workers_ && chosen_.size() >= kWorthSharing;
-  if (is_shared) {
-    for (Share& share : shares_) share.islands.clear(), share.next = 0;
-    for (Island* island : chosen_) shares_[island->index_ % shares_.size()].islands.push_back(island);
-    workers_->run();
-  } else {
+  if (!workers_ || chosen_.size() < kWorthSharing) {
     if (reverse_order) std::ranges::reverse(chosen_);
     for (size_t i = 0; i < chosen_.size(); ++i) {
       chosen_[i]->run(shares_[0].desk, i + 1 < chosen_.size() ? chosen_[i + 1] : nullptr);
+      hand_over(*chosen_[i]);
     }
+    return;
   }
+  for (Share& share : shares_) share.islands.clear(), share.next = 0;
+  for (Island* island : chosen_) shares_[island->index_ % shares_.size()].islands.push_back(island);
+  workers_->run();
   for (Island* island : chosen_) {
     if (island->failure_) std::rethrow_exception(island->failure_);
     hand_over(*island);
@@ -144,17 +144,16 @@ void Engine::work(u32 worker) {
 
 // Notes when an island that has run is next due, and when those are that it has sent to.
 void Engine::hand_over(Island& from) {
-  const auto note = [&](const Island& island, Cycle at) {
-    Cycle& due = stages_[island.stage].due[island.index_];
+  const auto note = [&](Stage stage, u32 island, Cycle at) {
+    Cycle& due = stages_[stage].due[island];
     due = std::min(due, at);
-    due_[island.stage] = std::min(due_[island.stage], at);
+    due_[stage] = std::min(due_[stage], at);
   };
   stages_[from.stage].due[from.index_] = kNever;
-  note(from, from.due());
+  note(from.stage, from.index_, from.due());
   for (Chute* chute : from.news_) {
     chute->has_news = false;
-    chute->to->mailbox_.earliest = std::min(chute->to->mailbox_.earliest, chute->earliest);
-    note(*chute->to, chute->earliest);
+    note(chute->to_stage, chute->to_island, chute->earliest);
   }
   from.news_.clear();
   from.desk_ = &shares_[0].desk;

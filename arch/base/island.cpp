@@ -17,7 +17,8 @@ Island::Island(Stage of_stage, u32 index, const Routes& routes, const Audience& 
 Address Island::address_of(Part& part) {
   Island& there = part.island();
   Chute& chute = there.mailbox_.chute_from(join_words(index_, stage), arena);
-  chute.to = &there;
+  chute.to_stage = there.stage;
+  chute.to_island = there.index_;
   const size_t receiver = std::ranges::find(there.receivers_, &part) - there.receivers_.begin();
   if (receiver == there.receivers_.size()) there.receivers_.push_back(&part);
   return {&chute, Label::for_receiver(receiver)};
@@ -72,21 +73,30 @@ void Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
 }
 
 // Ticks those that are due now. One that they wake has its turn after them all.
-inline void Island::tick_parts() {
+[[gnu::always_inline]] inline void Island::tick_parts() {
   const Cycle soon = (now_ = std::max(now_, next_wake_)) + 1;
-  std::array<u32, kMostAlarms> due;
-  size_t count = 0;
   Cycle least_wait = kNever - soon;
-  for (u32 part = 0; const Alarm& alarm : alarms_) {
-    due[count] = part++;
-    count += alarm.at < soon;
-    least_wait = std::min(least_wait, alarm.at - soon);  // which wraps for one that is due
-  }
+  const auto due_among = [&](size_t first, size_t end) {
+    u64 due = 0;
+    for (const Alarm* alarms = &alarms_[first]; end-- > first;) {
+      const Cycle at = alarms[end - first].at;
+      due += due + (at < soon);
+      least_wait = std::min(least_wait, at - soon);  // which wraps for one that is due
+    }
+    return due;
+  };
+  const auto tick = [&](size_t first, u64 due) {
+    for (const u32 part : Bits(due)) {
+      alarms_[first + part].at = kNever;
+      alarms_[first + part].part->tick();
+    }
+  };
+  // `validate` lets no island have more than 128.
+  const size_t count = alarms_.size();
+  const u64 first_due = due_among(0, std::min<size_t>(count, 64)), later_due = count > 64 ? due_among(64, count) : 0;
   next_wake_ = soon + least_wait;
-  for (const u32 part : std::span(due.data(), count)) {
-    alarms_[part].at = kNever;
-    alarms_[part].part->tick();
-  }
+  tick(0, first_due);
+  tick(64, later_due);
 }
 
 }  // namespace warpline::arch

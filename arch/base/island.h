@@ -28,6 +28,7 @@ struct Audience {
   }
 };
 
+class Island;
 class Part;
 
 // How one island reaches a module.
@@ -120,8 +121,6 @@ class alignas(64) Island {
   friend class Part;
   friend class Waypoint;
 
-  static constexpr u32 kMostAlarms = 128;  // more than `validate` lets an island have
-
   struct Alarm {
     Cycle at;
     Part* part;
@@ -135,7 +134,7 @@ class alignas(64) Island {
   void run(Desk& desk, const Island* following);
   void run_parts(const Message* const* next, Quarters::Warmer warmer);
   void tick_parts();
-  Cycle due() const { return std::min(next_wake_, mailbox_.earliest); }
+  Cycle due() const { return std::min(next_wake_, mailbox_.earliest()); }
 
   Cycle now_ = 0, horizon_ = 0, next_wake_ = kNever;
   std::pmr::vector<Alarm> alarms_{&quarters};
@@ -178,7 +177,7 @@ class Part {
   const Audience& audience() const { return island_.audience; }
   void respond(Packet& packet, Cycle at) const { island_.respond(packet, at); }
 
-  void wake_at(Cycle at) {
+  [[gnu::always_inline]] void wake_at(Cycle at) {
     if (index_ == kUnlisted) [[unlikely]] {
       enlist();
     }

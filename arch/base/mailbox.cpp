@@ -84,7 +84,7 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
   bool is_in_order = true;
   Cycle last = 0;
   for (const Chute* chute : chutes_) {
-    if (chute->earliest < horizon) prefetch(chute->first, sizeof(Chunk) / 2);
+    if (chute->earliest < horizon) prefetch(chute->first, sizeof(Chunk) >> (chute->first == chute->last));
   }
   for (const Chute* chute : chutes_) {
     if (chute->earliest >= horizon) continue;
@@ -108,7 +108,7 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
   if (!is_in_order && count <= kFew) {
     sort_by_insertion({result, count});
   } else if (!is_in_order) {
-    sort_by_counting({result, count}, earliest, horizon, desk.places, desk.sorted.data());
+    sort_by_counting({result, count}, earliest(), horizon, desk.places, desk.sorted.data());
     result = desk.sorted.data();
   }
   std::fill_n(result + count, kPadding, &kNone);
@@ -116,12 +116,15 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
 }
 
 void Mailbox::discard_before(Cycle horizon, Desk& desk) {
-  if (earliest >= horizon) return;
-  earliest = kNever;
   for (Chute* chute : chutes_) {
     if (chute->earliest < horizon) discard_from(*chute, horizon, desk);
-    earliest = std::min(earliest, chute->earliest);
   }
+}
+
+Cycle Mailbox::earliest() const {
+  Cycle first = kNever;
+  for (const Chute* chute : chutes_) first = std::min(first, chute->earliest);
+  return first;
 }
 
 }  // namespace warpline::arch

@@ -6,6 +6,7 @@
 
 #include "arch/base/arena.h"
 #include "arch/base/message.h"
+#include "arch/base/stage.h"
 
 namespace warpline::arch {
 
@@ -22,8 +23,6 @@ struct alignas(64) Desk {
   std::vector<u32> places;
 };
 
-class Island;
-
 // The messages from one island to another. The two never run at the same time.
 struct alignas(64) Chute {
   void add_chunk(Desk& desk, Arena& arena);
@@ -32,9 +31,10 @@ struct alignas(64) Chute {
 
   Message *next = nullptr, *end = nullptr;
   Cycle earliest = kNever;
-  bool has_news = false;  // for the engine
   Chunk *first = nullptr, *last = nullptr;
-  Island* to = nullptr;
+  bool has_news = false;  // for the engine
+  Stage to_stage{};
+  u32 to_island = 0;
   u64 sender = 0;
 };
 
@@ -46,8 +46,7 @@ class Mailbox {
   // Those before `horizon`. kPadding more follow them, whose time is kNever.
   std::span<const Message* const> sorted(Cycle horizon, Desk& desk) const;
   void discard_before(Cycle horizon, Desk& desk);
-
-  Cycle earliest = kNever;
+  Cycle earliest() const;
 
  private:
   std::vector<Chute*> chutes_;  // by sender

@@ -13,16 +13,19 @@ class Label {
   explicit Label(const Packet& packet)
       : bits_(packet.sectors | static_cast<u32>(packet.operation) << kOperation | (packet.core & 1023U) << kCore |
               u32{packet.progress.from_cluster_caches} << kFromClusterCaches | u32{packet.data != nullptr} << kHasData |
-              u64{packet.block} << kBlock) {}
+              u32{is_plain_read(packet)} << kIsPlainRead | u64{packet.block} << kBlock) {}
   // Joining labels adds what one of these says.
   static Label for_receiver(u32 receiver) { return Label(receiver << kReceiver); }
   static Label for_crossing(u32 cluster, bool is_far) { return Label(cluster << kCluster | u32{is_far} << kIsFar); }
+  Label for_answer() const { return Label(bits_ & ~(low_bits(kCore - kReceiver) << kReceiver)); }
   Label operator|(Label other) const { return Label(bits_ | other.bits_); }
 
   SectorMask sectors() const { return field(0, kOperation); }
   Operation operation() const { return Operation(field(kOperation, kFromClusterCaches)); }
   bool from_cluster_caches() const { return field(kFromClusterCaches, kHasData); }
-  bool has_data() const { return field(kHasData, kReceiver); }
+  bool has_data() const { return field(kHasData, kIsPlainRead); }
+  // It borrowed when it was sent, and has no other wish: if it hits, nothing needs its packet.
+  bool is_plain_read() const { return field(kIsPlainRead, kReceiver); }
   u32 receiver() const { return field(kReceiver, kIsFar); }
   bool is_far() const { return field(kIsFar, kCore); }
   u32 core() const { return field(kCore, kCluster); }
@@ -34,9 +37,12 @@ class Label {
   u32 response_sectors() const { return operation() == Operation::Write ? 0 : count_sectors(sectors()); }
 
  private:
-  static constexpr u32 kOperation = 4, kFromClusterCaches = 6, kHasData = 7, kReceiver = 8, kIsFar = 15, kCore = 16,
-                       kCluster = 26, kBlock = 32;
+  static constexpr u32 kOperation = 4, kFromClusterCaches = 6, kHasData = 7, kIsPlainRead = 8, kReceiver = 9,
+                       kIsFar = 15, kCore = 16, kCluster = 26, kBlock = 32;
 
+  static bool is_plain_read(const Packet& packet) {
+    return packet.hints.may_borrow && !packet.hints.is_strong && packet.hints.outer == Priority::Normal;
+  }
   explicit Label(u64 bits) : bits_(bits) {}
   u32 field(u32 first, u32 end) const { return static_cast<u32>(bits_) >> first & low_bits(end - first); }
 

@@ -10,6 +10,7 @@
 
 namespace warpline::arch {
 
+class Label;
 struct Message;
 struct Packet;
 
@@ -97,10 +98,12 @@ struct alignas(64) Packet : Intent {
   u64 lanes = 0;       // or whatever else its requester wants to remember
   u8* data = nullptr;  // the block that is written, or read into, if any
   SectorMask sectors = 0;
-  u8 row : 4 = 0;
-  u8 space : 2 = 0;
-  bool is_ragged : 1 = false;   // not all bytes of its words are meant
-  bool is_carrier : 1 = false;  // see Carrier
+  struct {
+    u8 row : 4;
+    u8 space : 2;
+    bool is_ragged : 1;   // not all bytes of its words are meant
+    bool is_carrier : 1;  // see Carrier
+  } form{};
   Progress progress{};
 
   void start(Intent intent, u32 of_block, SectorMask of_sectors, Requester& from) {
@@ -118,9 +121,11 @@ struct alignas(64) Packet : Intent {
   u64 first_address() const { return arch::first_address(block, sectors); }
   u32 request_sectors() const { return operation == Operation::Read ? 0 : count_sectors(sectors); }
   u32 response_sectors() const { return operation == Operation::Write ? 0 : count_sectors(sectors); }
-  ByteMask bytes() const { return is_ragged ? requester->bytes_of(*this) : bytes_of_words(words); }
-  bool covers_its_sectors() const { return is_ragged ? bytes() == bytes_in(sectors) : words == words_in(sectors); }
-  void write_to(u8* target) const { is_ragged ? copy_bytes(target, data, bytes()) : copy_words(target, data, words); }
+  ByteMask bytes() const { return form.is_ragged ? requester->bytes_of(*this) : bytes_of_words(words); }
+  bool covers_its_sectors() const { return form.is_ragged ? bytes() == bytes_in(sectors) : words == words_in(sectors); }
+  void write_to(u8* target) const {
+    form.is_ragged ? copy_bytes(target, data, bytes()) : copy_words(target, data, words);
+  }
   Request request() const {
     return {address(), sectors, operation, client, core == kNoCore ? isa::kNowhere : core, origin};
   }
@@ -137,7 +142,7 @@ struct LoneUpdate {
 // A packet with its data beside it, where the host finds them without reading the packet first.
 struct Carrier : Packet {
   Carrier() {  // NOLINT(*-member-init): most of it is never used
-    is_carrier = true;
+    form.is_carrier = true;
     data = contents.data();
   }
   Carrier(const Carrier&) = delete;
@@ -174,6 +179,11 @@ class MemoryPort : public virtual sc_core::sc_interface {
   // A short cut that needs no packets and tells no observer. It reads pieces up to the first that has to be offered,
   // and gives each one's Packet::line.
   virtual Hits read_present(std::span<const Piece>, Hints, const u8** /*lines*/) { return {}; }
+  // What `offer` would say to any packet now, if that can be told without one; otherwise kTaken.
+  virtual Cycle refusal() const { return kTaken; }
+  // A short cut for a plain read (see Label) that hits, when there is no refusal. Returns when the answer is ready, or
+  // kNever if nothing has happened and its packet must be offered.
+  virtual Cycle take_plain_read(const Label&, bool /*is_merged*/) { return kNever; }
   // Later reads must not be answered with what incoherent caches, from here down, hold now.
   virtual void invalidate() {}
   // This message's packet will soon be offered. See Part::expect.

@@ -44,8 +44,8 @@ class Quarters final : public std::pmr::memory_resource {
  private:
   // The bytes are zero.
   void* do_allocate(size_t bytes, size_t alignment) override {
-    constexpr size_t kRoomBytes = 4096;
-    if (bytes >= kRoomBytes) {
+    constexpr size_t kRoomBytes = 8192;
+    if (bytes >= kRoomBytes / 4) {
       std::byte* own = arena_.zeroed<std::byte>(bytes);
       rooms_.insert(rooms_.end() - (next_ != nullptr), Room(own, bytes));
       return own;

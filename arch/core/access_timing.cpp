@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "isa/base/vectorized.h"
+
 namespace warpline::arch {
 namespace {
 
@@ -14,24 +16,24 @@ u32 tag_bank_of(u32 line, u32 banks) {
 u32 count_distinct_addresses(const isa::Access& access) {
   Row offsets;
   for (u32 lane = 0; lane < kWarpLanes; ++lane) offsets[lane] = access.address[lane];
-  return std::popcount(first_of_each(offsets, access.active));
+  u32 count = 0;
+  for (LaneMask left = access.active; left; ++count) {
+    const u32 leader = offsets[std::countr_zero(left)];
+    LaneMask same = 0;
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) same |= kLaneBit[lane] & all_if(offsets[lane] == leader);
+    left &= ~same;
+  }
+  return count;
 }
 
-// With a bank for each word of a line, the coalescer has found the conflicts already. Each bank's count is kept in one
-// bit of six words.
+// With a bank for each word of a line, the coalescer has found the conflicts already.
 u32 count_deepest_word(std::span<const Piece> pieces) {
-  if (pieces.size() == 1) return 1;
-  std::array<u32, 6> counts{};
+  std::array<u8, kWarpLanes> depths{};
   for (const Piece& piece : pieces) {
-    u32 carry = piece.words;
-    for (u32& bits : counts) carry &= std::exchange(bits, bits ^ carry);
+    for (const u32 word : Bits(piece.words)) ++depths[word];
   }
-  u32 deepest = 0;
-  for (u32 bit = counts.size(), banks = ~0U; bit-- > 0;) {
-    const bool reached = banks & counts[bit];
-    banks &= reached ? counts[bit] : banks;
-    deepest |= u32{reached} << bit;
-  }
+  u8 deepest = 0;
+  for (const u8 depth : depths) deepest = std::max(deepest, depth);
   return deepest;
 }
 
@@ -68,7 +70,9 @@ u32 AccessTiming::occupy_load_store(const WaveAccess& access, std::span<const Pi
 
 u32 AccessTiming::count_data_passes(const WaveAccess& access, std::span<const Piece> pieces) const {
   const isa::Instruction& in = *access.in;
-  if (banks_are_words_ && in.bytes <= 4 && in.space == isa::Space::Global) return count_deepest_word(pieces);
+  if (banks_are_words_ && in.bytes <= 4 && in.space == isa::Space::Global) {
+    return pieces.size() == 1 || access.any_warp().is_run ? 1 : count_deepest_word(pieces);
+  }
   u32 passes = 0;
   for (const isa::Access* part : access.warps) {
     if (!part) continue;
@@ -94,7 +98,7 @@ u32 AccessTiming::occupy_texture(const WaveAccess& access, std::span<const Piece
 
 u32 AccessTiming::occupy_constant(const WaveAccess& access, Cycle now) {
   u32 passes = 0;
-  for (const isa::Access* part : access.warps) passes += part ? count_distinct_addresses(*part) : 0;
+  for (const isa::Access* part : access.warps) passes += part ? vectorized<count_distinct_addresses>(*part) : 0;
   pipe_.reserve(now, Throughput::whole_cycles(instruction_cost_) * Throughput::kOneCycle * passes);
   return 1 + config_.load_store.constant_replay_latency * (passes - 1);
 }

@@ -23,7 +23,7 @@ void AccessUnit::push(WaveAccess& access) {
   queue_.push(access);
 }
 
-void AccessUnit::tick() {
+[[gnu::flatten]] void AccessUnit::tick() {
   while (!queue_.empty()) {
     WaveAccess& access = queue_.front();
     if (!has_begun_) {
@@ -176,14 +176,12 @@ inline Packet& AccessUnit::make_packet(WaveAccess& access, const Piece& piece) {
   packet.words = piece.words;
   packet.hints = hints_;
   packet.lanes = piece.lanes;
-  packet.row = piece.row;
-  packet.space = static_cast<u8>(piece.space);
-  packet.is_ragged = is_ragged_;
+  packet.form = {piece.row, static_cast<u8>(piece.space), is_ragged_, carries};
   ++access.unanswered;
   --free_requests_;
   if (intent_.operation == Operation::Write) {
     access.store(piece, packet.data);
-    if (is_ragged_) packet.is_ragged = access.bytes_of(piece) != bytes_of_words(piece.words);
+    if (is_ragged_) packet.form.is_ragged = access.bytes_of(piece) != bytes_of_words(piece.words);
   } else if (intent_.operation == Operation::Atomic && carries) {
     const u32 first = std::countr_zero(piece.lanes), lane = first % kWarpLanes;
     const isa::Access& part = *access.warps[first / kWarpLanes];
@@ -223,7 +221,7 @@ inline void AccessUnit::complete(WaveAccess& access, Packet& packet, Cycle at) {
     // Answered while it was being offered.
     if (&packet == refused_) expects_hits_ = true;
   }
-  if (packet.is_carrier) {
+  if (packet.form.is_carrier) {
     auto& carrier = static_cast<Carrier&>(packet);
     if (packet.operation == Operation::Atomic && access.takes_bytes) {
       const u32 first = std::countr_zero(packet.lanes);

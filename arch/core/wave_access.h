@@ -13,7 +13,7 @@ struct alignas(64) WaveAccess final : LaneWork {
   ByteMask bytes_of(const Packet& packet) const override { return bytes_of(piece_of(packet)); }
 
   static Piece piece_of(const Packet& packet) {
-    return {packet.lanes, packet.block, packet.words, packet.sectors, packet.row, isa::Space(packet.space)};
+    return {packet.lanes, packet.block, packet.words, packet.sectors, packet.form.row, isa::Space(packet.form.space)};
   }
   const isa::Access& any_warp() const { return *warps[warps[0] ? 0 : 1]; }
   Operation operation() const {

@@ -23,10 +23,10 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
       map_(role.map),
       memory_(role.memory),
       tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes,
-            holds_bytes() ? static_cast<std::pmr::memory_resource&>(quarters()) : arena()),
-      data_(tags_.sets(), arena()),
-      written_(tags_.sets(), arena()),
-      updated_until_(tags_.sets(), arena()),
+            quarters()),
+      data_(tags_.sets(), quarters()),
+      written_(tags_.sets(), quarters()),
+      updated_until_(tags_.sets(), quarters()),
       gpu_(role.gpu),
       config_(role.gpu.cache(level_)),
       instance_(role.instance) {
@@ -44,13 +44,16 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
   partial_write_cost_ = level_ == Level::L2 ? Throughput::cost_of(gpu_.l2.partial_write_cycles) : 0;
 }
 
-Cycle Cache::offer(Packet& packet) {
-  if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
-  const bool from_peer = packet.progress.from_peer;
+Cycle Cache::refusal_for(bool from_peer) const {
   // The twin never waits for something that waits for the twin.
   if (!going_down_.empty() || (!going_across_.empty() && !from_peer)) return kNever;
   // It also goes first at the port, or a busy slice would starve it.
-  if (port_.free_at() > now() + from_peer) return port_.free_at() - from_peer;
+  return port_.free_at() > now() + from_peer ? port_.free_at() - from_peer : kTaken;
+}
+
+Cycle Cache::offer(Packet& packet) {
+  if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
+  if (const Cycle retry = refusal_for(packet.progress.from_peer); retry != kTaken) return retry;
   if (packet.operation != Operation::Read) return serve_change(packet, level_);
   if (level_ == Level::L2) return serve_read_at_l2(packet);
   return level_ == Level::L1 ? serve_read_at_l1(packet) : serve_read_elsewhere(packet);
@@ -107,6 +110,20 @@ Cycle Cache::serve_read(Packet& packet, Level level) {
   count(CacheCounter::ReadSectors, hits.sectors);
   count(CacheCounter::ReadHits, hits.sectors);
   return hits;
+}
+
+[[gnu::flatten]] Cycle Cache::take_plain_read(const Label& read, bool is_merged) {
+  const Cycle cycle = now();
+  if (level_ != Level::L2 || !lets_all_in_) return kNever;
+  const Lookup where = look_up(read.first_address(), Level::L2, read.is_far());
+  if (!where.line || (read.sectors() & ~where.line->present)) return kNever;
+  tags_.touch(where.slot, Priority::Normal);
+  const u32 sectors = count_sectors(read.sectors()), served = sectors & all_if(!is_merged);
+  counters()[Counter::MergedSectors] += sectors - served;
+  count(CacheCounter::ReadSectors, served);
+  count(CacheCounter::ReadHits, served);
+  if (served) port_.reserve(cycle, std::max(read_cost_ * served, request_cost_));
+  return cycle + latency_;
 }
 
 u32 Cache::set_of(u64 address, Level level, bool is_copy) const {
@@ -239,6 +256,12 @@ void Cache::merge_write(const Packet& packet, const Lookup& where) {
     }
   }
   if (!packet.progress.from_peer) recall_copy(line, where.tag);
+}
+
+[[gnu::noinline]] BlockData* Cache::new_block() {
+  constexpr size_t kAtOnce = 16;
+  if (spare_blocks_.empty()) spare_blocks_ = {arena().zeroed<BlockData>(kAtOnce), kAtOnce};
+  return std::exchange(spare_blocks_, spare_blocks_.subspan(1)).data();
 }
 
 [[gnu::noinline]] void Cache::take_own_bytes(Slot slot, u32 block) {

@@ -37,9 +37,11 @@ class Cache final : public Module, public MemoryPort, private Requester, private
 
   Cycle offer(Packet& packet) override;
   Cycle free_at() const override { return level_ == Level::ClusterConstant ? 0 : port_.free_at(); }
+  Cycle refusal() const override { return level_ == Level::L2 ? refusal_for(false) : kTaken; }
   Hits read_present(std::span<const Piece> pieces, Hints hints, const u8** lines) override;
   void invalidate() override;
   void expect_request(const Message& message) override;
+  Cycle take_plain_read(const Label& read, bool is_merged) override;
   Level level() const { return level_; }
 
   // The rest is for the host, between rounds or launches, and takes no time.
@@ -99,9 +101,14 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   Lookup look_up(const Packet& packet, Level level) const;
   bool goes_around(const Packet& packet, Level level, const Lookup& where) const;
   Line& line_at(Slot slot) const { return tags_.entry_at(slot); }
-  u8* data_at(Slot slot) { return data_[slot].data(); }
+  u8* data_at(Slot slot) {
+    BlockData*& block = data_[slot];
+    return (block ? block : block = new_block())->data();
+  }
+  BlockData* new_block();
   u32 block_of(u32 tag) const { return (u64{tag} << line_shift_) / kMaxLineBytes; }
 
+  Cycle refusal_for(bool from_peer) const;
   Cycle serve_read_at_l1(Packet& packet);
   Cycle serve_read_at_l2(Packet& packet);
   Cycle serve_read_elsewhere(Packet& packet);
@@ -150,7 +157,8 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   TagArray<Line> tags_;
   Pool<Fill> fills_{quarters()};
   DelayLine from_below_, from_twin_;
-  WayTable<BlockData> data_;  // a shorter line uses its part of the block
+  WayTable<BlockData*> data_;  // from when a slot first needs it. A shorter line uses its part of the block
+  std::span<BlockData> spare_blocks_;
   WayTable<ByteMask> written_;
   WayTable<Cycle> updated_until_;
 

@@ -61,7 +61,7 @@ void Cache::complete(Packet& packet, Cycle at) {
   wake_at(way_in.due());
 }
 
-void Cache::take_fill(Fill& fill) {
+[[gnu::noinline, gnu::flatten]] void Cache::take_fill(Fill& fill) {
   const Slot slot = fill.slot();
   Line& line = line_at(slot);
   line.present |= fill.sectors;
@@ -104,7 +104,7 @@ void Cache::take_fill(Fill& fill) {
   packet.start(intent, block_of(tag), sectors, *this);
   packet.data = packet.contents.data();
   packet.written = bytes;
-  packet.is_ragged = bytes != bytes_in(sectors);
+  packet.form.is_ragged = bytes != bytes_in(sectors);
   packet.serial = ++last_serial_;
   if (holds_bytes()) copy_sectors(packet.data, data_at(slot), sectors);
   count(CacheCounter::WriteBackSectors, count_sectors(sectors));
@@ -136,7 +136,11 @@ void Cache::send_down(Packet& packet, bool to_home) {
 
 void Cache::tick() {
   for (DelayLine* way_in : {&from_below_, &from_twin_}) {
-    while (way_in->due() <= now()) take_fill(static_cast<Fill&>(way_in->pop()));
+    while (way_in->due() <= now()) {
+      if (const Packet* later = way_in->behind_front(2)) prefetch(&line_at(static_cast<const Fill*>(later)->slot()));
+      if (const Packet* soon = way_in->behind_front(1)) expect_answer(*soon);
+      take_fill(static_cast<Fill&>(way_in->pop()));
+    }
   }
   wake_at(std::min(from_below_.due(), from_twin_.due()));
   const auto drain = [&](Chain<Packet>& queue, auto& port) {

@@ -26,17 +26,19 @@ class ResponsePort final : public Module, private Relay {
 };
 
 // Where answers for one cluster leave an island of the memory side.
-class Outlet final : public Waypoint {
+class Outlet final : public Exit {
  public:
   Outlet(Island& island, const GpuConfig& config, ResponsePort& port)
-      : Waypoint(island),
+      : Exit(island),
         latency_(config.crossbar.latency),
         quickest_answer_(ResponsePort::quickest_answer(config)),
         island_(island),
         port_(island.address_of(port)) {}
 
-  void pass_back(Packet& packet, Cycle at) override {
-    island_.send(port_, Message::carrying(packet, std::max(at, island_.now() + quickest_answer_) + latency_));
+  void pass_back(Packet& packet, Cycle at) override { send(Message::carrying(packet, at)); }
+  void send(const Message& answer) override {
+    island_.send(port_,
+                 {std::max(answer.at, island_.now() + quickest_answer_) + latency_, answer.number, answer.label});
   }
 
  private:

@@ -12,8 +12,8 @@ void Inlet::expect(const Message& message) {
   if (queues_[0].size() <= kQueuedAhead) expect_turn(message);
 }
 
-void Inlet::expect_turn(const Message& message) {
-  prefetch(message.packet());
+[[gnu::always_inline]] inline void Inlet::expect_turn(const Message& message) {
+  if (!is_plain_read(message.label) || recent_misses_) prefetch(message.packet());
   target->expect_request(message);
 }
 
@@ -45,30 +45,41 @@ void Inlet::tick() {
   }
 }
 
-inline Cycle Inlet::pass_on(const Message& message) {
+[[gnu::always_inline]] inline Cycle Inlet::pass_on(const Message& message) {
+  if (const Cycle retry = target->refusal(); retry != kTaken) return retry;
+  const Label label = message.label;
+  const bool is_plain = is_plain_read(label);
+  const bool may_merge =
+      merger && (is_plain || (label.operation() == Operation::Read && !message.packet()->hints.is_strong));
+  ReadMerger::Group* group = may_merge ? &merger->group_for(message) : nullptr;
+  const bool joins = group && merger->can_join(*group, message);
+  if (const Cycle ready = is_plain ? target->take_plain_read(label, joins) : kNever; ready != kNever) {
+    outlets_[label.cluster()]->send({ready, message.number, label.for_answer()});
+    recent_misses_ <<= 1;
+  } else if (const Cycle retry = offer(message, joins); retry != kTaken) {
+    return retry;
+  }
+  if (joins) {
+    ++group->size;
+  } else if (group) {
+    *group = merger->led_by(message, now());
+  }
+  return kTaken;
+}
+
+Cycle Inlet::offer(const Message& message, bool is_merged) {
   Packet& packet = *message.packet();
   if (packet.progress.after_acquire) {
     packet.progress.after_acquire = false;
     target->invalidate();
   }
   packet.progress.is_far = message.label.is_far();
+  packet.progress.is_merged = is_merged;
   outlets_[message.label.cluster()]->add_to_route(packet);
-  const bool may_merge = merger && message.label.operation() == Operation::Read && !packet.hints.is_strong;
-  const Cycle retry = may_merge ? offer_with_merging(packet, message) : target->offer(packet);
+  const Cycle retry = target->offer(packet);
   if (retry != kTaken) Waypoint::remove_from_route(packet);
+  recent_misses_ = recent_misses_ << 1 | 1;
   return retry;
-}
-
-inline Cycle Inlet::offer_with_merging(Packet& packet, const Message& message) {
-  ReadMerger::Group& group = merger->group_for(message);
-  const bool joins = packet.progress.is_merged = merger->can_join(group, message);
-  if (const Cycle retry = target->offer(packet); retry != kTaken) return retry;
-  if (joins) {
-    ++group.size;
-  } else {
-    group = merger->led_by(message, now());
-  }
-  return kTaken;
 }
 
 }  // namespace warpline::arch

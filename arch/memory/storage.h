@@ -30,7 +30,7 @@ namespace warpline::arch {
     if (packet.data) copy_sectors(packet.data, memory.host(packet.address()), packet.sectors);
   } else if (packet.operation == Operation::Write) {
     packet.write_to(memory.host(packet.address()));
-  } else if (packet.is_carrier) {
+  } else if (packet.form.is_carrier) {
     LoneUpdate& lone = static_cast<Carrier&>(packet).update;
     u8* place = memory.host(packet.address()) + lone.offset;
     lone.operand = isa::update_word(*lone.in, isa::Space::Global, place, lone.operand, lone.second_operand);

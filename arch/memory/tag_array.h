@@ -2,7 +2,8 @@
 // and the host provides memory for a way when the first set needs it.
 #pragma once
 
-#include "arch/base/arena.h"
+#include <memory_resource>
+
 #include "arch/base/packet.h"
 #include "arch/policies/indexing.h"
 
@@ -39,9 +40,9 @@ class TagArray {
     // Four tags at a time, and no branch on where the match is.
     Four found{}, ways{1, 2, 3, 4};
     for (u32 layer = 0; layer < layer_count_; ++layer, ways += 4) found |= ways & (layers_[layer][set].tags == tag);
-    const auto halves = std::bit_cast<std::array<u64, 2>>(found);
-    const u64 both = halves[0] | halves[1];
-    return {set, static_cast<u32>((both | both >> 32) - 1) & Slot::kNoWay};
+    found |= __builtin_shufflevector(found, found, 2, 3, 0, 1);
+    found |= __builtin_shufflevector(found, found, 1, 0, 3, 2);
+    return {set, (found[0] - 1) & Slot::kNoWay};
   }
   void expect(u32 set) const {
     for (u32 layer = 0; layer < layer_count_; ++layer) prefetch(&layers_[layer][set]);
@@ -154,7 +155,7 @@ class TagArray {
 template <class Object>
 class WayTable {
  public:
-  WayTable(u32 sets, Arena& arena) : sets_(sets), arena_(arena) {}
+  WayTable(u32 sets, std::pmr::memory_resource& zeroed) : ways_(&zeroed), sets_(sets) {}
 
   Object& operator[](Slot slot) {
     if (slot.way >= ways_.size() || !ways_[slot.way]) [[unlikely]] {
@@ -165,13 +166,12 @@ class WayTable {
 
  private:
   [[gnu::noinline]] void add(u32 way) {
-    ways_.resize(std::max<size_t>(ways_.size(), way + 1));
-    ways_[way] = arena_.zeroed<Object>(sets_);
+    ways_.resize(std::max<size_t>(ways_.size(), round_up(way + 1, 8)));
+    ways_[way] = ways_.get_allocator().template allocate_object<Object>(sets_);
   }
 
-  std::vector<Object*> ways_;
+  std::pmr::vector<Object*> ways_;
   u32 sets_;
-  Arena& arena_;
 };
 
 }  // namespace warpline::arch

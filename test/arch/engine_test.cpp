@@ -81,7 +81,7 @@ TEST_CASE("a request crosses the link and the crossbar and comes back, at the pa
   Engine engine("engine", routes, 1000);
   Island &near = engine.add_island(kCores), &far = engine.add_island(kMemory);
   ResponsePort responses("responses", engine.add_island(kResponsePorts), config);
-  const Outlet outlet(far, config, responses);
+  Outlet outlet(far, config, responses);
   Inlet inlet("inlet", far, {&outlet}, false);
   const std::vector<Part*> slices(config.l2.slices, &inlet);
   RequestPort requests("requests", engine.add_island(kRequestPorts), config, map, 0, slices, nullptr);
