@@ -90,7 +90,8 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
     if (chute->earliest >= horizon) continue;
     const Chunk* ahead = chute->first;
     chute->for_each([&](std::span<const Message> messages) {
-      if ((ahead = ahead->next)) prefetch(ahead, sizeof(Chunk));
+      ahead = ahead->next;
+      if (ahead) prefetch(ahead, sizeof(Chunk));
       if (desk.gathered.size() < count + kRoom) {
         desk.gathered.resize(2 * count + kRoom);
         desk.sorted.resize(2 * count + kRoom);

@@ -5,9 +5,9 @@ namespace {
 
 // Most waits are shorter than going to sleep would be.
 u32 await_change(const std::atomic<u32>& value, u32 old) {
-  constexpr u32 kSpins = 1 << 16;
-  for (u32 spin = 0; spin < kSpins && value.load(std::memory_order_relaxed) == old; ++spin) {
-    if (spin % 1024 == 1023) std::this_thread::yield();
+  constexpr u32 kSpins = 1 << 18;
+  for (u32 spin = 0; spin < kSpins; ++spin) {
+    if (const u32 seen = value.load(); seen != old) return seen;
   }
   value.wait(old);
   return value.load();
@@ -26,20 +26,19 @@ Workers::~Workers() {
 }
 
 void Workers::run() {
-  finished_ = 0;
+  present_ += kOpen;
   ++round_;
   round_.notify_all();
   job_(0);
-  for (u32 finished = finished_; finished < threads_.size();) finished = await_change(finished_, finished);
+  for (u32 present = present_ -= kOpen; present;) present = await_change(present_, present);
 }
 
 void Workers::serve(u32 worker) {
   for (u32 round = 0;;) {
     round = await_change(round_, round);
     if (quit_) return;
-    job_(worker);
-    ++finished_;
-    finished_.notify_one();
+    if (++present_ & kOpen) job_(worker);
+    if (--present_ == 0) present_.notify_one();
   }
 }
 

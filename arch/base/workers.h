@@ -16,16 +16,19 @@ class Workers {
   Workers(u32 count, std::function<void(u32 worker)> job);
   ~Workers();
 
-  // Returns when every worker has done the job.
+  // Returns when the job is done. On a busy host some workers come too late for it, so any one must be able to do it
+  // all.
   void run();
 
  private:
+  static constexpr u32 kOpen = 1U << 31;
+
   void serve(u32 worker);
 
   std::function<void(u32)> job_;
   alignas(64) std::atomic<u32> round_ = 0;
-  alignas(64) std::atomic<u32> finished_ = 0;
-  bool quit_ = false;
+  alignas(64) std::atomic<u32> present_ = 0;  // the workers in the job, and whether more may join
+  std::atomic<bool> quit_ = false;
   std::vector<std::jthread> threads_;
 };
 

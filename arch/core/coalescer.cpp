@@ -53,7 +53,7 @@ std::span<const Piece> Coalescer::split(const WaveAccess& access, const Job& job
   const Rule for_words = rules_[2];
   count_ = 0;
   if (part.texels) {
-    for (u8 row = 0; row < part.texels; ++row) split_texels(access, row);
+    for (u32 row = 0; row < part.texels; ++row) split_texels(access, row);
   } else if (!access.warps[1] && part.is_run && part.in(Space::Global) && for_words.group_lanes >= kWarpLanes &&
              1 << for_words.segment_shift == kMaxLineBytes) {
     split_run(part.address[0], access.operation() == Operation::Read);

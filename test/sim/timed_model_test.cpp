@@ -65,6 +65,54 @@ std::vector<std::string> random_settings(u64 seed) {
   return settings;
 }
 
+// Threads read a table in several ways, and from some turn on a few of them change it under the others.
+constexpr std::string_view kRacingReaders = R"(.version 7.0
+.target sm_70
+.address_size 64
+.entry k(.param .u64 table, .param .u64 out, .param .u64 first_store) {
+  .reg .b32 %thread, %turn, %sum, %index, %value, %first; .reg .b64 %table, %at; .reg .pred %p;
+  ld.param.u64 %table, [table]; ld.param.u32 %first, [first_store];
+  mov.u32 %index, %ctaid.x; mov.u32 %thread, %tid.x; mad.lo.u32 %thread, %index, 64, %thread;
+  mov.u32 %turn, 0; mov.u32 %sum, 0;
+again:
+  mad.lo.u32 %index, %turn, 72, %thread; and.b32 %index, %index, 1023; mad.wide.u32 %at, %index, 4, %table;
+  ld.global.ca.u32 %value, [%at]; mad.lo.u32 %sum, %sum, 31, %value;
+  ld.global.cg.u32 %value, [%at + 128]; mad.lo.u32 %sum, %sum, 31, %value;
+  mul.lo.u32 %index, %index, 37; and.b32 %index, %index, 1023; mad.wide.u32 %at, %index, 4, %table;
+  ld.global.nc.u8 %value, [%at + 1]; mad.lo.u32 %sum, %sum, 31, %value;
+  ld.global.cg.u32 %value, [%at]; mad.lo.u32 %sum, %sum, 31, %value;
+  setp.ge.u32 %p, %turn, %first; setp.lt.and.u32 %p, %thread, 96, %p;
+  @%p st.global.u32 [%at], %turn;
+  @%p red.global.add.u32 [%at + 64], 257;
+  ld.global.ca.u32 %value, [%at]; mad.lo.u32 %sum, %sum, 31, %value;
+  add.u32 %turn, %turn, 1; setp.lt.u32 %p, %turn, 5; @%p bra again;
+  ld.param.u64 %at, [out]; mad.wide.u32 %at, %thread, 4, %at; st.global.u32 [%at], %sum;
+  ret;
+})";
+
+// What each launch gave. The later ones start with the lines of those before.
+auto race_readers(u64 seed, const GpuDescription& gpu, u32 threads, arch::Observer* observer) {
+  constexpr u32 kBlocks = 12, kTableWords = 1100;
+  Device device(gpu, {.threads = threads});
+  if (observer) device.add_observer(*observer);
+  const KernelHandle kernel = find_kernel(device.load_module("race.ptx", std::string(kRacingReaders)), "k");
+  std::array<u64, 3> arguments{device.allocate(4 * kTableWords), device.allocate(4 * 64 * kBlocks)};
+  std::vector<std::tuple<u64, decltype(LaunchResult::counters), std::vector<u32>>> endings;
+  for (u64 launch = 0; launch < 3; ++launch) {
+    const u64 draw = split_mix(seed, launch);
+    std::vector<u32> words(kTableWords);
+    for (size_t i = 0; i < words.size(); ++i) words[i] = split_mix(draw, i);
+    if (launch == 0 || draw >> 8 & 1) device.copy_to_device(arguments[0], words.data(), 4 * words.size());
+    arguments[2] = draw % 8;
+    const LaunchResult result =
+        device.launch(kernel, {reinterpret_cast<const u8*>(arguments.data()), sizeof arguments},
+                      {.grid = {kBlocks}, .block = {64}, .cache_actions = (draw >> 9 & 1) != 0});
+    device.copy_from_device(words.data(), arguments[1], 4 * 64 * kBlocks);
+    endings.emplace_back(result.cycles, result.counters, words);
+  }
+  return endings;
+}
+
 std::pair<std::vector<LaunchResult>, std::vector<u8>> run_reference(const std::string& name, const std::string& gpu,
                                                                     const DeviceOptions& options) {
   const Workload workload = load_workload(kSourceFolder / "test/silicon" / (name + ".yaml"));
@@ -101,6 +149,16 @@ TEST_CASE("neither the order of the islands nor the number of threads changes an
     CHECK(other.back().cycles == plain.back().cycles);
     CHECK(other.back().counters == plain.back().counters);
     CHECK(other_bytes == plain_bytes);
+  }
+}
+
+TEST_CASE("borrowing memory's bytes changes no result: an observer, for whom nothing is borrowed, sees the same race") {
+  const std::array gpus{"h100", "gtx580", "rx6900xt", "rx580", "k40"};
+  for (u64 seed = 1; seed <= 40; ++seed) {
+    const GpuDescription gpu = load_gpu(gpus[seed % gpus.size()], random_settings(seed));
+    INFO("seed " << seed);
+    arch::Observer observer;
+    REQUIRE((race_readers(seed, gpu, 1 + seed % 2, nullptr) == race_readers(seed, gpu, 1, &observer)));
   }
 }
 
