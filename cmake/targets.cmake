@@ -13,8 +13,9 @@ function(warpline_configure target)
   # A project that fetches Warpline may have no build type, and would still want a fast simulator.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
   if(WARPLINE_SANITIZE)
-    target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
-    target_compile_options(${target} PRIVATE -Og -g1 -fsanitize=${WARPLINE_SANITIZE} -fno-sanitize-recover=all)
+    target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS WARPLINE_SANITIZED)
+    target_compile_options(${target} PRIVATE $<IF:$<CONFIG:Debug>,-O0,-Og> -g1 -fsanitize=${WARPLINE_SANITIZE}
+                           -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=${WARPLINE_SANITIZE})
   endif()
 endfunction()

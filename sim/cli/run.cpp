@@ -29,8 +29,10 @@ int run_command(const Words& words) {
   if (!dump_folder.empty()) dumps = runner.dump(dump_folder);
   const int status = simulation->finish(std::cout);
   for (OutputFile& dump : dumps) dump.commit();
+#ifndef WARPLINE_SANITIZED
   // The process ends here, and taking thousands of SystemC modules apart costs more than a small kernel does.
   [[maybe_unused]] static Simulation* volatile left_to_the_system = simulation.release();
+#endif
   return status;
 }
 
