@@ -26,8 +26,13 @@ Wrapping<T> high_half(T a, T b) {
 s32 saturated(s64 value) { return static_cast<s32>(std::clamp<s64>(value, INT32_MIN, INT32_MAX)); }
 
 void bind_add(Instruction& in) {
-  in.execute = in.has("sat") ? lanewise([](s32 a, s32 b) { return saturated(s64{a} + b); })
-                             : for_width(in.type, []<class T>(T) { return hot([](T a, T b) { return a + b; }); });
+  // Addresses are added all the time, and word by word the rows need no interleaving.
+  const auto add_wide = [](u32 a_low, u32 a_high, u32 b_low, u32 b_high) {
+    return std::pair(a_low + b_low, a_high + b_high + (a_low + b_low < a_low));
+  };
+  in.execute = in.has("sat")            ? lanewise([](s32 a, s32 b) { return saturated(s64{a} + b); })
+               : bits_of(in.type) == 64 ? hot(add_wide)
+                                        : hot([](u32 a, u32 b) { return a + b; });
 }
 
 void bind_subtract(Instruction& in) {

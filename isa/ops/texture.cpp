@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "isa/base/vectorized.h"
 #include "isa/exec/access.h"
 #include "isa/ops/reals.h"
 #include "isa/ptx/statement.h"
@@ -124,8 +125,8 @@ void bind_fetch(Instruction& in) {
   in.kind = Kind::Texture;
   in.space = Space::Global;
   in.bytes = 4;
-  in.gather = gather_texels;
-  in.deliver = deliver_texels;
+  in.gather = Vectorized<gather_texels>::best();
+  in.deliver = Vectorized<deliver_texels>::best();
 }
 
 void read_fetch(Statement& s) {
