@@ -10,7 +10,6 @@
 
 namespace warpline::arch {
 
-class Label;
 struct Message;
 struct Packet;
 
@@ -179,11 +178,6 @@ class MemoryPort : public virtual sc_core::sc_interface {
   // A short cut that needs no packets and tells no observer. It reads pieces up to the first that has to be offered,
   // and gives each one's Packet::line.
   virtual Hits read_present(std::span<const Piece>, Hints, const u8** /*lines*/) { return {}; }
-  // What `offer` would say to any packet now, if that can be told without one; otherwise kTaken.
-  virtual Cycle refusal() const { return kTaken; }
-  // A short cut for a plain read (see Label) that hits, when there is no refusal. Returns when the answer is ready, or
-  // kNever if nothing has happened and its packet must be offered.
-  virtual Cycle take_plain_read(const Label&, bool /*is_merged*/) { return kNever; }
   // Later reads must not be answered with what incoherent caches, from here down, hold now.
   virtual void invalidate() {}
   // This message's packet will soon be offered. See Part::expect.

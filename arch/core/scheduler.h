@@ -47,7 +47,9 @@ class Scheduler final : public Module {
   }
   void account_for_wait(const Wave& wave, Cycle cycle);
   void tell_of_issue(const Wave& wave, const WaveLanes& lanes) const;
-  void tell_of_cycles(Cycle from, Cycle until, Stall reason, const Wave& wave) const;
+  void tell_of_wait(const Wave& wave, Cycle cycle) const;
+  template <class Visit>
+  Cycle split_wait(const Wave& wave, Cycle cycle, Visit visit) const;
 
   void prepare(Wave& wave, Cycle next_issue);
   void await_operands(Wave& wave, Cycle next_issue);

@@ -15,9 +15,11 @@ void Scheduler::issue(Wave& wave, Cycle cycle, Cycle next_issue) {
   const auto unit = static_cast<u32>(step.unit);
   wanting_[unit] &= ~wave_bit(wave.slot);
   wanted_units_ ^= u32{wanting_[unit] == 0} << unit;
+  const bool is_watched = audience().present();
+  if (is_watched) tell_of_wait(wave, cycle);
   account_for_wait(wave, cycle);
   ++counters()[Counter::WarpInstructions];
-  if (step.is_plain && wave.warp_count == 1 && !audience().present()) return issue_plain(wave, cycle, next_issue);
+  if (step.is_plain && wave.warp_count == 1 && !is_watched) return issue_plain(wave, cycle, next_issue);
   issue_any(wave, next_issue);
 }
 
@@ -165,27 +167,32 @@ void Scheduler::occupy_pipe(size_t pipe, Throughput::Cost cost, Cycle cycle) {
   for (const u32 user : Bits<u32>(users_[pipe])) keep_busy(user, std::max(unit_free_at_[user], free_at));
 }
 
-void Scheduler::account_for_wait(const Wave& wave, Cycle cycle) {
-  Counters& count = counters();
-  const bool is_watched = audience().present();
+// Calls `visit(from, until, reason)` for the cycles since the last issue, and for this one. Returns the end of them.
+template <class Visit>
+Cycle Scheduler::split_wait(const Wave& wave, Cycle cycle, Visit visit) const {
   Cycle from = accounted_;
-  const auto count_until = [&](Cycle until, Stall reason) {
+  const auto lasts_until = [&](Cycle until, Stall reason) {
     until = std::max(until, from);
-    count[reason] += until - from;
-    if (is_watched) tell_of_cycles(from, until, reason, wave);
-    from = until;
+    visit(std::exchange(from, until), until, reason);
   };
-  count_until(std::min(wave.ready.cycle(), cycle), wave.ready.reason());
-  count_until(std::min(registers_.free_at(), cycle), Stall::RegisterBanks);
-  count_until(cycle, wave.step->unit >= isa::Unit::Shared ? Stall::MemoryQueue : Stall::Pipe);
-  count_until(cycle + 1, Stall::Issued);
-  accounted_ = from;
+  lasts_until(std::min(wave.ready.cycle(), cycle), wave.ready.reason());
+  lasts_until(std::min(registers_.free_at(), cycle), Stall::RegisterBanks);
+  lasts_until(cycle, wave.step->unit >= isa::Unit::Shared ? Stall::MemoryQueue : Stall::Pipe);
+  lasts_until(cycle + 1, Stall::Issued);
+  return from;
 }
 
-[[gnu::noinline]] void Scheduler::tell_of_cycles(Cycle from, Cycle until, Stall reason, const Wave& wave) const {
-  if (from == until) return;
-  audience().tell(&Observer::scheduled,
-                  SchedulerEvent{audience().in_launch(from), until - from, core_.id, index_, reason, *wave.step->in});
+void Scheduler::account_for_wait(const Wave& wave, Cycle cycle) {
+  Counters& count = counters();
+  accounted_ = split_wait(wave, cycle, [&](Cycle from, Cycle until, Stall reason) { count[reason] += until - from; });
+}
+
+[[gnu::noinline]] void Scheduler::tell_of_wait(const Wave& wave, Cycle cycle) const {
+  split_wait(wave, cycle, [&](Cycle from, Cycle until, Stall reason) {
+    if (from == until) return;
+    audience().tell(&Observer::scheduled,
+                    SchedulerEvent{audience().in_launch(from), until - from, core_.id, index_, reason, *wave.step->in});
+  });
 }
 
 [[gnu::noinline]] void Scheduler::tell_of_issue(const Wave& wave, const WaveLanes& lanes) const {

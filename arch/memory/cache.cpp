@@ -112,9 +112,9 @@ Cycle Cache::serve_read(Packet& packet, Level level) {
   return hits;
 }
 
-[[gnu::flatten]] Cycle Cache::take_plain_read(const Label& read, bool is_merged) {
+Cycle Cache::take_plain_read(Label read, bool is_merged) {
   const Cycle cycle = now();
-  if (level_ != Level::L2 || !lets_all_in_) return kNever;
+  if (!lets_all_in_) return kNever;
   const Lookup where = look_up(read.first_address(), Level::L2, read.is_far());
   if (!where.line || (read.sectors() & ~where.line->present)) return kNever;
   tags_.touch(where.slot, Priority::Normal);

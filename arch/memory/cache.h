@@ -37,12 +37,16 @@ class Cache final : public Module, public MemoryPort, private Requester, private
 
   Cycle offer(Packet& packet) override;
   Cycle free_at() const override { return level_ == Level::ClusterConstant ? 0 : port_.free_at(); }
-  Cycle refusal() const override { return level_ == Level::L2 ? refusal_for(false) : kTaken; }
   Hits read_present(std::span<const Piece> pieces, Hints hints, const u8** lines) override;
   void invalidate() override;
   void expect_request(const Message& message) override;
-  Cycle take_plain_read(const Label& read, bool is_merged) override;
   Level level() const { return level_; }
+
+  // For a slice's inlet. What `offer` would say to any packet now; kTaken if that depends on the packet.
+  Cycle refusal_for(bool from_peer) const;
+  // A short cut for a plain read (see Label) that hits, when there is no refusal. Returns when the answer is ready, or
+  // kNever if nothing has happened and its packet must be offered.
+  Cycle take_plain_read(Label read, bool is_merged);
 
   // The rest is for the host, between rounds or launches, and takes no time.
   bool empty() const { return tags_.empty(); }
@@ -108,7 +112,6 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   BlockData* new_block();
   u32 block_of(u32 tag) const { return (u64{tag} << line_shift_) / kMaxLineBytes; }
 
-  Cycle refusal_for(bool from_peer) const;
   Cycle serve_read_at_l1(Packet& packet);
   Cycle serve_read_at_l2(Packet& packet);
   Cycle serve_read_elsewhere(Packet& packet);

@@ -8,16 +8,21 @@ constexpr u32 kQueuedAhead = 10;
 
 }  // namespace
 
-void Inlet::expect(const Message& message) {
+void Inlet::end_of_elaboration() {
+  auto* cache = dynamic_cast<Cache*>(target[0]);
+  if (cache && cache->level() == Level::L2) slice_ = cache;
+}
+
+[[gnu::flatten]] void Inlet::expect(const Message& message) {
   if (queues_[0].size() <= kQueuedAhead) expect_turn(message);
 }
 
-[[gnu::always_inline]] inline void Inlet::expect_turn(const Message& message) {
+void Inlet::expect_turn(const Message& message) {
   if (!is_plain_read(message.label) || recent_misses_) prefetch(message.packet());
-  target->expect_request(message);
+  if (slice_) slice_->expect_request(message);
 }
 
-void Inlet::receive(const Message& message) {
+[[gnu::flatten]] void Inlet::receive(const Message& message) {
   if (!waiting_) {
     const Cycle retry = pass_on(message);
     if (retry == kTaken) return;
@@ -28,7 +33,7 @@ void Inlet::receive(const Message& message) {
   waiting_ |= u64{1} << source;
 }
 
-void Inlet::tick() {
+[[gnu::flatten]] void Inlet::tick() {
   while (waiting_) {
     const u64 later = waiting_ & (~u64{1} << last_served_);
     const u32 source = std::countr_zero(later ? later : waiting_);
@@ -41,19 +46,20 @@ void Inlet::tick() {
       prefetch(&queue[2 * kQueuedAhead]);
       expect_turn(queue[kQueuedAhead]);
     }
-    if (const Cycle free_at = target->free_at(); waiting_ && free_at > now()) return wake_at(free_at);
+    if (const Cycle free_at = slice_ ? slice_->free_at() : target->free_at(); waiting_ && free_at > now())
+      return wake_at(free_at);
   }
 }
 
-[[gnu::always_inline]] inline Cycle Inlet::pass_on(const Message& message) {
-  if (const Cycle retry = target->refusal(); retry != kTaken) return retry;
+Cycle Inlet::pass_on(const Message& message) {
+  if (const Cycle retry = slice_ ? slice_->refusal_for(false) : kTaken; retry != kTaken) return retry;
   const Label label = message.label;
   const bool is_plain = is_plain_read(label);
   const bool may_merge =
       merger && (is_plain || (label.operation() == Operation::Read && !message.packet()->hints.is_strong));
   ReadMerger::Group* group = may_merge ? &merger->group_for(message) : nullptr;
   const bool joins = group && merger->can_join(*group, message);
-  if (const Cycle ready = is_plain ? target->take_plain_read(label, joins) : kNever; ready != kNever) {
+  if (const Cycle ready = is_plain ? slice_->take_plain_read(label, joins) : kNever; ready != kNever) {
     outlets_[label.cluster()]->send({ready, message.number, label.for_answer()});
     recent_misses_ <<= 1;
   } else if (const Cycle retry = offer(message, joins); retry != kTaken) {
@@ -67,7 +73,7 @@ void Inlet::tick() {
   return kTaken;
 }
 
-Cycle Inlet::offer(const Message& message, bool is_merged) {
+[[gnu::noinline]] Cycle Inlet::offer(const Message& message, bool is_merged) {
   Packet& packet = *message.packet();
   if (packet.progress.after_acquire) {
     packet.progress.after_acquire = false;

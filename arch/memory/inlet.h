@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/base/pool.h"
+#include "arch/memory/cache.h"
 #include "arch/memory/link.h"
 #include "arch/memory/read_merger.h"
 
@@ -20,6 +21,7 @@ class Inlet final : public Module {
   bool trusts_labels = false;  // until a loan is recalled
 
  private:
+  void end_of_elaboration() override;
   void receive(const Message& message) override;
   void tick() override;
   void expect(const Message& message) override;
@@ -27,10 +29,11 @@ class Inlet final : public Module {
   void expect_turn(const Message& message);
   Cycle pass_on(const Message& message);
   Cycle offer(const Message& message, bool is_merged);
-  bool is_plain_read(Label label) const { return trusts_labels && label.is_plain_read(); }
+  bool is_plain_read(Label label) const { return trusts_labels && slice_ && label.is_plain_read(); }
 
   std::pmr::vector<Exit*> outlets_;
   std::pmr::vector<Ring<Message>> queues_;
+  Cache* slice_ = nullptr;  // the target, if it is one of the L2
   u64 waiting_ = 0;
   u32 last_served_ = 63;
   u8 recent_misses_ = 1;  // which of the last requests needed their packets
