@@ -10,6 +10,8 @@ function(warpline_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict)  # it takes "text" + std::string for an overlapping copy
   endif()
+  # clang takes a deprecated call inside GCC 12's library for ours.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   # A project that fetches Warpline may have no build type, and would still want a fast simulator.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
   if(WARPLINE_SANITIZE)
