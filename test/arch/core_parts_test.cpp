@@ -34,7 +34,7 @@ std::vector<u32> picks_of(const std::string& policy, const std::vector<WaveMask>
 
 }  // namespace
 
-TEST_CASE("the coalescer gives each line once, with exactly the lanes and words that touch it") {
+TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes that touch it") {
   GpuConfig config;
   for (u64 seed = 0; seed < 300; ++seed) {
     const u32 bytes = 1 << seed % 5, range = 128 << seed % 9;
@@ -45,15 +45,20 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and words 
       const u64 address = addresses[lane / 32][lane % 32] =
           (u64{1} << 32) + split_mix(seed, lane) % range / bytes * bytes;
       expected[address / 128 * 128].first |= u64{1} << lane;
-      expected[address / 128 * 128].second |= ByteMask{low_bits(std::max(bytes, 4U))} << address % 128 / 4 * 4;
+      expected[address / 128 * 128].second |= ByteMask{low_bits(bytes)} << address % 128;
     }
     Coalescer coalescer(config, isa::Unit::Memory, 0);
     const auto pieces =
         coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, isa::Space::Global, 0, false);
-    for (const Piece& piece : pieces) found[u64{piece.block} * 128] = {piece.lanes, bytes_of_words(piece.words)};
-    const auto has_its_sectors = [](const Piece& piece) {
-      return piece.sectors == sectors_touched(bytes_of_words(piece.words));
+    std::array parts{isa::Access{.bytes = bytes, .address = addresses[0]},
+                     isa::Access{.bytes = bytes, .address = addresses[1]}};
+    WaveAccess access;
+    access.warps = {&parts.front(), &parts.back()};
+    const auto bytes_of = [&](const Piece& piece) {
+      return bytes < 4 ? access.bytes_of(piece) : bytes_of_words(piece.words);
     };
+    for (const Piece& piece : pieces) found[u64{piece.block} * 128] = {piece.lanes, bytes_of(piece)};
+    const auto has_its_sectors = [&](const Piece& piece) { return piece.sectors == sectors_touched(bytes_of(piece)); };
     REQUIRE((found == expected && pieces.size() == expected.size() && std::ranges::all_of(pieces, has_its_sectors)));
   }
 }
