@@ -140,10 +140,7 @@ struct LoneUpdate {
 
 // A packet with its data beside it, where the host finds them without reading the packet first.
 struct Carrier : Packet {
-  Carrier() {  // NOLINT(*-member-init): most of it is never used
-    form.is_carrier = true;
-    data = contents.data();
-  }
+  Carrier() { data = contents.data(); }  // NOLINT(*-member-init): most of it is never used
   Carrier(const Carrier&) = delete;
 
   union {

@@ -42,7 +42,6 @@ template <class Object>
 class Chain {
  public:
   bool empty() const { return last_ == nullptr; }
-  Object& back() const { return *last_; }
   Object& front() const { return *last_->next; }
 
   void push_front(Object& object) {

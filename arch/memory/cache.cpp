@@ -54,7 +54,7 @@ Cycle Cache::refusal_for(bool from_peer) const {
 Cycle Cache::offer(Packet& packet) {
   if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
   if (const Cycle retry = refusal_for(packet.progress.from_peer); retry != kTaken) return retry;
-  if (packet.operation != Operation::Read) return serve_change(packet, level_);
+  if (packet.operation != Operation::Read) return serve_change(packet);
   if (level_ == Level::L2) return serve_read_at_l2(packet);
   return level_ == Level::L1 ? serve_read_at_l1(packet) : serve_read_elsewhere(packet);
 }
@@ -77,10 +77,10 @@ Cycle Cache::serve_read(Packet& packet, Level level) {
   return kTaken;
 }
 
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change(Packet& packet, Level level) {
-  Lookup where = look_up(packet, level);
-  if (packet.operation == Operation::Write) return write(packet, level, where) ? kTaken : kNever;
-  if (level == Level::L2 && !where.is_copy) return update(packet, where) ? kTaken : kNever;
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change(Packet& packet) {
+  Lookup where = look_up(packet, level_);
+  if (packet.operation == Operation::Write) return write(packet, where) ? kTaken : kNever;
+  if (level_ == Level::L2 && !where.is_copy) return update(packet, where) ? kTaken : kNever;
   pass_by(packet, where);
   return kTaken;
 }
@@ -209,8 +209,8 @@ bool Cache::read(Packet& packet, Level level, Lookup& where) {
   return true;
 }
 
-bool Cache::write(Packet& packet, Level level, Lookup& where) {
-  const bool around = goes_around(packet, level, where);
+bool Cache::write(Packet& packet, Lookup& where) {
+  const bool around = goes_around(packet, level_, where);
   const bool is_local = level_ == Level::L1 && packet.client == Client::Local && gpu_.l1.local_write_back;
   const bool keeps = !around && (is_local || (writes_back_ && !where.is_copy));
   const bool allocates = !around && !where.is_copy && (is_local || (config_.write_allocate && !write_evicts_));
@@ -221,11 +221,11 @@ bool Cache::write(Packet& packet, Level level, Lookup& where) {
     where.line = nullptr;
   }
   if (where.line) {
-    tags_.touch(where.slot, priority_of(packet.hints, level));
+    tags_.touch(where.slot, priority_of(packet.hints, level_));
   } else if (allocates && !allocate(packet.client, packet.hints, where) && keeps && !packet.progress.from_peer) {
     return false;
   }
-  accept(packet, level, Operation::Write, hits, where.is_copy && !where.line);
+  accept(packet, level_, Operation::Write, hits, where.is_copy && !where.line);
   if (where.line) merge_write(packet, where);
   if (!where.line || !keeps) {
     send_down(packet, where.is_copy);

@@ -116,10 +116,10 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   Cycle serve_read_at_l2(Packet& packet);
   Cycle serve_read_elsewhere(Packet& packet);
   Cycle serve_read(Packet& packet, Level level);
-  Cycle serve_change(Packet& packet, Level level);
+  Cycle serve_change(Packet& packet);
   // These return false if a miss register or a way is lacking.
   bool read(Packet& packet, Level level, Lookup& where);
-  bool write(Packet& packet, Level level, Lookup& where);
+  bool write(Packet& packet, Lookup& where);
   bool update(Packet& packet, Lookup& where);
   bool allocate(Client client, Hints hints, Lookup& where);
 

@@ -1,7 +1,9 @@
 // Finds the reads that a slice can serve together with one that it has just taken for the same cores.
 #pragma once
 
-#include "arch/base/mailbox.h"
+#include <memory_resource>
+
+#include "arch/base/message.h"
 
 namespace warpline::arch {
 

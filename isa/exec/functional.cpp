@@ -122,7 +122,7 @@ class Executor {
     for (const u64 end = warp.executed + quantum; warp.executed < end && warp.flow.can_run() && step != Step::Yielded;
          ++warp.executed) {
       const Instruction& in = code[warp.flow.pc()];
-      const LaneMask lanes = in.guard.index || in.guard.negated ? warp.lanes_for(in) : warp.flow.active();
+      const LaneMask lanes = in.is_guarded() ? warp.lanes_for(in) : warp.flow.active();
       if (in.kind == Kind::Compute) {
         if (lanes) in.execute(in, warp, lanes);
         warp.flow.next();
