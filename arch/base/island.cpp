@@ -4,11 +4,6 @@ namespace warpline::arch {
 
 Waypoint::Waypoint(Island& island) : number_(island.waypoints_.size()) { island.waypoints_.push_back(this); }
 
-[[gnu::noinline]] void Part::enlist() {
-  index_ = island_.alarms_.size();
-  island_.alarms_.push_back({kNever, this});
-}
-
 Island::Island(Stage of_stage, u32 index, const Routes& routes, const Audience& of_gpu, Arena& shared, Desk& desk)
     : stage(of_stage), audience(of_gpu), arena(shared), desk_(&desk), index_(index) {
   for (u32 from = 0; from < kStageCount; ++from) round_trips_[from] = routes.round_trip(stage, Stage(from));
@@ -59,9 +54,10 @@ void Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
   }
   for (;; ++next) {
     const Message& message = **next;
-    while (next_wake_ < std::min(message.at, horizon_)) {
+    while (alarms_.next() < std::min(message.at, horizon_)) {
       warmer.step();
-      tick_parts();
+      now_ = alarms_.next();
+      alarms_.ring();
     }
     if (message.at >= horizon_) return;
     if (needs_packets) prefetch(next[kPacketsAhead]->packet());
@@ -70,33 +66,6 @@ void Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
     now_ = message.at;
     receivers_[message.label.receiver()]->receive(message);
   }
-}
-
-// Ticks those that are due now. One that they wake has its turn after them all.
-[[gnu::always_inline]] inline void Island::tick_parts() {
-  const Cycle soon = (now_ = std::max(now_, next_wake_)) + 1;
-  Cycle least_wait = kNever - soon;
-  const auto due_among = [&](size_t first, size_t end) {
-    u64 due = 0;
-    for (const Alarm* alarms = &alarms_[first]; end-- > first;) {
-      const Cycle at = alarms[end - first].at;
-      due += due + (at < soon);
-      least_wait = std::min(least_wait, at - soon);  // which wraps for one that is due
-    }
-    return due;
-  };
-  const auto tick = [&](size_t first, u64 due) {
-    for (const u32 part : Bits(due)) {
-      alarms_[first + part].at = kNever;
-      alarms_[first + part].part->tick();
-    }
-  };
-  // `validate` lets no island have more than 128.
-  const size_t count = alarms_.size();
-  const u64 first_due = due_among(0, std::min<size_t>(count, 64)), later_due = count > 64 ? due_among(64, count) : 0;
-  next_wake_ = soon + least_wait;
-  tick(0, first_due);
-  tick(64, later_due);
 }
 
 }  // namespace warpline::arch

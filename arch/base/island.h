@@ -5,6 +5,7 @@
 
 #include <exception>
 
+#include "arch/base/alarms.h"
 #include "arch/base/mailbox.h"
 #include "arch/base/quarters.h"
 #include "arch/base/stage.h"
@@ -107,7 +108,7 @@ class alignas(64) Island {
 
   // Something has been freed: modules that were refused with kNever try again.
   void unblock() {
-    for (const u32 part : blocked_) wake(part, now_);
+    for (Sleeper* part : blocked_) alarms_.set(*part, now_, now_);
     blocked_.clear();
   }
 
@@ -121,26 +122,16 @@ class alignas(64) Island {
   friend class Part;
   friend class Waypoint;
 
-  struct Alarm {
-    Cycle at;
-    Part* part;
-  };
-
-  void wake(u32 part, Cycle at) {
-    alarms_[part].at = std::min(alarms_[part].at, at);
-    next_wake_ = std::min(next_wake_, at);
-  }
   void note_news(Chute& chute);
   void run(Desk& desk, const Island* following);
   void run_parts(const Message* const* next, Quarters::Warmer warmer);
-  void tick_parts();
-  Cycle due() const { return std::min(next_wake_, mailbox_.earliest()); }
+  Cycle due() const { return std::min(alarms_.next(), mailbox_.earliest()); }
 
-  Cycle now_ = 0, horizon_ = 0, next_wake_ = kNever;
-  std::pmr::vector<Alarm> alarms_{&quarters};
+  Cycle now_ = 0, horizon_ = 0;
+  Alarms alarms_{quarters};
   std::pmr::vector<Part*> receivers_{&quarters};
   std::pmr::vector<Waypoint*> waypoints_{1, &quarters};
-  std::pmr::vector<u32> blocked_{&quarters};
+  std::pmr::vector<Sleeper*> blocked_{&quarters};
   std::array<u32, kStageCount> awaited_{};
   Relay* relay_ = nullptr;
   Desk* desk_;
@@ -155,14 +146,12 @@ class alignas(64) Island {
 };
 
 // A part of the GPU. It sleeps until a message arrives, or until the cycle that it has asked to be woken in.
-class Part {
+class Part : public Sleeper {
  public:
   explicit Part(Island& island) : island_(island) {}
   Part(const Part&) = delete;
 
   Island& island() const { return island_; }
-  // A part is woken once, at the earliest cycle it asked for: `tick` must ask again for anything later.
-  virtual void tick() {}
   virtual void receive(const Message&) {}
   // This message comes soon. The part may warm the host's caches for it, and change nothing.
   virtual void expect(const Message&) {}
@@ -177,24 +166,14 @@ class Part {
   const Audience& audience() const { return island_.audience; }
   void respond(Packet& packet, Cycle at) const { island_.respond(packet, at); }
 
-  [[gnu::always_inline]] void wake_at(Cycle at) {
-    if (index_ == kUnlisted) [[unlikely]] {
-      enlist();
-    }
-    island_.wake(index_, at);
-  }
+  [[gnu::always_inline]] void wake_at(Cycle at) { island_.alarms_.set(*this, at, now()); }
   // After a refusal by a MemoryPort.
   void retry_at(Cycle at) {
     wake_at(at);
-    if (at == kNever) island_.blocked_.push_back(index_);
+    if (at == kNever) island_.blocked_.push_back(this);
   }
 
  private:
-  static constexpr u32 kUnlisted = ~0U;
-  // Only parts that ever ask to be woken are looked at.
-  void enlist();
-
-  u32 index_ = kUnlisted;
   Island& island_;
 };
 
