@@ -118,7 +118,8 @@ void Chip::add_channel(u32 channel, Island& island, const Outlets& outlets, cons
   const bool take_turns = config_.crossbar.arbitration == "round_robin";
   for (u32 slice = 0; slice < config_.l2.slices / config_.dram.channels; ++slice) {
     auto& inlet = add<Inlet>(numbered("crossbar_inlet", slice), island, outlets, take_turns);
-    inlet.target(add_cache(Level::L2, slice_inlets_.size(), island, last_level));
+    MemoryPort& first = add_cache(Level::L2, slice_inlets_.size(), island, last_level);
+    config_.l2.size_kib ? inlet.serve(*caches[at(Level::L2)].back()) : inlet.target(first);
     if (config_.crossbar.merge_limit > 1) inlet.merger.emplace(config_, island.quarters);
     slice_inlets_.push_back(&inlet);
   }
@@ -182,11 +183,11 @@ Link& Chip::add_core_group(u32 group, const Link::Ends& ends) {
 }
 
 void Chip::begin_borrowing() {
-  for (Inlet* inlet : slice_inlets_) inlet->trusts_labels = true;
+  for (Inlet* inlet : slice_inlets_) inlet->trust_labels(true);
 }
 
 void Chip::stop_borrowing(BlockRange blocks) {
-  for (Inlet* inlet : slice_inlets_) inlet->trusts_labels = false;
+  for (Inlet* inlet : slice_inlets_) inlet->trust_labels(false);
   for (Core* core : cores) core->memory.stop_borrowing(blocks);
   for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
     for (Cache* cache : caches[at(level)]) cache->stop_borrowing(blocks);

@@ -36,7 +36,7 @@ class Chip : public sc_core::sc_module {
   std::vector<CpuTraffic*> cpus;
 
  private:
-  using Outlets = std::vector<Exit*>;
+  using Outlets = std::vector<Waypoint*>;
 
   template <class Object, class... Arguments>
   Object& own(Island& island, Arguments&&... arguments) {

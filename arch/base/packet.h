@@ -64,6 +64,7 @@ struct Piece {
   SectorMask sectors;
   u8 row;  // of the access's data
   isa::Space space;
+  u32 set;  // see MemoryPort::expect_pieces
 };
 
 inline u32 first_offset(SectorMask sectors) { return kSectorBytes * std::countr_zero(u32{sectors} | 16); }
@@ -172,6 +173,8 @@ class MemoryPort : public virtual sc_core::sc_interface {
   virtual Cycle offer(Packet& packet) = 0;
   // Nothing is taken before this cycle.
   virtual Cycle free_at() const { return 0; }
+  // These will soon be asked for. A cache notes their sets in them, which `read_present` needs.
+  virtual void expect_pieces(std::span<Piece>) {}
   // A short cut that needs no packets and tells no observer. It reads pieces up to the first that has to be offered,
   // and gives each one's Packet::line.
   virtual Hits read_present(std::span<const Piece>, Hints, const u8** /*lines*/) { return {}; }

@@ -21,7 +21,7 @@ class Quarters final : public std::pmr::memory_resource {
     explicit Warmer(const Quarters& quarters) : rooms_(quarters.rooms_) {}
 
     void step() {
-      constexpr int kLines = 4, kToSecondLevel = 2;
+      constexpr int kLines = 10, kToSecondLevel = 2;
       if (next_ >= end_) {
         if (rooms_.empty()) return;
         next_ = reinterpret_cast<std::uintptr_t>(rooms_.front().data());

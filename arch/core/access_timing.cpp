@@ -26,15 +26,21 @@ u32 count_distinct_addresses(const isa::Access& access) {
   return count;
 }
 
-// With a bank for each word of a line, the coalescer has found the conflicts already.
-u32 count_deepest_word(std::span<const Piece> pieces) {
+Census count_pieces(std::span<const Piece> pieces, u32 tag_banks) {
+  std::array<u16, 32> lookups{};
   std::array<u8, kWarpLanes> depths{};
+  u32 sectors = 0, words = 0;
   for (const Piece& piece : pieces) {
+    sectors += count_sectors(piece.sectors);
+    words += std::popcount(piece.words);
+    ++lookups[tag_bank_of(piece.block, tag_banks)];
     for (const u32 word : Bits(piece.words)) ++depths[word];
   }
+  u16 most_lookups = 1;
   u8 deepest = 0;
+  for (const u16 count : lookups) most_lookups = std::max(most_lookups, count);
   for (const u8 depth : depths) deepest = std::max(deepest, depth);
-  return deepest;
+  return {static_cast<u32>(pieces.size()), sectors, words, most_lookups, deepest};
 }
 
 u32 count_warps(const WaveAccess& access) { return (access.warps[0] != nullptr) + (access.warps[1] != nullptr); }
@@ -44,6 +50,7 @@ u32 count_warps(const WaveAccess& access) { return (access.warps[0] != nullptr) 
 AccessTiming::AccessTiming(const GpuConfig& config, isa::Unit unit, SharedMemory& shared)
     : config_(config),
       unit_(unit),
+      tag_banks_(config.load_store.tag_banks),
       banks_are_words_(config.shared.banks == 32 && config.shared.bank_bytes == 4 && config.core.warps_per_wave == 1 &&
                        config.load_store.coalescing == "sector" && config.shared.bank_rule == "paired"),
       shared_(shared),
@@ -51,15 +58,20 @@ AccessTiming::AccessTiming(const GpuConfig& config, isa::Unit unit, SharedMemory
       word_cost_(Throughput::cost_of(sizeof(Row) / config.load_store.return_bytes_per_cycle)),
       texture_cost_(Throughput::cost_of(kWarpLanes / config.load_store.texture_lanes)) {}
 
-u32 AccessTiming::occupy(const WaveAccess& access, std::span<const Piece> pieces, Cycle now) {
-  if (unit_ == isa::Unit::Memory) return occupy_load_store(access, pieces, now);
-  return unit_ == isa::Unit::Texture ? occupy_texture(access, pieces, now) : occupy_constant(access, now);
+Census AccessTiming::take_census(std::span<const Piece> pieces) const {
+  if (pieces.size() != 1) return vectorized<count_pieces>(pieces, tag_banks_);
+  return {1, count_sectors(pieces[0].sectors), static_cast<u32>(std::popcount(pieces[0].words)), 1, 1};
+}
+
+u32 AccessTiming::occupy(const WaveAccess& access, const Census& census, Cycle now) {
+  if (unit_ == isa::Unit::Memory) return occupy_load_store(access, census, now);
+  return unit_ == isa::Unit::Texture ? occupy_texture(access, census, now) : occupy_constant(access, now);
 }
 
 // Tags and data are pipelined, so an instruction takes as long as the slower of the two.
-u32 AccessTiming::occupy_load_store(const WaveAccess& access, std::span<const Piece> pieces, Cycle now) {
-  const u32 passes = config_.load_store.banked_data ? count_data_passes(access, pieces) : 0;
-  const u32 tag_cycles = count_tag_cycles(pieces);
+u32 AccessTiming::occupy_load_store(const WaveAccess& access, const Census& census, Cycle now) {
+  const u32 passes = config_.load_store.banked_data ? count_data_passes(access, census) : 0;
+  const u32 tag_cycles = census.tag_cycles;
   const Throughput::Cost data_cost =
       std::max(passes * Throughput::kOneCycle, word_cost_ * count_warps(access) * access.any_warp().words());
   const Cycle start = config_.shared.unified_with_l1 ? shared_.banks().reserve(now, data_cost) : now;
@@ -68,10 +80,11 @@ u32 AccessTiming::occupy_load_store(const WaveAccess& access, std::span<const Pi
   return (start - now) + config_.load_store.latency + std::max(tag_cycles - 1, replays);
 }
 
-u32 AccessTiming::count_data_passes(const WaveAccess& access, std::span<const Piece> pieces) const {
+u32 AccessTiming::count_data_passes(const WaveAccess& access, const Census& census) const {
   const isa::Instruction& in = *access.in;
+  // With a bank for each word of a line, the coalescer has found the conflicts already.
   if (banks_are_words_ && in.bytes <= 4 && in.space == isa::Space::Global) {
-    return pieces.size() == 1 || access.any_warp().is_run ? 1 : count_deepest_word(pieces);
+    return access.any_warp().is_run ? 1 : census.deepest_word;
   }
   u32 passes = 0;
   for (const isa::Access* part : access.warps) {
@@ -84,14 +97,14 @@ u32 AccessTiming::count_data_passes(const WaveAccess& access, std::span<const Pi
   return passes;
 }
 
-u32 AccessTiming::occupy_texture(const WaveAccess& access, std::span<const Piece> pieces, Cycle now) {
+u32 AccessTiming::occupy_texture(const WaveAccess& access, const Census& census, Cycle now) {
   u32 conflicts = 0;
   for (const isa::Access* part : access.warps) {
-    if (part && part->texels && config_.load_store.banked_data && pieces.size() >= 4) {
+    if (part && part->texels && config_.load_store.banked_data && census.pieces >= 4) {
       conflicts += count_quad_conflicts(*part);
     }
   }
-  const u32 cycles = std::max(count_tag_cycles(pieces), conflicts);
+  const u32 cycles = std::max(census.tag_cycles, conflicts);
   pipe_.reserve(now, std::max(texture_cost_ * count_warps(access), cycles * Throughput::kOneCycle));
   return config_.load_store.texture_latency + cycles - 1;
 }
@@ -101,14 +114,6 @@ u32 AccessTiming::occupy_constant(const WaveAccess& access, Cycle now) {
   for (const isa::Access* part : access.warps) passes += part ? vectorized<count_distinct_addresses>(*part) : 0;
   pipe_.reserve(now, Throughput::whole_cycles(instruction_cost_) * Throughput::kOneCycle * passes);
   return 1 + config_.load_store.constant_replay_latency * (passes - 1);
-}
-
-u32 AccessTiming::count_tag_cycles(std::span<const Piece> pieces) const {
-  const u32 banks = config_.load_store.tag_banks;
-  if (banks == 1 || pieces.size() <= 1) return std::max<u32>(1, pieces.size());
-  std::array<u16, 32> lookups{};
-  for (const Piece& piece : pieces) ++lookups[tag_bank_of(piece.block, banks)];
-  return *std::max_element(lookups.begin(), lookups.begin() + banks);
 }
 
 // The texture unit takes four lanes at a time. Returns the cycles of the quads whose lines meet in a bank of the tags

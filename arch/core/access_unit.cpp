@@ -38,16 +38,18 @@ void AccessUnit::push(WaveAccess& access) {
   }
 }
 
-[[gnu::noinline]] void AccessUnit::begin(WaveAccess& access) {
-  const std::span<const Piece> pieces = coalescer_.split(access, *job_);
+[[gnu::noinline, gnu::flatten]] void AccessUnit::begin(WaveAccess& access) {
+  const std::span<Piece> pieces = coalescer_.split(access, *job_);
+  if (!access.step->global.around || access.operation() != Operation::Read) cache->expect_pieces(pieces);
   next_ = pieces.data();
   end_ = next_ + pieces.size();
   has_begun_ = true;
   is_ragged_ = access.any_warp().bytes < 4;
-  access.latency = timing_.occupy(access, pieces, now());
+  const Census census = timing_.take_census(pieces);
+  access.latency = timing_.occupy(access, census, now());
   access.ready = std::max(access.ready, now());
   access.unanswered = 1;
-  count_traffic(access);
+  count_traffic(access, census);
   if (pieces.empty()) return;
   if (access.step->kind == Kind::Load && unit_ != Unit::Constant) borrow(access);
   intent_.operation = access.operation();
@@ -83,7 +85,7 @@ void AccessUnit::stop_borrowing(BlockRange blocks) {
   }
 }
 
-void AccessUnit::count_traffic(const WaveAccess& access) {
+void AccessUnit::count_traffic(const WaveAccess& access, const Census& census) {
   const Kind kind = access.step->kind;
   const std::span pieces(next_, end_);
   Counters& count = counters();
@@ -98,10 +100,15 @@ void AccessUnit::count_traffic(const WaveAccess& access) {
     return;
   }
   u32 global = 0, local = 0, bytes = 0;
-  for (const Piece& piece : pieces) {
-    (piece.space == Space::Local ? local : global) += count_sectors(piece.sectors);
-    if (piece.space != Space::Local)
-      bytes += is_ragged_ ? count_bytes(access.bytes_of(piece)) : 4 * std::popcount(piece.words);
+  if (pieces.back().space != Space::Local && !is_ragged_) {
+    global = census.sectors;
+    bytes = 4 * census.words;
+  } else {
+    for (const Piece& piece : pieces) {
+      (piece.space == Space::Local ? local : global) += count_sectors(piece.sectors);
+      if (piece.space != Space::Local)
+        bytes += is_ragged_ ? count_bytes(access.bytes_of(piece)) : 4 * std::popcount(piece.words);
+    }
   }
   if (kind == Kind::Atomic) {
     count[Counter::GlobalAtomicSectors] += global;
@@ -136,7 +143,7 @@ inline bool AccessUnit::send_pieces(WaveAccess& access) {
 
 [[gnu::noinline]] void AccessUnit::take_hits(WaveAccess& access) {
   expects_hits_ = false;
-  if (!are_alike_ || intent_.operation != Operation::Read || hints_.around || audience().present()) return;
+  if (!are_alike_ || intent_.operation != Operation::Read || hints_.around || access.step->global.around || audience().present()) return;
   std::array<const u8*, size_t{2} * kWarpLanes> lines;
   const std::span pieces(next_, std::min<size_t>(end_ - next_, lines.size()));
   const MemoryPort::Hits hits = cache->read_present(pieces, hints_, lines.data());

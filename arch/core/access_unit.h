@@ -34,7 +34,7 @@ class AccessUnit final : public Part {
 
   void begin(WaveAccess& access);
   void borrow(WaveAccess& access);
-  void count_traffic(const WaveAccess& access);
+  void count_traffic(const WaveAccess& access, const Census& census);
   bool send_pieces(WaveAccess& access);
   void take_hits(WaveAccess& access);
   void describe(const WaveAccess& access, const Piece& piece);

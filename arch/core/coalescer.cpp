@@ -48,7 +48,7 @@ Coalescer::Coalescer(const GpuConfig& config, Unit unit, u32 core) : core_(core)
   }
 }
 
-std::span<const Piece> Coalescer::split(const WaveAccess& access, const Job& job) {
+std::span<Piece> Coalescer::split(const WaveAccess& access, const Job& job) {
   const isa::Access& part = access.any_warp();
   const Rule for_words = rules_[2];
   count_ = 0;

@@ -11,7 +11,7 @@ class Coalescer {
   Coalescer(const GpuConfig& config, isa::Unit unit, u32 core);
 
   // They last until the next call. Global ones come first, then constant ones, then local ones.
-  std::span<const Piece> split(const WaveAccess& access, const Job& job);
+  std::span<Piece> split(const WaveAccess& access, const Job& job);
   // Adds pieces to those of the last split, and returns them all.
   std::span<const Piece> coalesce(const LaneAddresses& addresses, isa::Space space, u8 row, bool is_read);
 

@@ -11,6 +11,7 @@ class AddressMap {
   explicit AddressMap(const GpuConfig& config)
       : slices_(config.l2.slice_indexing, config.l2.slices),
         shift_(std::countr_zero(config.l2.interleave_bytes)),
+        line_shift_(shift_ - std::countr_zero(config.l2.line_bytes)),
         per_channel_(config.l2.slices / config.dram.channels),
         per_partition_(config.l2.slices / config.l2.partitions) {}
 
@@ -20,8 +21,11 @@ class AddressMap {
   u32 twin_of(u32 slice) const { return slice < per_partition_ ? slice + per_partition_ : slice - per_partition_; }
   u32 partition_of(u32 slice) const { return slice >= per_partition_; }
 
-  // Addresses without gaps: those of one slice, and those of one channel.
-  u64 within_slice(u64 address) const { return u64{slices_.row_of(address >> shift_)} << shift_ | offset_of(address); }
+  // Without gaps: the numbers of one slice's lines, and the addresses of one channel.
+  u32 within_slice(u32 line) const {
+    if (line_shift_ == 0) return slices_.row_of(line);
+    return slices_.row_of(line >> line_shift_) << line_shift_ | (line & ((1U << line_shift_) - 1));
+  }
   u64 within_channel(u64 address) const {
     const u64 slice = per_channel_ == 1 ? 0 : home_of(address) % per_channel_;
     return (u64{slices_.row_of(address >> shift_)} * per_channel_ + slice) << shift_ | offset_of(address);
@@ -31,7 +35,7 @@ class AddressMap {
   u64 offset_of(u64 address) const { return address & low_bits(shift_); }
 
   Placement slices_;
-  u32 shift_, per_channel_, per_partition_;
+  u32 shift_, line_shift_, per_channel_, per_partition_;
 };
 
 }  // namespace warpline::arch

@@ -39,7 +39,10 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
   free_miss_registers_ = config_.miss_registers;
   prefetch_lines_ = config_.prefetch_lines;
   request_cost_ = Throughput::cost_of(1 / config_.requests_per_cycle);
-  read_cost_ = Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle);
+  for (u32 sectors = 0; sectors <= kSectorsPerBlock; ++sectors) {
+    read_costs_[sectors] =
+        std::max(request_cost_, sectors * Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle));
+  }
   write_cost_ = Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle);
   partial_write_cost_ = level_ == Level::L2 ? Throughput::cost_of(gpu_.l2.partial_write_cycles) : 0;
 }
@@ -54,51 +57,64 @@ Cycle Cache::refusal_for(bool from_peer) const {
 Cycle Cache::offer(Packet& packet) {
   if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
   if (const Cycle retry = refusal_for(packet.progress.from_peer); retry != kTaken) return retry;
-  if (packet.operation != Operation::Read) return serve_change(packet);
-  if (level_ == Level::L2) return serve_read_at_l2(packet);
-  return level_ == Level::L1 ? serve_read_at_l1(packet) : serve_read_elsewhere(packet);
+  const bool is_read = packet.operation == Operation::Read;
+  if (level_ == Level::L2) return is_read ? serve_read_at_l2(packet) : serve_change_at_l2(packet);
+  if (level_ != Level::L1) return serve_elsewhere(packet);
+  if (!is_read) return serve_change_at_l1(packet);
+  return is_sent_around(packet, Level::L1) ? send_around_l1(packet) : serve_read_at_l1(packet);
 }
 
-// Most requests are reads of these two levels, so each gets code that asks no questions about the level.
+// Most requests are for these two levels, so each gets code that asks no questions about the level.
+[[gnu::noinline, gnu::flatten]] Cycle Cache::send_around_l1(Packet& packet) { return send_around(packet, Level::L1); }
 [[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_at_l1(Packet& packet) { return serve_read(packet, Level::L1); }
 [[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_at_l2(Packet& packet) { return serve_read(packet, Level::L2); }
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_elsewhere(Packet& packet) { return serve_read(packet, level_); }
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change_at_l1(Packet& packet) { return serve_change(packet, Level::L1); }
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change_at_l2(Packet& packet) { return serve_change(packet, Level::L2); }
+[[gnu::noinline]] Cycle Cache::serve_elsewhere(Packet& packet) {
+  return packet.operation == Operation::Read ? serve_read(packet, level_) : serve_change(packet, level_);
+}
 
-Cycle Cache::serve_read(Packet& packet, Level level) {
-  if (level < Level::L2 && (packet.hints.around & level_bit(level)) && !packet.hints.drops_line) {
-    accept(packet, level, Operation::Read, 0, true);
-    if (is_first(level)) add_to_route(packet);
-    send_down(packet, false);
-    return kTaken;
-  }
-  Lookup where = look_up(packet, level);
-  if (!goes_around(packet, level, where)) return read(packet, level, where) ? kTaken : kNever;
-  pass_by(packet, where);
+Cycle Cache::send_around(Packet& read, Level level) {
+  accept(read, level, Operation::Read, 0, true);
+  if (is_first(level)) add_to_route(read);
+  send_down(read, false);
   return kTaken;
 }
 
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change(Packet& packet) {
-  Lookup where = look_up(packet, level_);
-  if (packet.operation == Operation::Write) return write(packet, where) ? kTaken : kNever;
-  if (level_ == Level::L2 && !where.is_copy) return update(packet, where) ? kTaken : kNever;
-  pass_by(packet, where);
+Cycle Cache::serve_read(Packet& packet, Level level) {
+  if (level != Level::L1 && is_sent_around(packet, level)) return send_around(packet, level);
+  Lookup where = look_up(packet, level);
+  if (!goes_around(packet, level, where)) return read(packet, level, where) ? kTaken : kNever;
+  pass_read_by(packet, where);
   return kTaken;
+}
+
+Cycle Cache::serve_change(Packet& packet, Level level) {
+  Lookup where = look_up(packet, level);
+  if (packet.operation == Operation::Write) return write(packet, level, where) ? kTaken : kNever;
+  if (level == Level::L2 && !where.is_copy) return update(packet, where) ? kTaken : kNever;
+  pass_by(packet, level, where);
+  return kTaken;
+}
+
+// Where pieces are scattered, the host can wait for all their sets at once.
+[[gnu::flatten]] void Cache::expect_pieces(std::span<Piece> pieces) {
+  for (Piece& piece : pieces) tags_.expect(piece.set = tags_.set_for(tag_of(piece.block, piece.sectors)));
 }
 
 [[gnu::flatten]] MemoryPort::Hits Cache::read_present(std::span<const Piece> pieces, Hints hints, const u8** lines) {
-  Hits hits{.ready = now() + latency_};
-  if ((hints.around & level_bit(level_)) || !going_down_.empty()) return hits;
   const Cycle cycle = now();
+  Hits hits{.ready = cycle + latency_};
+  if ((hints.around & level_bit(level_)) || !going_down_.empty()) return hits;
   Throughput port = port_;
   for (const Piece& piece : pieces) {
-    const auto tag = static_cast<u32>(first_address(piece.block, piece.sectors) >> line_shift_);
-    const Slot slot = tags_.find(tags_.set_for(tag), tag);
+    const Slot slot = tags_.find(piece.set, tag_of(piece.block, piece.sectors));
     if (port.free_at() > cycle || !slot.exists()) break;
     const Line line = line_at(slot);
     if ((piece.sectors & ~line.present) || line.prefetched) break;
     const u32 sectors = count_sectors(piece.sectors);
     tags_.touch(slot, hints.inner);
-    port.reserve(cycle, std::max(read_cost_ * sectors, request_cost_));
+    port.reserve(cycle, read_costs_[sectors]);
     hits.sectors += sectors;
     const u8*& bytes = lines[hits.count++] = nullptr;
     if (line.borrows) continue;
@@ -112,43 +128,48 @@ Cycle Cache::serve_read(Packet& packet, Level level) {
   return hits;
 }
 
-Cycle Cache::take_plain_read(Label read, bool is_merged) {
-  const Cycle cycle = now();
-  if (!lets_all_in_) return kNever;
-  const Lookup where = look_up(read.first_address(), Level::L2, read.is_far());
-  if (!where.line || (read.sectors() & ~where.line->present)) return kNever;
+bool Cache::find_plain_read(Label read) {
+  const Lookup where = look_up(tag_of(read.block(), read.sectors()), Level::L2, read.is_far());
+  if (!where.line || (read.sectors() & ~where.line->present)) return false;
   tags_.touch(where.slot, Priority::Normal);
-  const u32 sectors = count_sectors(read.sectors()), served = sectors & all_if(!is_merged);
-  counters()[Counter::MergedSectors] += sectors - served;
-  count(CacheCounter::ReadSectors, served);
-  count(CacheCounter::ReadHits, served);
-  if (served) port_.reserve(cycle, std::max(read_cost_ * served, request_cost_));
+  return true;
+}
+
+Cycle Cache::serve_plain_read(Label read, bool is_merged) {
+  const Cycle cycle = now();
+  const u32 sectors = count_sectors(read.sectors());
+  if (is_merged) {
+    counters()[Counter::MergedSectors] += sectors;
+  } else {
+    count(CacheCounter::ReadSectors, sectors);
+    count(CacheCounter::ReadHits, sectors);
+    port_.reserve(cycle, read_costs_[sectors]);
+  }
   return cycle + latency_;
 }
 
-u32 Cache::set_of(u64 address, Level level, bool is_copy) const {
-  if (level < Level::L2) return tags_.set_for(address >> line_shift_);
-  if (level == Level::L3) return tags_.set_for(map_->within_channel(address) >> line_shift_);
+u32 Cache::set_of(u32 tag, Level level, bool is_copy) const {
+  if (level < Level::L2) return tags_.set_for(tag);
+  if (level == Level::L3) return tags_.set_for(map_->within_channel(u64{tag} << line_shift_) >> line_shift_);
   // A copy has the same number as one of the slice's own lines, so it goes half the sets further.
-  return tags_.set_for((map_->within_slice(address) >> line_shift_) + (tags_.sets() / 2 & all_if(is_copy)));
+  return tags_.set_for(map_->within_slice(tag) + (tags_.sets() / 2 & all_if(is_copy)));
 }
 
-Cache::Lookup Cache::look_up(u64 address, Level level, bool is_copy) const {
-  const auto tag = static_cast<u32>(address >> line_shift_);
-  const Slot slot = tags_.find(set_of(address, level, is_copy), tag);
+Cache::Lookup Cache::look_up(u32 tag, Level level, bool is_copy) const {
+  const Slot slot = tags_.find(set_of(tag, level, is_copy), tag);
   return {slot, tag, is_copy, slot.exists() ? &line_at(slot) : nullptr};
 }
 
 Cache::Lookup Cache::look_up(const Packet& packet, Level level) const {
-  return look_up(packet.first_address(), level,
+  return look_up(tag_of(packet.block, packet.sectors), level,
                  level == Level::L2 && packet.progress.is_far && !packet.progress.from_peer);
 }
 
 [[gnu::flatten]] void Cache::expect_request(const Message& message) {
   if (holds_bytes()) return;
-  const u64 address = message.label.first_address();
-  tags_.expect(set_of(address, Level::L2, message.label.is_far()));
+  tags_.expect(set_of(tag_of(message.label.block(), message.label.sectors()), Level::L2, message.label.is_far()));
   if (!message.label.has_data()) return;
+  const u64 address = message.label.first_address();
   const u32 first = address % kMaxLineBytes, last = kSectorBytes * std::bit_width(u32{message.label.sectors()} / 2);
   const u8* block = memory_.host(address) - first;
   const u8* contents = reinterpret_cast<const u8*>(message.packet() + 1);  // if it is a Carrier
@@ -166,10 +187,12 @@ bool Cache::goes_around(const Packet& packet, Level level, const Lookup& where) 
   return (packet.hints.around & level_bit(level)) || bytes_ == 0;
 }
 
-[[gnu::noinline, gnu::flatten]] void Cache::pass_by(Packet& packet, Lookup where) {
+[[gnu::noinline]] void Cache::pass_read_by(Packet& packet, Lookup where) { pass_by(packet, level_, where); }
+
+void Cache::pass_by(Packet& packet, Level level, Lookup where) {
   if (where.line && (packet.operation == Operation::Atomic || packet.hints.drops_line)) drop(where.slot);
-  accept(packet, level_, packet.operation, 0, true);
-  if (is_first(level_)) add_to_route(packet);
+  accept(packet, level, packet.operation, 0, true);
+  if (is_first(level)) add_to_route(packet);
   send_down(packet, where.is_copy);
 }
 
@@ -185,7 +208,7 @@ bool Cache::read(Packet& packet, Level level, Lookup& where) {
   if (where.line) {
     tags_.touch(where.slot, priority_of(packet.hints, level));
   } else if (!allocate(packet.client, packet.hints, where)) {
-    if (from_peer) pass_by(packet, where);  // copies that wait for it may pin every way
+    if (from_peer) pass_read_by(packet, where);  // copies that wait for it may pin every way
     return from_peer;
   }
   Line& line = *where.line;
@@ -209,24 +232,24 @@ bool Cache::read(Packet& packet, Level level, Lookup& where) {
   return true;
 }
 
-bool Cache::write(Packet& packet, Lookup& where) {
-  const bool around = goes_around(packet, level_, where);
-  const bool is_local = level_ == Level::L1 && packet.client == Client::Local && gpu_.l1.local_write_back;
+bool Cache::write(Packet& packet, Level level, Lookup& where) {
+  const bool around = goes_around(packet, level, where);
+  const bool is_local = level == Level::L1 && packet.client == Client::Local && gpu_.l1.local_write_back;
   const bool keeps = !around && (is_local || (writes_back_ && !where.is_copy));
   const bool allocates = !around && !where.is_copy && (is_local || (config_.write_allocate && !write_evicts_));
   const SectorMask hits = where.line ? packet.sectors : 0;
   // The reads that wait for a line came first, so they keep it and must not see this.
-  if (where.line && holds_bytes() && (where.line->pending || (write_evicts_ && !is_local))) {
+  if (where.line && level < Level::L2 && (where.line->pending || (write_evicts_ && !is_local))) {
     drop(where.slot);
     where.line = nullptr;
   }
   if (where.line) {
-    tags_.touch(where.slot, priority_of(packet.hints, level_));
+    tags_.touch(where.slot, priority_of(packet.hints, level));
   } else if (allocates && !allocate(packet.client, packet.hints, where) && keeps && !packet.progress.from_peer) {
     return false;
   }
-  accept(packet, level_, Operation::Write, hits, where.is_copy && !where.line);
-  if (where.line) merge_write(packet, where);
+  accept(packet, level, Operation::Write, hits, where.is_copy && !where.line);
+  if (where.line) merge_write(packet, level, where);
   if (!where.line || !keeps) {
     send_down(packet, where.is_copy);
     return true;
@@ -239,10 +262,10 @@ bool Cache::write(Packet& packet, Lookup& where) {
   return true;
 }
 
-void Cache::merge_write(const Packet& packet, const Lookup& where) {
+void Cache::merge_write(const Packet& packet, Level level, const Lookup& where) {
   Line& line = *where.line;
-  if (line.borrows) take_own_bytes(where.slot, packet.block);
-  if (holds_bytes()) packet.write_to(data_at(where.slot));
+  if (level < Level::L2 && line.borrows) take_own_bytes(where.slot, packet.block);
+  if (level < Level::L2) packet.write_to(data_at(where.slot));
   if (packet.covers_its_sectors()) {
     line.present |= packet.sectors;
   } else if (packet.sectors & ~line.present) {
@@ -255,7 +278,7 @@ void Cache::merge_write(const Packet& packet, const Lookup& where) {
       line.partly_written = true;
     }
   }
-  if (!packet.progress.from_peer) recall_copy(line, where.tag);
+  if (level == Level::L2 && !packet.progress.from_peer) recall_copy(line, where.tag);
 }
 
 [[gnu::noinline]] BlockData* Cache::new_block() {
@@ -347,7 +370,7 @@ void Cache::accept(Packet& packet, Level level, Operation operation, SectorMask 
 
   Throughput::Cost cost = 0;
   if (operation == Operation::Read) {
-    cost = read_cost_ * sectors;
+    cost = read_costs_[sectors];
   } else {
     cost = operation == Operation::Write ? write_cost_ * sectors : request_cost_ * packet.progress.passes;
   }

@@ -37,6 +37,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
 
   Cycle offer(Packet& packet) override;
   Cycle free_at() const override { return level_ == Level::ClusterConstant ? 0 : port_.free_at(); }
+  void expect_pieces(std::span<Piece> pieces) override;
   Hits read_present(std::span<const Piece> pieces, Hints hints, const u8** lines) override;
   void invalidate() override;
   void expect_request(const Message& message) override;
@@ -44,9 +45,11 @@ class Cache final : public Module, public MemoryPort, private Requester, private
 
   // For a slice's inlet. What `offer` would say to any packet now; kTaken if that depends on the packet.
   Cycle refusal_for(bool from_peer) const;
-  // A short cut for a plain read (see Label) that hits, when there is no refusal. Returns when the answer is ready, or
-  // kNever if nothing has happened and its packet must be offered.
-  Cycle take_plain_read(Label read, bool is_merged);
+  // A short cut for plain reads (see Label), when there is no refusal. If the first finds nothing, nothing has happened;
+  // otherwise the second must follow, and returns when the answer is ready.
+  bool serves_plain_reads() const { return level_ == Level::L2 && lets_all_in_; }
+  bool find_plain_read(Label read);
+  Cycle serve_plain_read(Label read, bool is_merged);
 
   // The rest is for the host, between rounds or launches, and takes no time.
   bool empty() const { return tags_.empty(); }
@@ -100,9 +103,12 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   static bool is_first(Level level) { return level < Level::ClusterConstant; }
   static Priority priority_of(Hints hints, Level level) { return level < Level::L2 ? hints.inner : hints.outer; }
   // A `level` is always this cache's own: as an argument it can be a constant.
-  u32 set_of(u64 address, Level level, bool is_copy) const;
-  Lookup look_up(u64 address, Level level, bool is_copy = false) const;
+  u32 set_of(u32 tag, Level level, bool is_copy) const;
+  Lookup look_up(u32 tag, Level level, bool is_copy = false) const;
   Lookup look_up(const Packet& packet, Level level) const;
+  static bool is_sent_around(const Packet& read, Level level) {
+    return level < Level::L2 && (read.hints.around & level_bit(level)) && !read.hints.drops_line;
+  }
   bool goes_around(const Packet& packet, Level level, const Lookup& where) const;
   Line& line_at(Slot slot) const { return tags_.entry_at(slot); }
   u8* data_at(Slot slot) {
@@ -110,24 +116,32 @@ class Cache final : public Module, public MemoryPort, private Requester, private
     return (block ? block : block = new_block())->data();
   }
   BlockData* new_block();
+  u32 tag_of(u32 block, SectorMask sectors) const {
+    return 1 << line_shift_ == kMaxLineBytes ? block : first_address(block, sectors) >> line_shift_;
+  }
   u32 block_of(u32 tag) const { return (u64{tag} << line_shift_) / kMaxLineBytes; }
 
+  Cycle send_around_l1(Packet& packet);
   Cycle serve_read_at_l1(Packet& packet);
   Cycle serve_read_at_l2(Packet& packet);
-  Cycle serve_read_elsewhere(Packet& packet);
+  Cycle serve_change_at_l1(Packet& packet);
+  Cycle serve_change_at_l2(Packet& packet);
+  Cycle serve_elsewhere(Packet& packet);
+  Cycle send_around(Packet& read, Level level);
   Cycle serve_read(Packet& packet, Level level);
-  Cycle serve_change(Packet& packet);
+  Cycle serve_change(Packet& packet, Level level);
   // These return false if a miss register or a way is lacking.
   bool read(Packet& packet, Level level, Lookup& where);
-  bool write(Packet& packet, Lookup& where);
+  bool write(Packet& packet, Level level, Lookup& where);
   bool update(Packet& packet, Lookup& where);
   bool allocate(Client client, Hints hints, Lookup& where);
 
   Slot take_way(u32 set, u32 tag, Hints hints);
-  void pass_by(Packet& packet, Lookup where);
+  void pass_by(Packet& packet, Level level, Lookup where);
+  void pass_read_by(Packet& packet, Lookup where);
   void accept(Packet& packet, Level level, Operation operation, SectorMask hits, bool bypassed = false);
   void tell_of_lookup(Packet& packet, SectorMask hits, bool bypassed) const;
-  void merge_write(const Packet& packet, const Lookup& where);
+  void merge_write(const Packet& packet, Level level, const Lookup& where);
   void take_own_bytes(Slot slot, u32 block);
   static void wait_for(Packet& packet, Line& line, SectorMask sectors) {
     packet.progress.missing = sectors;
@@ -150,7 +164,8 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   bool writes_back_, write_evicts_, has_local_lines_ = false, has_borrowed_ = false;
   bool lets_all_in_;  // but for what a request's own hints send around
   u32 line_shift_, fetch_bytes_, latency_, free_miss_registers_, prefetch_lines_;
-  Throughput::Cost request_cost_, read_cost_, write_cost_, partial_write_cost_;
+  Throughput::Cost request_cost_, write_cost_, partial_write_cost_;
+  std::array<Throughput::Cost, kSectorsPerBlock + 1> read_costs_;
   Throughput port_;
   Chain<Packet> going_down_, going_across_;
   u64* counts_;

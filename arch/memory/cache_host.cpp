@@ -37,14 +37,14 @@ void Cache::forget(u64 address, u64 bytes) {
   }
   for (u64 tag = first; tag <= last; ++tag) {
     const u64 at = tag << line_shift_;
-    if (const Lookup where = look_up(at, level_, twin && map_->home_of(at) != instance_); where.line)
+    if (const Lookup where = look_up(tag, level_, twin && map_->home_of(at) != instance_); where.line)
       tags_.remove(where.slot);
   }
 }
 
 void Cache::preload(u64 address, u64 bytes) {
   for (u64 at = address; at < address + std::min(bytes, bytes_); at += config_.line_bytes) {
-    Lookup where = look_up(at, level_);
+    Lookup where = look_up(at >> line_shift_, level_);
     if (where.line || !allocate(Client::Global, {}, where)) continue;
     take_own_bytes(where.slot, block_of(where.tag));
     where.line->present = round_sectors(1 << at / kSectorBytes % kSectorsPerBlock, config_.line_bytes);
@@ -53,7 +53,7 @@ void Cache::preload(u64 address, u64 bytes) {
 
 std::optional<u8> Cache::peek(u64 address) {
   const u32 offset = address % kMaxLineBytes;
-  if (const Lookup where = look_up(address, level_); where.line && (where.line->dirty >> offset / kSectorBytes & 1)) {
+  if (const Lookup where = look_up(address >> line_shift_, level_); where.line && (where.line->dirty >> offset / kSectorBytes & 1)) {
     const ByteMask written = where.line->partly_written ? written_[where.slot] : 0;
     if ((bytes_in(where.line->present) | written) >> offset & 1) return data_at(where.slot)[offset];
   }

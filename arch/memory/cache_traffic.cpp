@@ -38,7 +38,7 @@ namespace warpline::arch {
     if (cause.client == Client::Local || !memory_.is_backed(address, config_.line_bytes)) return;
     const isa::Allocation* buffer = memory_.find(address);
     if (buffer ? buffer->coherent || buffer->data_share : cause.client <= Client::Texture) return;
-    Lookup where = look_up(address, level_);
+    Lookup where = look_up(tag + ahead, level_);
     if (where.line || !allocate(cause.client, hints, where)) continue;
     where.line->prefetched = true;
     fetch(cause, hints, where, round_sectors(1 << address / kSectorBytes % kSectorsPerBlock, config_.line_bytes));
@@ -122,7 +122,7 @@ void Cache::recall_copy(Line& line, u32 tag) {
   if (!line.copied_by_peer) return;
   line.copied_by_peer = false;
   ++counters()[Counter::PeerInvalidations];
-  if (const Lookup copy = twin->look_up(u64{tag} << line_shift_, level_, true); copy.line) twin->drop(copy.slot);
+  if (const Lookup copy = twin->look_up(tag, level_, true); copy.line) twin->drop(copy.slot);
 }
 
 void Cache::send_down(Packet& packet, bool to_home) {

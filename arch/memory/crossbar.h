@@ -26,17 +26,18 @@ class ResponsePort final : public Module, private Relay {
 };
 
 // Where answers for one cluster leave an island of the memory side.
-class Outlet final : public Exit {
+class Outlet final : public Waypoint {
  public:
   Outlet(Island& island, const GpuConfig& config, ResponsePort& port)
-      : Exit(island),
+      : Waypoint(island),
         latency_(config.crossbar.latency),
         quickest_answer_(ResponsePort::quickest_answer(config)),
         island_(island),
         port_(island.address_of(port)) {}
 
   void pass_back(Packet& packet, Cycle at) override { send(Message::carrying(packet, at)); }
-  void send(const Message& answer) override {
+  // `answer.at` is when it is ready.
+  void send(const Message& answer) {
     island_.send(port_,
                  {std::max(answer.at, island_.now() + quickest_answer_) + latency_, answer.number, answer.label});
   }

@@ -9,7 +9,7 @@ namespace warpline::arch {
 class DataShare : public Module {
  public:
   DataShare(const sc_core::sc_module_name& name, Island& island, const DataShareConfig& config,
-            isa::GlobalMemory& storage, std::vector<Exit*> outlets)
+            isa::GlobalMemory& storage, std::vector<Waypoint*> outlets)
       : Module(name, island),
         outlets_(std::move(outlets)),
         storage_(storage),
@@ -25,7 +25,7 @@ class DataShare : public Module {
     respond(packet, banks_.reserve(now(), lane_cost_ * std::popcount(packet.lanes)) + latency_);
   }
 
-  std::vector<Exit*> outlets_;  // by cluster
+  std::vector<Waypoint*> outlets_;  // by cluster
   isa::GlobalMemory& storage_;
   Cycle latency_;
   Throughput::Cost lane_cost_;

@@ -11,31 +11,40 @@ namespace warpline::arch {
 class Inlet final : public Module {
  public:
   // `outlets` has one for each cluster that sends here. If they take no turns, the oldest packet goes first.
-  Inlet(const sc_core::sc_module_name& name, Island& island, const std::vector<Exit*>& outlets, bool take_turns)
+  Inlet(const sc_core::sc_module_name& name, Island& island, const std::vector<Waypoint*>& outlets, bool take_turns)
       : Module(name, island),
         outlets_(outlets.begin(), outlets.end(), &quarters()),
-        queues_(take_turns ? outlets_.size() : 1, &quarters()) {}
+        queues_(take_turns ? outlets_.size() : 1, &quarters()),
+        takes_turns_(take_turns) {}
 
   MemoryOutput target{"target"};
   std::optional<ReadMerger> merger;
-  bool trusts_labels = false;  // until a loan is recalled
+
+  // Binds `target` to a slice of the L2, which is then called directly. The outlets must be the crossbar's.
+  void serve(Cache& slice);
+  // They can be trusted until a loan is recalled.
+  void trust_labels(bool trusts);
 
  private:
-  void end_of_elaboration() override;
   void receive(const Message& message) override;
   void tick() override;
   void expect(const Message& message) override;
 
   void expect_turn(const Message& message);
+  void receive_first(const Message& message);
+  void enqueue(const Message& message);
   Cycle pass_on(const Message& message);
-  Cycle offer(const Message& message, bool is_merged);
-  bool is_plain_read(Label label) const { return trusts_labels && slice_ && label.is_plain_read(); }
+  Cycle offer(const Message& message);
+  bool is_plain_read(Label label) const { return takes_plain_reads_ && label.is_plain_read(); }
+  // A slice's tags are warmed with its island, and a hit needs nothing else.
+  bool needs_warming(const Message& message) const { return recent_misses_ || !is_plain_read(message.label); }
 
-  std::pmr::vector<Exit*> outlets_;
+  std::pmr::vector<Waypoint*> outlets_;
   std::pmr::vector<Ring<Message>> queues_;
-  Cache* slice_ = nullptr;  // the target, if it is one of the L2
+  Cache* slice_ = nullptr;
   u64 waiting_ = 0;
   u32 last_served_ = 63;
+  bool takes_turns_, takes_plain_reads_ = false;
   u8 recent_misses_ = 1;  // which of the last requests needed their packets
 };
 

@@ -81,30 +81,17 @@ class FarEnds {
   u16 of_cluster_caches_ = 0;
 };
 
-// Where answers leave an island.
-class Exit : public Waypoint {
- public:
-  using Waypoint::Waypoint;
-
-  // `answer.at` is when it is ready.
-  virtual void send(const Message& answer) = 0;
-
- protected:
-  ~Exit() = default;
-};
-
 // Where answers leave a cluster's caches.
-class ClusterOutlet final : public Exit {
+class ClusterOutlet final : public Waypoint {
  public:
-  explicit ClusterOutlet(Island& island) : Exit(island), links(island) {}
+  explicit ClusterOutlet(Island& island) : Waypoint(island), links(island) {}
 
   FarEnds links;
 
   void pass_back(Packet& packet, Cycle at) override {
     packet.progress.from_cluster_caches = false;
-    send(Message::carrying(packet, at));
+    links.send(Message::carrying(packet, at));
   }
-  void send(const Message& answer) override { links.send(answer); }
 };
 
 }  // namespace warpline::arch

@@ -29,16 +29,18 @@ class ReadMerger {
     }
   }
 
-  Group& group_for(const Message& read) {
-    const u64 key = read.label.first_address() << 8 ^ sources_[read.label.core()];
+  Group& group_for(Label read) {
+    const u64 key = read.first_address() << 8 ^ sources_[read.core()];
     return groups_[key * 0x9E3779B97F4A7C15 >> (64 - kTableBits)];
   }
   bool can_join(const Group& group, const Message& read) const {
     return group.block == read.label.block() && group.source == sources_[read.label.core()] &&
            !(read.label.sectors() & ~group.sectors) && read.at <= group.open_until && group.size < limit_;
   }
-  Group led_by(const Message& read, Cycle now) const {
-    return {now + open_cycles_, read.label.block(), sources_[read.label.core()], 1, read.label.sectors()};
+  // A read that the slice has taken joins the group, or begins another in its place.
+  void add(Group& group, Label read, bool joins, Cycle now) const {
+    if (joins) return void(++group.size);
+    group = {now + open_cycles_, read.block(), sources_[read.core()], 1, read.sectors()};
   }
 
  private:

@@ -135,9 +135,8 @@ TEST_CASE_METHOD(Bench, "an inlet merges reads of one sector, up to the limit an
   const AddressMap map(config);
   PlainMemory memory("memory", island, bytes);
   Cache slice("slice", island, {config, bytes, Level::L2, 0, &map});
-  struct StraightBack final : Exit {
-    explicit StraightBack(Island& island) : Exit(island) {}
-    void send(const Message& answer) override { pass_back(*answer.packet(), answer.at); }
+  struct StraightBack final : Waypoint {
+    explicit StraightBack(Island& island) : Waypoint(island) {}
     void pass_back(Packet& packet, Cycle at) override { packet.requester->complete(packet, at); }
   } outlet(island);
   Inlet inlet("inlet", island, {&outlet}, false);
