@@ -8,6 +8,10 @@
 
 namespace warpline::arch {
 
+inline void prefetch(const void* start, size_t bytes = 1) {
+  for (size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(static_cast<const char*>(start) + offset);
+}
+
 class Arena : public std::pmr::memory_resource {
  public:
   Arena() = default;

@@ -11,7 +11,7 @@ Island::Island(Stage of_stage, u32 index, const Routes& routes, const Audience& 
 
 Address Island::address_of(Part& part) {
   Island& there = part.island();
-  Chute& chute = there.mailbox_.chute_from(join_words(index_, stage), arena);
+  Chute& chute = there.mailbox_.chute_from(join_words(index_, stage), quarters);
   chute.to_stage = there.stage;
   chute.to_island = there.index_;
   const size_t receiver = std::ranges::find(there.receivers_, &part) - there.receivers_.begin();
@@ -31,18 +31,19 @@ Address Island::address_of(Part& part) {
 
 void Island::run(Desk& desk, const Island* following) {
   desk_ = &desk;
+  if (relay_) quarters.warm_now();
   const std::span<const Message* const> messages = mailbox_.sorted(horizon_, desk);
   if (relay_) {
     relay_->relay(messages);
   } else {
-    run_parts(messages.data(), following ? Quarters::Warmer(following->quarters) : Quarters::Warmer());
+    run_parts(messages.data(), following ? Quarters::Warmer(std::as_bytes(std::span(following, 1)), following->quarters) : Quarters::Warmer());
   }
   mailbox_.discard_before(horizon_, desk);
 }
 
 // Most of what a message leads to was last touched long ago. Asking for it early overlaps the host's cache misses.
 void Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
-  constexpr size_t kPacketsAhead = Mailbox::kPadding - 1, kPartsAhead = 8;
+  constexpr size_t kPacketsAhead = Mailbox::kPadding - 1, kPartsAhead = 12;
   // The memory side may leave a packet in a queue for long.
   const bool needs_packets = stage != kMemory;
   const auto expect = [&](const Message& soon) {

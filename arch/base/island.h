@@ -115,7 +115,7 @@ class alignas(64) Island {
   const Stage stage;
   const Audience& audience;
   Arena& arena;
-  Quarters quarters{arena, std::as_bytes(std::span(this, 1))};
+  Quarters quarters{arena};
 
  private:
   friend class Engine;
@@ -135,8 +135,8 @@ class alignas(64) Island {
   std::array<u32, kStageCount> awaited_{};
   Relay* relay_ = nullptr;
   Desk* desk_;
-  Mailbox mailbox_;
-  std::vector<Chute*> news_;
+  Mailbox mailbox_{quarters};
+  std::pmr::vector<Chute*> news_{&quarters};
   StageCycles round_trips_{};
   u32 index_;  // within its stage
   std::exception_ptr failure_;

@@ -70,10 +70,10 @@ void Chute::for_each(Visit visit) const {
   }
 }
 
-Chute& Mailbox::chute_from(u64 sender, Arena& arena) {
+Chute& Mailbox::chute_from(u64 sender, std::pmr::memory_resource& memory) {
   const auto place = std::ranges::lower_bound(chutes_, sender, {}, &Chute::sender);
   if (place != chutes_.end() && (*place)->sender == sender) return **place;
-  return **chutes_.insert(place, new (arena.zeroed<Chute>(1)) Chute{.sender = sender});
+  return **chutes_.insert(place, new (memory.allocate(sizeof(Chute), alignof(Chute))) Chute{.sender = sender});
 }
 
 std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const {

@@ -40,16 +40,19 @@ struct alignas(64) Chute {
 
 class Mailbox {
  public:
-  static constexpr size_t kPadding = 16;
+  static constexpr size_t kPadding = 20;
 
-  Chute& chute_from(u64 sender, Arena& arena);
+  explicit Mailbox(std::pmr::memory_resource& memory) : chutes_(&memory) {}
+
+  // A new one lies in the sender's memory.
+  Chute& chute_from(u64 sender, std::pmr::memory_resource& memory);
   // Those before `horizon`. kPadding more follow them, whose time is kNever.
   std::span<const Message* const> sorted(Cycle horizon, Desk& desk) const;
   void discard_before(Cycle horizon, Desk& desk);
   Cycle earliest() const;
 
  private:
-  std::vector<Chute*> chutes_;  // by sender
+  std::pmr::vector<Chute*> chutes_;  // by sender
 };
 
 }  // namespace warpline::arch

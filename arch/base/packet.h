@@ -4,6 +4,7 @@
 #include <span>
 #include <systemc>
 
+#include "arch/base/arena.h"
 #include "arch/base/masks.h"
 #include "arch/base/throughput.h"
 #include "arch/policies/replacement.h"
@@ -12,10 +13,6 @@ namespace warpline::arch {
 
 struct Message;
 struct Packet;
-
-inline void prefetch(const void* start, size_t bytes = 1) {
-  for (size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(static_cast<const char*>(start) + offset);
-}
 
 class Requester {
  public:

@@ -21,6 +21,7 @@ class Pool {
     if (free_.empty()) return add();
     Object* object = free_.back();
     free_.pop_back();
+    if (!free_.empty()) __builtin_prefetch(free_.back());
     return *object;
   }
   void give_back(Object& object) { free_.push_back(&object); }

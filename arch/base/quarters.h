@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <utility>
 
@@ -18,14 +19,18 @@ class Quarters final : public std::pmr::memory_resource {
   class Warmer {
    public:
     Warmer() = default;
-    explicit Warmer(const Quarters& quarters) : rooms_(quarters.rooms_) {}
+    // `owner` holds the quarters, so it comes first.
+    Warmer(Room owner, const Quarters& quarters) : unopened_(&quarters) { enter(owner); }
 
     void step() {
       constexpr int kLines = 10, kToSecondLevel = 2;
       if (next_ >= end_) {
-        if (rooms_.empty()) return;
-        next_ = reinterpret_cast<std::uintptr_t>(rooms_.front().data());
-        end_ = next_ + rooms_.front().size();
+        if (rooms_.empty()) {
+          if (unopened_) rooms_ = {unopened_->rooms_.data(), unopened_->rooms_.size()};
+          unopened_ = nullptr;
+          return;
+        }
+        enter(rooms_.front());
         rooms_ = rooms_.subspan(1);
       }
       for (int line = 0; line < kLines; ++line, next_ += 64) {
@@ -34,12 +39,26 @@ class Quarters final : public std::pmr::memory_resource {
     }
 
    private:
+    void enter(Room room) {
+      next_ = reinterpret_cast<std::uintptr_t>(room.data());
+      end_ = next_ + room.size();
+    }
+
     std::uintptr_t next_ = 0, end_ = 0;
+    const Quarters* unopened_ = nullptr;
     std::span<const Room> rooms_;
   };
 
-  // `annex` is warmed too.
-  Quarters(Arena& arena, Room annex) : arena_(arena), rooms_{annex} {}
+  explicit Quarters(Arena& arena) : arena_(arena) {}
+
+  // Something that lies elsewhere is warmed too.
+  void annex(const void* start, size_t bytes) {
+    rooms_.emplace(rooms_.end() - (next_ != nullptr), static_cast<const std::byte*>(start), bytes);
+  }
+  // For an island that is about to run, and that none before it has warmed.
+  void warm_now() const {
+    for (const Room room : rooms_) prefetch(room.data(), room.size());
+  }
 
  private:
   // The bytes are zero.
@@ -47,7 +66,7 @@ class Quarters final : public std::pmr::memory_resource {
     constexpr size_t kRoomBytes = 8192;
     if (bytes >= kRoomBytes / 4) {
       std::byte* own = arena_.zeroed<std::byte>(bytes);
-      rooms_.insert(rooms_.end() - (next_ != nullptr), Room(own, bytes));
+      annex(own, bytes);
       return own;
     }
     if (!std::align(alignment, bytes, next_, left_)) {
@@ -62,7 +81,7 @@ class Quarters final : public std::pmr::memory_resource {
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
   Arena& arena_;
-  std::vector<Room> rooms_;
+  boost::container::small_vector<Room, 32> rooms_;
   void* next_ = nullptr;
   size_t left_ = 0;
 };

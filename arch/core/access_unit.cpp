@@ -39,6 +39,9 @@ void AccessUnit::push(WaveAccess& access) {
 }
 
 [[gnu::noinline, gnu::flatten]] void AccessUnit::begin(WaveAccess& access) {
+  if (access.next != &access) {
+    for (const isa::Access* part : access.next->warps) prefetch(part, part ? sizeof(isa::Access) : 0);
+  }
   const std::span<Piece> pieces = coalescer_.split(access, *job_);
   if (!access.step->global.around || access.operation() != Operation::Read) cache->expect_pieces(pieces);
   next_ = pieces.data();

@@ -132,6 +132,8 @@ void Job::list_places() {
     while (places_.size() < first + Step::kFewPlaces)
       places_.push_back(places_.size() > first ? places_.back() : first_predicate);
     step.place_count = places_.size() - first;
+    std::copy_n(&places_[first], Step::kFewPlaces, step.first_places.begin());
+    if (step.write_count) step.last_written = places_[first + step.write_count - 1];
   }
   const u32* next = places_.data();
   for (Step& step : steps) step.places = std::exchange(next, next + step.place_count);

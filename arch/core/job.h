@@ -23,6 +23,8 @@ struct Step {
   // Scoreboard entries: those that the instruction writes, then those that it only reads. The last is repeated until
   // there are kFewPlaces.
   const u32* places = nullptr;
+  std::array<u32, kFewPlaces> first_places{};
+  u32 last_written = 0;
   u16 write_count = 0, place_count = 0;
   isa::Unit unit = isa::Unit::Integer;  // what must be free for it to issue
   isa::Kind kind = isa::Kind::Compute;

@@ -1,12 +1,15 @@
 // When waves are ready, and which of them issues. scheduler_issue.cpp has what issuing does.
 #include "arch/core/scheduler.h"
 
+#include <numeric>
 #include <utility>
 
 #include "arch/core/core.h"
 
 namespace warpline::arch {
 namespace {
+
+constexpr size_t kPolicyBytes = 192;  // about what the built-in ones use
 
 [[noreturn, gnu::noinline]] void refuse_pick(const CoreConfig& core) {
   throw InputError("the warp scheduler " + quote(core.scheduler) + " picked a wave that was not ready");
@@ -23,7 +26,10 @@ Scheduler::Scheduler(const sc_core::sc_module_name& name, Island& island, const 
       issue_width_(config.core.issue_width),
       policy_(Registry<WarpScheduler>::make(config.core.scheduler, config.core)),
       shared_queue_(config.load_store.queue, &quarters()),
+      waves_(divide_up(config.core.max_warps, config.core.schedulers), &quarters()),
       registers_("register_file", island, config.registers) {
+  quarters().annex(policy_.get(), kPolicyBytes);
+  std::iota(shared_pipe_.begin(), shared_pipe_.end(), 0);
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
     const auto other =
         static_cast<size_t>(std::ranges::find(kPipeNames, config.pipes[pipe].shares) - kPipeNames.begin());
@@ -65,10 +71,10 @@ void Scheduler::start(Wave& wave, Cycle at) {
     retry = cycle + 1;
     const u32 slot = policy_->pick(candidates, running_);
     if (slot == WarpScheduler::kNone) break;
-    if (slot >= waves_.size() || !(candidates & wave_bit(slot))) refuse_pick(config_.core);
+    if (slot >= 64 || !(candidates & wave_bit(slot))) refuse_pick(config_.core);
     const auto unit = static_cast<size_t>(waves_[slot]->step->unit);
     issue(*waves_[slot], cycle, left > 1 ? cycle : cycle + 1);
-    if (!(ready_ & ~wanting_[unit])) retry = std::max(retry, unit_free_at_[unit]);
+    if (!(ready_ & ~wanting_[unit])) retry = std::max(retry, free_at(unit));
   }
   if (!ready_) retry = kNever;
   if (filled_slots_)
@@ -84,12 +90,12 @@ WaveMask Scheduler::eligible(Cycle cycle, Cycle& retry) {
   }
   WaveMask waves = ready_;
   for (const u32 unit : Bits(busy_units_ & wanted_units_)) {
-    const Cycle free_at = unit_free_at_[unit];
-    if (free_at <= cycle) {
+    const Cycle until = free_at(unit);
+    if (until <= cycle) {
       busy_units_ ^= 1U << unit;
     } else if (wanting_[unit] & ready_) {
       waves &= ~wanting_[unit];
-      retry = std::min(retry, free_at);
+      retry = std::min(retry, until);
     }
   }
   return waves;
@@ -116,7 +122,7 @@ void Scheduler::await_operands(Wave& wave, Cycle next_issue) {
     ready = std::max(ready, scoreboard[place]);
     prefetch(rows + place, sizeof(Row));
   };
-  for (u32 i = 0; i < Step::kFewPlaces; ++i) await(step.places[i]);
+  for (const u32 place : step.first_places) await(place);
   for (u32 i = Step::kFewPlaces; i < step.place_count; ++i) await(step.places[i]);
   if (step.kind == isa::Kind::CopyWait) ready = std::max(ready, wave.copies.when_at_most(step.in->immediate));
   if (ready.is_pending()) return suspend(wave, Wave::State::Loading, ready.reason());

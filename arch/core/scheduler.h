@@ -41,6 +41,7 @@ class Scheduler final : public Module {
   void time_in_pipe(Wave& wave, const Step& step, Cycle cycle);
   void pass_through_shared(Wave& wave, u32 warps);
   void occupy_pipe(size_t pipe, Throughput::Cost cost, Cycle cycle);
+  Cycle free_at(size_t unit) const { return std::max(unit_free_at_[unit], unit_free_at_[shared_pipe_[unit]]); }
   void keep_busy(size_t unit, Cycle until) {
     unit_free_at_[unit] = until;
     busy_units_ |= 1U << unit;
@@ -69,7 +70,7 @@ class Scheduler final : public Module {
   u32 wanted_units_ = 0;
   std::array<WaveMask, isa::kUnitCount> wanting_{};
   std::array<Throughput, kPipeCount> pipes_;
-  std::array<u8, kPipeCount> shared_pipe_{};
+  std::array<u8, isa::kUnitCount> shared_pipe_{};
   std::array<u16, kPipeCount> users_{};  // the units that occupy each pipe
   std::array<Cycle, isa::kUnitCount> unit_free_at_{};
   std::array<u32, isa::kUnitCount> queued_{};
@@ -81,7 +82,7 @@ class Scheduler final : public Module {
   Stall last_suspension_ = Stall::Memory;
   u64 filled_slots_ = 0;
   std::array<WaveMask, kWheelSlots> wheel_{};  // the waves that become ready in each of the next cycles
-  std::array<Wave*, 64> waves_{};
+  std::pmr::vector<Wave*> waves_;
   RegisterFile registers_;
 };
 

@@ -162,9 +162,8 @@ void Scheduler::pass_through_shared(Wave& wave, u32 warps) {
 
 void Scheduler::occupy_pipe(size_t pipe, Throughput::Cost cost, Cycle cycle) {
   pipes_[pipe].reserve(cycle, cost);
-  const Cycle free_at = pipes_[pipe].free_at();
-  if (free_at <= cycle + (issue_width_ == 1)) return;
-  for (const u32 user : Bits<u32>(users_[pipe])) keep_busy(user, std::max(unit_free_at_[user], free_at));
+  const Cycle until = unit_free_at_[pipe] = pipes_[pipe].free_at();
+  busy_units_ |= users_[pipe] & all_if(until > cycle + (issue_width_ == 1));
 }
 
 // Calls `visit(from, until, reason)` for the cycles since the last issue, and for this one. Returns the end of them.

@@ -82,7 +82,7 @@ struct Wave {
   }
   void set_results(const Step& of, Stamp stamp) const {
     if (of.write_count == 0) return;
-    scoreboard[of.places[0]] = scoreboard[of.places[of.write_count - 1]] = stamp;
+    scoreboard[of.first_places[0]] = scoreboard[of.last_written] = stamp;
     for (u32 i = 2; i < of.write_count; ++i) scoreboard[of.places[i - 1]] = stamp;
   }
 

@@ -173,6 +173,8 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   const AddressMap* map_;
   isa::GlobalMemory& memory_;
   TagArray<Line> tags_;
+  const Line* warming_line_ = nullptr;
+  const Packet* warming_read_ = nullptr;
   Pool<Fill> fills_{quarters()};
   DelayLine from_below_, from_twin_;
   WayTable<BlockData*> data_;  // from when a slot first needs it. A shorter line uses its part of the block

@@ -45,8 +45,15 @@ namespace warpline::arch {
   }
 }
 
+// A fill leads to its line, that to a read, and that to the next. Each call takes one more step for the last few fills.
 void Cache::expect_answer(const Packet& packet) {
-  prefetch(line_at(static_cast<const Fill&>(packet).slot()).waiting());
+  if (const Packet* read = std::exchange(warming_read_, warming_line_ ? warming_line_->waiting() : nullptr);
+      read && holds_bytes()) {
+    prefetch(read->next);
+    prefetch(read->requester);
+  }
+  prefetch(warming_read_);
+  prefetch(warming_line_ = &line_at(static_cast<const Fill&>(packet).slot()));
 }
 
 void Cache::complete(Packet& packet, Cycle at) {
@@ -137,8 +144,7 @@ void Cache::send_down(Packet& packet, bool to_home) {
 void Cache::tick() {
   for (DelayLine* way_in : {&from_below_, &from_twin_}) {
     while (way_in->due() <= now()) {
-      if (const Packet* later = way_in->behind_front(2)) prefetch(&line_at(static_cast<const Fill*>(later)->slot()));
-      if (const Packet* soon = way_in->behind_front(1)) expect_answer(*soon);
+      if (const Packet* later = way_in->behind_front(3)) expect_answer(*later);
       take_fill(static_cast<Fill&>(way_in->pop()));
     }
   }

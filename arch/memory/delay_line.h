@@ -17,7 +17,7 @@ class DelayLine {
   Packet& front() const { return *waiting_.front().second; }
   const Packet* behind_front(u32 places) const { return places < waiting_.size() ? waiting_[places].second : nullptr; }
   Packet& pop() {
-    constexpr u32 kAhead = 3;
+    constexpr u32 kAhead = 4;
     Packet& packet = front();
     waiting_.pop();
     due_ = waiting_.empty() ? kNever : waiting_.front().first;

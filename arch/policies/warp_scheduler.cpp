@@ -37,9 +37,9 @@ class Greedy : public WarpScheduler {
   }
 
  private:
-  std::array<s64, 64> rank_{};
-  s64 serial_ = 0;
   WaveMask greedy_ = 0;
+  s64 serial_ = 0;
+  std::array<s64, 64> rank_{};
 };
 
 // Round robin within a small active set, which a wave leaves when it begins a long wait.
