@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace warpline {
 
@@ -72,6 +73,12 @@ inline LaneMask first_of_each(const Row& values, LaneMask lanes) {
     table[place] = lane + 1;
   }
   return lanes;
+}
+
+// As memcpy, but in the widest vectors that the caller is built for.
+inline void copy_row(void* __restrict to, const void* __restrict from) {
+  for (size_t byte = 0; byte < sizeof(Row); byte += 4)
+    std::memcpy(static_cast<u8*>(to) + byte, static_cast<const u8*>(from) + byte, 4);
 }
 
 // Copies the chosen lanes of `from` into `to`. The two must be different rows.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "isa/base/vectorized.h"
+#include "isa/exec/whole_warp.h"
 
 namespace warpline::isa {
 namespace {
@@ -32,33 +33,13 @@ bool all_within(const Access& access, LaneMask lanes, u64 first, u64 last) {
   return bad == 0;
 }
 
-// Most accesses are by a whole warp to one buffer, or to shared memory, and can be checked in 32 bits. Returns false if
-// this is not known to be such a one.
 bool begin_within_bounds(const Instruction& in, const Warp& warp, Access& access) {
-  const Row &low = warp.row(in.src[0]), &high = warp.row(in.src[1]);
-  const bool is_shared = in.space == Space::Shared;
-  const u64 leader = (join_words(low[0], high[0]) + in.immediate) & (is_shared ? low_bits(32) : ~u64{0});
-  const Allocation* buffer = is_shared ? nullptr : warp.launch->memory->find(leader);
-  const u64 first = buffer ? buffer->address : 0, bytes = is_shared ? warp.launch->shared_bytes
-                                                          : buffer  ? buffer->bytes
-                                                                    : 0;
-  if (bytes < access.bytes || bytes > low_bits(31)) return false;
-
-  const u64 base = first - in.immediate;
-  const auto base_low = static_cast<u32>(base), base_high = static_cast<u32>(base >> 32);
-  const u32 last = bytes - access.bytes, first_offset = low[0] - base_low, has_high = all_if(!is_shared);
-  u32 bad = 0, scattered = access.bytes ^ 4, all_bits = 0;
-  Row offsets;
-  for (u32 lane = 0; lane < kWarpLanes; ++lane) {
-    const u32 offset = offsets[lane] = low[lane] - base_low;
-    bad |= (high[lane] - base_high + all_if(low[lane] < base_low)) & has_high;
-    all_bits |= offset | ((last - offset) & 1U << 31);
-    scattered |= offset - first_offset - 4 * lane;
-  }
-  if (bad | (all_bits & (1U << 31 | (access.bytes - 1)))) return false;
-  for (u32 lane = 0; lane < kWarpLanes; ++lane) access.address[lane] = first + offsets[lane];
-  access.allocation = buffer;
-  access.is_run = !scattered;
+  WarpOffsets lanes;
+  if (!lanes.find(in, warp)) return false;
+  const u64 start = lanes.start();
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) access.address[lane] = start + lanes.offsets[lane];
+  access.allocation = lanes.buffer;
+  access.is_run = lanes.is_run;
   return true;
 }
 
@@ -111,9 +92,7 @@ void begin(const Instruction& in, Warp& warp, LaneMask lanes, Access& access) {
   access.texels = 0;
   access.is_run = false;
   access.allocation = nullptr;
-  const bool is_usual = lanes == kAllLanes && in.kind <= Kind::Atomic && in.space != Space::Local &&
-                        in.space != Space::Constant && !in.in_frame;
-  const bool is_checked = is_usual && begin_within_bounds(in, warp, access);
+  const bool is_checked = lanes == kAllLanes && WarpOffsets::suit(in) && begin_within_bounds(in, warp, access);
   if (!is_checked) compute_addresses(in, warp, access);
   if (in.gather) in.gather(in, warp, access);
   if (is_checked || in.kind == Kind::Texture) return;

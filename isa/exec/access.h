@@ -119,8 +119,7 @@ template <class Place>
 void perform(const Instruction& in, Space space, Access& access, Place place) {
   const LaneMask lanes = access.in(space);
   if (access.is_run && in.kind != Kind::Atomic) {
-    in.kind == Kind::Store ? std::memcpy(place(0), access.data, sizeof(Row))
-                           : std::memcpy(access.data, place(0), sizeof(Row));
+    in.kind == Kind::Store ? copy_row(place(0), access.data) : copy_row(access.data, place(0));
   } else if (in.kind == Kind::Store) {
     store_lanes(access, lanes, 0, access.bytes, place);
   } else if (in.kind == Kind::Atomic) {

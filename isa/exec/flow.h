@@ -31,6 +31,8 @@ class Flow {
   bool can_run() const { return path_.lanes != 0; }
   bool done() const { return alive_ == 0; }
   const std::vector<Path>& parked() const { return parked_; }
+  // The active lanes can go this far in a straight line before they may meet others.
+  u32 steps_to_join() const { return join_pc_ > path_.pc ? join_pc_ - path_.pc : kNowhere; }
 
   void next() { jump(path_.pc + 1); }
   void jump(u32 pc) {

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <span>
 
 #include "isa/exec/access.h"
 #include "isa/exec/control.h"
 #include "isa/exec/system_calls.h"
+#include "isa/exec/whole_warp.h"
 
 namespace warpline::isa {
 namespace {
@@ -29,10 +31,27 @@ struct RunningBlock : Block {
   std::vector<RunningWarp> members;
 };
 
+// What is known of an instruction before it runs.
+struct Planned {
+  u32 straight = 0;  // the instructions from this one on that only compute, for all active lanes
+  bool is_guarded = false, moves_words = false;
+  u64 ptx_to_end = 0;  // the PTX instructions of this one and all after it, if they are taken
+};
+
+std::vector<Planned> plan_of(const Program& program) {
+  std::vector<Planned> plan(program.code.size() + 1);
+  for (size_t pc = program.code.size(); pc-- > 0;) {
+    const Instruction& in = program.code[pc];
+    plan[pc] = {in.is_pure() && !in.is_guarded() ? plan[pc + 1].straight + 1 : 0, in.is_guarded(), moves_words(in),
+                plan[pc + 1].ptx_to_end + in.ptx_count + in.ptx_count_if_taken};
+  }
+  return plan;
+}
+
 // Blocks run one after another. More are started only while those running seem to wait for each other.
 class Executor {
  public:
-  explicit Executor(const Launch& launch) : launch_(launch), program_(*launch.program) {}
+  explicit Executor(const Launch& launch) : launch_(launch), program_(*launch.program), plan_(plan_of(program_)) {}
 
   u64 run() {
     const u64 total = launch_.grid.volume();
@@ -121,8 +140,18 @@ class Executor {
     Step step = Step::Done;
     for (const u64 end = warp.executed + quantum; warp.executed < end && warp.flow.can_run() && step != Step::Yielded;
          ++warp.executed) {
-      const Instruction& in = code[warp.flow.pc()];
-      const LaneMask lanes = in.is_guarded() ? warp.lanes_for(in) : warp.flow.active();
+      const u32 pc = warp.flow.pc();
+      const Instruction& in = code[pc];
+      const Planned& planned = plan_[pc];
+      const LaneMask lanes = planned.is_guarded ? warp.lanes_for(in) : warp.flow.active();
+      if (planned.straight) {
+        const auto count = std::min<u64>({planned.straight, warp.flow.steps_to_join(), end - warp.executed});
+        for (const Instruction& each : std::span(&in, count)) each.execute(each, warp, lanes);
+        warp.flow.jump(pc + count);
+        warp.executed += count - 1;
+        counted += planned.ptx_to_end - plan_[pc + count].ptx_to_end;
+        continue;
+      }
       if (in.kind == Kind::Compute) {
         if (lanes) in.execute(in, warp, lanes);
         warp.flow.next();
@@ -130,7 +159,8 @@ class Executor {
         step = step_control(in, warp, lanes);
         if (step == Step::Waiting) continue;
       } else {
-        if (lanes) touch_memory(in, warp, lanes);
+        const bool is_done = !lanes || (lanes == kAllLanes && planned.moves_words && move_words(in, warp));
+        if (!is_done) touch_memory(in, warp, lanes);
         warp.flow.next();
       }
       counted += in.ptx_count + (lanes ? in.ptx_count_if_taken : 0);
@@ -145,7 +175,7 @@ class Executor {
     return launch_.memory->host(space == Space::Constant ? launch_.locate_constant(address) : address);
   }
 
-  void touch_memory(const Instruction& in, RunningWarp& warp, LaneMask lanes) {
+  [[gnu::noinline]] void touch_memory(const Instruction& in, RunningWarp& warp, LaneMask lanes) {
     if (in.kind == Kind::System) {
       run_system_call(in, warp, lanes,
                       [&](u32 lane, Space space, u64 address) { return *locate(warp, lane, space, address); });
@@ -172,6 +202,7 @@ class Executor {
 
   const Launch& launch_;
   const Program& program_;
+  const std::vector<Planned> plan_;
   std::vector<Storage> storage_;
   std::vector<u32> free_storage_;
   LaneMask no_predicates_ = kAllLanes;  // marks a warp that has no storage yet

@@ -62,11 +62,6 @@ void GlobalMemory::free(u64 address) {
   throw InputError(fmt::format("{:#x} is not the start of an allocation", address));
 }
 
-const Allocation* GlobalMemory::find(u64 address) const {
-  const auto after = std::ranges::upper_bound(allocations_, address, {}, &Allocation::address);
-  return after != allocations_.begin() && std::prev(after)->holds(address, 0) ? &*std::prev(after) : nullptr;
-}
-
 bool GlobalMemory::has_special_buffers() const {
   return std::ranges::any_of(allocations_, [](const Allocation& each) { return each.coherent || each.data_share; });
 }

@@ -1,6 +1,7 @@
 // The GPU's memory: its bytes, and the allocations that a kernel may touch.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,7 +31,10 @@ class GlobalMemory {
   Allocation& allocate(u64 bytes, std::string name, u64 alignment = kAlignment, bool hidden = false);
   void free(u64 address);
 
-  const Allocation* find(u64 address) const;
+  const Allocation* find(u64 address) const {
+    const auto after = std::ranges::upper_bound(allocations_, address, {}, &Allocation::address);
+    return after != allocations_.begin() && std::prev(after)->holds(address, 0) ? &*std::prev(after) : nullptr;
+  }
   // Those that a kernel can reach.
   const std::vector<Allocation>& allocations() const { return allocations_; }
   size_t index_of(const Allocation& allocation) const { return &allocation - allocations_.data(); }

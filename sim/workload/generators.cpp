@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "isa/base/vectorized.h"
 #include "sim/io/interrupt.h"
 #include "sim/workload/elements.h"
 
@@ -18,7 +19,7 @@ namespace {
 
 // Calls `rule(i)` in order of i, and stores what it gives as a Word.
 template <class Word, class Element>
-void generate_words(std::span<u8> bytes, const Element& rule) {
+void store_words(std::span<u8> bytes, const Element& rule) {
   Element element = rule;  // NOLINT(*-copy-initialization): some keep a running value
   constexpr u64 kChunk = 1 << 20;
   u8* const data = bytes.data();
@@ -30,6 +31,21 @@ void generate_words(std::span<u8> bytes, const Element& rule) {
       std::memcpy(data + i * sizeof(Word), &word, sizeof(Word));
     }
   }
+}
+
+template <class Word, class Element>
+void generate_words(std::span<u8> bytes, const Element& rule) {
+  if constexpr (sizeof(Word) == 4) {
+    Vectorized<store_words<Word, Element>>::best()(bytes, rule);
+  } else {
+    store_words<Word>(bytes, rule);
+  }
+}
+
+// Vector units convert only 32-bit integers.
+double fraction_of(u64 bits) {
+  const auto high = static_cast<s32>(bits >> 37), low = static_cast<s32>(bits >> 11 & low_bits(26));
+  return (high * 0x1p26 + low) * 0x1p-53;
 }
 
 template <class Element>
@@ -137,7 +153,7 @@ Initialiser read_random(const Yaml& rule, Type type) {
   if (is_real(type) ? least.real > most.real : least.integer > most.integer) high.fail("max is below min");
   if (is_real(type)) {
     return generate_reals(type, [seed, first = least.real, span = most.real - least.real](u64 i) {
-      return first + static_cast<double>(static_cast<s64>(split_mix(seed, i) >> 11)) * 0x1p-53 * span;
+      return first + fraction_of(split_mix(seed, i)) * span;
     });
   }
   const auto first = static_cast<u64>(*least.integer), span = static_cast<u64>(*most.integer - *least.integer + 1);
