@@ -65,7 +65,7 @@ Census AccessTiming::take_census(std::span<const Piece> pieces) const {
 
 u32 AccessTiming::occupy(const WaveAccess& access, const Census& census, Cycle now) {
   if (unit_ == isa::Unit::Memory) return occupy_load_store(access, census, now);
-  return unit_ == isa::Unit::Texture ? occupy_texture(access, census, now) : occupy_constant(access, now);
+  return unit_ == isa::Unit::Texture ? occupy_texture(access, census, now) : occupy_constant(access, census, now);
 }
 
 // Tags and data are pipelined, so an instruction takes as long as the slower of the two.
@@ -109,9 +109,13 @@ u32 AccessTiming::occupy_texture(const WaveAccess& access, const Census& census,
   return config_.load_store.texture_latency + cycles - 1;
 }
 
-u32 AccessTiming::occupy_constant(const WaveAccess& access, Cycle now) {
+u32 AccessTiming::occupy_constant(const WaveAccess& access, const Census& census, Cycle now) {
   u32 passes = 0;
-  for (const isa::Access* part : access.warps) passes += part ? vectorized<count_distinct_addresses>(*part) : 0;
+  if (!access.warps[1] && access.in->bytes == 4 && access.in->space == isa::Space::Constant) {
+    passes = census.words;
+  } else {
+    for (const isa::Access* part : access.warps) passes += part ? vectorized<count_distinct_addresses>(*part) : 0;
+  }
   pipe_.reserve(now, Throughput::whole_cycles(instruction_cost_) * Throughput::kOneCycle * passes);
   return 1 + config_.load_store.constant_replay_latency * (passes - 1);
 }

@@ -25,7 +25,7 @@ class AccessTiming {
  private:
   u32 occupy_load_store(const WaveAccess& access, const Census& census, Cycle now);
   u32 occupy_texture(const WaveAccess& access, const Census& census, Cycle now);
-  u32 occupy_constant(const WaveAccess& access, Cycle now);
+  u32 occupy_constant(const WaveAccess& access, const Census& census, Cycle now);
   u32 count_data_passes(const WaveAccess& access, const Census& census) const;
   u32 count_quad_conflicts(const isa::Access& part) const;
 

@@ -61,8 +61,8 @@ void Core::start_wave(u32 block_slot, u32 index) {
   const u32 number = block_slot * job_->waves_per_block + index, width = config_.core.warps_per_wave;
   if (number == waves_.size()) waves_.push_back(island().make<Wave>(width, quarters()));
   Wave& wave = *waves_[number];
-  wave.scheduler = schedulers_[number % schedulers_.size()].get();
-  wave.slot = number / schedulers_.size();
+  wave.scheduler = schedulers_[number % config_.core.schedulers].get();
+  wave.slot = number / config_.core.schedulers;
   wave.block_slot = block_slot;
   wave.warp_count = std::min(width, job_->launch.warps_per_block() - index * width);
   wave.favoured = 0;

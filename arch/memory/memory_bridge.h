@@ -19,7 +19,10 @@ class TlmClock {
     return tick_ * static_cast<double>(cycle * period_ - std::min<u64>(cycle * period_, kernel_->time_stamp().value()));
   }
   Cycle cycle_after(const sc_core::sc_time& delay) const {
-    return divide_up(kernel_->time_stamp().value() + delay.value(), period_);
+    // Dividing 64 bits is slow, and 32 hold the first milliseconds.
+    const u64 time = kernel_->time_stamp().value() + delay.value();
+    return time + period_ <= UINT32_MAX ? static_cast<u32>(time + period_ - 1) / static_cast<u32>(period_)
+                                        : divide_up(time, period_);
   }
 
  private:
