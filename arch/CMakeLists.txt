@@ -3,6 +3,8 @@ target_link_libraries(warpline_arch PUBLIC warpline_isa PkgConfig::SystemC Threa
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Masks are counted everywhere, and every x86-64 since 2009 has the instruction. Wider vectors are chosen at run time.
   target_compile_options(warpline_arch PRIVATE -march=x86-64-v2)
+  # Skylake and its kin do not keep a jump that crosses such a boundary decoded.
+  target_compile_options(warpline_arch PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wa$<COMMA>-mbranches-within-32B-boundaries>)
 endif()
 # Debian's SystemC is built as C++17, and checks that its users agree.
 target_compile_definitions(warpline_arch PUBLIC SC_CPLUSPLUS=201703L)

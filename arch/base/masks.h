@@ -19,7 +19,8 @@ inline u32 count_bytes(ByteMask bytes) {
 
 constexpr WordMask words_in(SectorMask sectors) { return (sectors * 0x00204081U & 0x01010101) * 0xFF; }
 
-constexpr SectorMask sectors_of_words(WordMask words) {
+template <class Mask = SectorMask>
+constexpr Mask sectors_of_words(WordMask words) {
   const u32 high_bits = (((words & 0x7F7F7F7F) + 0x7F7F7F7F) | words) & 0x80808080;
   return high_bits * 0x00204081 >> 28;
 }

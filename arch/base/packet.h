@@ -61,6 +61,7 @@ struct Piece {
   SectorMask sectors;
   u8 row;  // of the access's data
   isa::Space space;
+  u8 tag_bank;  // if there were 256
   u32 set;  // see MemoryPort::expect_pieces
 };
 

@@ -7,12 +7,6 @@
 namespace warpline::arch {
 namespace {
 
-// Folding the upper bits in spreads every power-of-two stride over the banks.
-u32 tag_bank_of(u32 line, u32 banks) {
-  for (const u32 shift : {16, 8, 4, 2}) line ^= line >> shift;
-  return line & (banks - 1);
-}
-
 u32 count_distinct_addresses(const isa::Access& access) {
   Row offsets;
   for (u32 lane = 0; lane < kWarpLanes; ++lane) offsets[lane] = access.address[lane];
@@ -33,7 +27,7 @@ Census count_pieces(std::span<const Piece> pieces, u32 tag_banks) {
   for (const Piece& piece : pieces) {
     sectors += count_sectors(piece.sectors);
     words += std::popcount(piece.words);
-    ++lookups[tag_bank_of(piece.block, tag_banks)];
+    ++lookups[piece.tag_bank & (tag_banks - 1)];
     for (const u32 word : Bits(piece.words)) ++depths[word];
   }
   u16 most_lookups = 1;
@@ -133,7 +127,7 @@ u32 AccessTiming::count_quad_conflicts(const isa::Access& part) const {
       if (std::ranges::count(lines, address / kMaxLineBytes)) continue;
       lines[i] = address / kMaxLineBytes;
       deepest = std::max(
-          {deepest, ++tag_banks[tag_bank_of(lines[i], config_.load_store.tag_banks)], ++data_banks[address / 4 % 32]});
+          {deepest, ++tag_banks[tag_bank_of(lines[i]) & (tag_banks_ - 1)], ++data_banks[address / 4 % 32]});
     }
     cycles += std::ranges::count(lines, 0) < 3 ? deepest : 0;
   }

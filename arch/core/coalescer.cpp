@@ -41,7 +41,10 @@ Coalescer::Coalescer(const GpuConfig& config, Unit unit, u32 core) : core_(core)
   const u32 line_bytes = line_bytes_for(config, unit);
   const auto rule =
       Registry<Coalescing>::make(unit == Unit::Memory ? config.load_store.coalescing : "sector", {line_bytes});
-  for (u32 sectors = 1; sectors < widened_.size(); ++sectors) widened_[sectors] = rule->widen(sectors);
+  for (u32 sectors = 1; sectors < widened_.size(); ++sectors) {
+    widened_[sectors] = rule->widen(sectors);
+    widens_ |= widened_[sectors] != sectors;
+  }
   for (u32 size = 0; size < rules_.size(); ++size) {
     rules_[size].group_lanes = std::min(rule->group_lanes(1 << size), 64U);
     rules_[size].segment_shift = std::countr_zero(std::clamp(rule->segment_bytes(1 << size), kSectorBytes, line_bytes));
@@ -75,7 +78,7 @@ void Coalescer::split_run(u64 address, bool is_read) {
   Piece* piece = make_room();
   const auto add = [&](u64 block, u64 lanes, WordMask words) {
     const SectorMask touched = sectors_of_words(words);
-    piece[count_++] = {lanes, static_cast<u32>(block), words, is_read ? widened_[touched] : touched, 0, Space::Global};
+    piece[count_++] = {lanes, static_cast<u32>(block), words, is_read ? widened_[touched] : touched, 0, Space::Global, static_cast<u8>(tag_bank_of(block))};
   };
   const u32 skipped = address % kMaxLineBytes / 4;
   add(address / kMaxLineBytes, kAllLanes >> skipped, ~0U << skipped);
@@ -85,7 +88,7 @@ void Coalescer::split_run(u64 address, bool is_read) {
 void Coalescer::split_space(const WaveAccess& access, const Job& job, Space space, u8 row) {
   std::array<Addresses, 2> located;
   const u32 bytes = access.any_warp().bytes;
-  LaneAddresses addresses{.bytes = space == Space::Local ? std::min(bytes, 4U) : bytes};
+  LaneAddresses addresses{.bytes = space == Space::Local ? std::min(bytes, 4U) : bytes, .space = space, .row = row};
   for (u32 warp = 0; warp < 2; ++warp) {
     const isa::Access* part = access.warps[warp];
     if (!part || !part->in(space)) continue;
@@ -95,12 +98,12 @@ void Coalescer::split_space(const WaveAccess& access, const Job& job, Space spac
     if (space == Space::Local)
       vectorized<locate_locals>(job.local_base(core_, access.slots[warp]), row, part->address, located[warp]);
   }
-  coalesce(addresses, space, row, access.operation() == Operation::Read);
+  coalesce(addresses, access.operation() == Operation::Read);
 }
 
 void Coalescer::split_texels(const WaveAccess& access, u8 row) {
   std::array<Addresses, 2> located;
-  LaneAddresses addresses{.bytes = access.any_warp().bytes};
+  LaneAddresses addresses{.bytes = access.any_warp().bytes, .row = row};
   for (u32 warp = 0; warp < 2; ++warp) {
     const isa::Access* part = access.warps[warp];
     if (!part) continue;
@@ -108,20 +111,19 @@ void Coalescer::split_texels(const WaveAccess& access, u8 row) {
     addresses.of_warp[warp] = located[warp].data();
     for (u32 lane = 0; lane < kWarpLanes; ++lane) located[warp][lane] = part->address[lane] + part->data[row][lane];
   }
-  coalesce(addresses, Space::Global, row, true);
+  coalesce(addresses, true);
 }
 
-std::span<const Piece> Coalescer::coalesce(const LaneAddresses& addresses, Space space, u8 row, bool is_read) {
+std::span<const Piece> Coalescer::coalesce(const LaneAddresses& addresses, bool is_read) {
   const auto [group_lanes, shift] = rules_[std::countr_zero(addresses.bytes)];
   Piece* fresh = make_room();
   const u32 count = find_segments(addresses, group_lanes, shift, fresh);
   const u32 to_blocks = std::countr_zero(kMaxLineBytes) - shift;
-  for (Piece& piece : std::span(fresh, count)) {
-    const SectorMask touched = sectors_of_words(piece.words);
-    piece.block >>= to_blocks;
-    piece.sectors = is_read ? widened_[touched] : touched;
-    piece.row = row;
-    piece.space = space;
+  if (to_blocks || (is_read && widens_)) {
+    for (Piece& piece : std::span(fresh, count)) {
+      piece.block >>= to_blocks;
+      if (is_read) piece.sectors = widened_[piece.sectors];
+    }
   }
   return {pieces_.data(), count_ += count};
 }

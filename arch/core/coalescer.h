@@ -13,7 +13,7 @@ class Coalescer {
   // They last until the next call. Global ones come first, then constant ones, then local ones.
   std::span<Piece> split(const WaveAccess& access, const Job& job);
   // Adds pieces to those of the last split, and returns them all.
-  std::span<const Piece> coalesce(const LaneAddresses& addresses, isa::Space space, u8 row, bool is_read);
+  std::span<const Piece> coalesce(const LaneAddresses& addresses, bool is_read);
 
  private:
   // What the coalescing rule says about accesses of one size.
@@ -30,6 +30,7 @@ class Coalescer {
   u32 count_ = 0, core_;
   std::array<Rule, 6> rules_{};  // for 1, 2, 4... bytes
   std::array<SectorMask, 16> widened_{};
+  bool widens_ = false;
 };
 
 }  // namespace warpline::arch

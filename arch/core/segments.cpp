@@ -5,68 +5,98 @@
 namespace warpline::arch {
 namespace {
 
-struct LaneRows {
-  std::array<Row, 2> numbers, words;
+using WaveRow = std::array<u32, size_t{2} * kWarpLanes>;
+
+struct alignas(64) LaneRows {
+  WaveRow numbers, words;
+  u32 to_blocks;  // a shift
+  isa::Space space;
+  u8 row;
 };
 
 // The segment of the lowest of `lanes`, compared with all the others at once.
 Piece segment_of_leader(const LaneRows& rows, u64 lanes) {
-  const u32 leader = std::countr_zero(lanes);
-  Piece segment{.block = rows.numbers[leader / kWarpLanes][leader % kWarpLanes]};
-  for (u32 warp = 0; warp < 2 && lanes >> kWarpLanes * warp; ++warp) {
-    const auto candidates = static_cast<LaneMask>(lanes >> kWarpLanes * warp);
+  const u32 number = rows.numbers[std::countr_zero(lanes)];
+  u64 members = 0;
+  WordMask words = 0;
+  for (size_t first = 0; first < rows.numbers.size() && lanes >> first; first += kWarpLanes) {
+    const auto candidates = static_cast<LaneMask>(lanes >> first);
     LaneMask matches = 0;
     for (u32 lane = 0; lane < kWarpLanes; ++lane) {
-      const u32 match = kLaneBit[lane] & candidates & all_if(rows.numbers[warp][lane] == segment.block);
+      const u32 match = kLaneBit[lane] & candidates & all_if(rows.numbers[first + lane] == number);
       matches |= match;
-      segment.words |= rows.words[warp][lane] & all_if(match != 0);
+      words |= rows.words[first + lane] & all_if(match != 0);
     }
-    segment.lanes |= u64{matches} << kWarpLanes * warp;
+    members |= u64{matches} << first;
   }
-  return segment;
+  const auto bank = static_cast<u8>(tag_bank_of(number >> rows.to_blocks));
+  return {members, number, words, sectors_of_words(words), rows.row, rows.space, bank};
 }
 
-// Lane by lane, through a hash table. Returns the new count.
-u32 add_scattered(const LaneRows& rows, u64 lanes, Piece* segments, u32 count) {
-  std::array<u8, 256> table{};  // one more than an index
-  for (const u32 lane : Bits(lanes)) {
-    const u32 number = rows.numbers[lane / kWarpLanes][lane % kWarpLanes];
-    const u32 words = rows.words[lane / kWarpLanes][lane % kWarpLanes];
-    u8 place = number * 0x9E3779B9 >> 24;
-    while (table[place] && segments[table[place] - 1].block != number) ++place;
-    if (table[place]) {
-      segments[table[place] - 1].words |= words;
-      segments[table[place] - 1].lanes |= u64{1} << lane;
-    } else {
-      segments[count] = {u64{1} << lane, number, words};
-      table[place] = ++count;
+// Lane by lane, through a hash table. Returns the end of the segments.
+Piece* add_scattered(const LaneRows& rows, u64 lanes, Piece* const segments) {
+  WaveRow places, sectors, banks;
+  for (size_t first = 0; first < rows.numbers.size() && lanes >> first; first += kWarpLanes) {
+    for (size_t lane = first; lane < first + kWarpLanes; ++lane) {
+      places[lane] = rows.numbers[lane] * 0x9E3779B9 >> 23;
+      sectors[lane] = sectors_of_words<u32>(rows.words[lane]);
+      banks[lane] = tag_bank_of(rows.numbers[lane] >> rows.to_blocks);
     }
   }
-  return count;
+  std::array<u8, 512 + size_t{2} * kWarpLanes> table;  // one more than an index
+  for (u8& entry : table) entry = 0;
+  const isa::Space space = rows.space;
+  const u8 row = rows.row;
+  Piece* end = segments;
+  u8 count = 0;
+  for (const size_t lane : Bits(lanes)) {
+    const u32 number = rows.numbers[lane];
+    u8* place = &table[places[lane]];
+    while (*place && segments[*place - 1].block != number) ++place;
+    if (*place) {
+      Piece& segment = segments[*place - 1];
+      segment.lanes |= u64{1} << lane;
+      segment.words |= rows.words[lane];
+      segment.sectors |= sectors[lane];
+      continue;
+    }
+    *place = ++count;
+    end->lanes = u64{1} << lane;
+    end->block = number;
+    end->words = rows.words[lane];
+    end->sectors = sectors[lane];
+    end->row = row;
+    end->space = space;
+    end++->tag_bank = banks[lane];
+  }
+  return end;
 }
 
 u32 sort_lanes(const LaneAddresses& in, u32 group_lanes, u32 segment_shift, Piece* segments) {
   constexpr int kWorthAVector = 3;
   const auto words_of_lane = static_cast<u32>(low_bits((in.bytes + 3) / 4));
   LaneRows rows;
-  for (u32 warp = 0; warp < 2 && in.lanes >> kWarpLanes * warp; ++warp) {
+  rows.to_blocks = std::countr_zero(kMaxLineBytes) - segment_shift;
+  rows.space = in.space;
+  rows.row = in.row;
+  for (size_t warp = 0; warp < 2 && in.lanes >> kWarpLanes * warp; ++warp) {
     const u64* address = in.of_warp[warp] ? in.of_warp[warp] : in.of_warp[1 - warp];
     for (u32 lane = 0; lane < kWarpLanes; ++lane) {
-      rows.numbers[warp][lane] = address[lane] >> segment_shift;
-      rows.words[warp][lane] = words_of_lane << (static_cast<u32>(address[lane]) / 4 % 32);
+      rows.numbers[warp * kWarpLanes + lane] = address[lane] >> segment_shift;
+      rows.words[warp * kWarpLanes + lane] = words_of_lane << (static_cast<u32>(address[lane]) / 4 % 32);
     }
   }
-  u32 count = 0;
+  Piece* end = segments;
   for (u64 group = low_bits(group_lanes), rest = in.lanes; rest; rest &= ~group, group <<= group_lanes % 64) {
     u64 left = rest & group;
-    for (bool is_dense = true; left && is_dense; ++count) {
-      segments[count] = segment_of_leader(rows, left);
-      left &= ~segments[count].lanes;
-      is_dense = std::popcount(segments[count].lanes) >= kWorthAVector;
+    for (bool is_dense = true; left && is_dense; ++end) {
+      *end = segment_of_leader(rows, left);
+      left &= ~end->lanes;
+      is_dense = std::popcount(end->lanes) >= kWorthAVector;
     }
-    if (left) count = add_scattered(rows, left, segments, count);
+    if (left) end = add_scattered(rows, left, end);
   }
-  return count;
+  return end - segments;
 }
 
 }  // namespace

@@ -104,9 +104,11 @@ Cycle Cache::serve_change(Packet& packet, Level level) {
 
 [[gnu::flatten]] MemoryPort::Hits Cache::read_present(std::span<const Piece> pieces, Hints hints, const u8** lines) {
   const Cycle cycle = now();
-  Hits hits{.ready = cycle + latency_};
-  if ((hints.around & level_bit(level_)) || !going_down_.empty()) return hits;
+  if ((hints.around & level_bit(level_)) || !going_down_.empty()) return {};
   Throughput port = port_;
+  const u8** next = lines;
+  u32 all_sectors = 0;
+  bool has_bytes = false;
   for (const Piece& piece : pieces) {
     const Slot slot = tags_.find(piece.set, tag_of(piece.block, piece.sectors));
     if (port.free_at() > cycle || !slot.exists()) break;
@@ -115,17 +117,17 @@ Cycle Cache::serve_change(Packet& packet, Level level) {
     const u32 sectors = count_sectors(piece.sectors);
     tags_.touch(slot, hints.inner);
     port.reserve(cycle, read_costs_[sectors]);
-    hits.sectors += sectors;
-    const u8*& bytes = lines[hits.count++] = nullptr;
+    all_sectors += sectors;
+    const u8*& bytes = *next++ = nullptr;
     if (line.borrows) continue;
     bytes = data_at(slot);
     prefetch(bytes + first_offset(piece.sectors));
-    hits.has_bytes = true;
+    has_bytes = true;
   }
   port_ = port;
-  count(CacheCounter::ReadSectors, hits.sectors);
-  count(CacheCounter::ReadHits, hits.sectors);
-  return hits;
+  count(CacheCounter::ReadSectors, all_sectors);
+  count(CacheCounter::ReadHits, all_sectors);
+  return {static_cast<u32>(next - lines), all_sectors, cycle + latency_, has_bytes};
 }
 
 bool Cache::find_plain_read(Label read) {

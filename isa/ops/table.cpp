@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "isa/base/errors.h"
@@ -13,16 +14,30 @@
 namespace warpline::isa {
 namespace {
 
-using PatternsByName = std::map<std::string_view, std::vector<Pattern>>;
+// The forms of one opcode. A kernel uses few opcodes, so their patterns are read when first needed.
+class Opcode {
+ public:
+  void add(const Form& form) { forms_.push_back(&form); }
+  const std::vector<Pattern>& patterns() const {
+    std::call_once(read_, [&] {
+      for (const Form* form : forms_) patterns_.emplace_back(*form);
+    });
+    return patterns_;
+  }
 
-const PatternsByName& patterns_by_name() {
-  static const PatternsByName table = [] {
-    PatternsByName built;
+ private:
+  std::vector<const Form*> forms_;
+  mutable std::vector<Pattern> patterns_;
+  mutable std::once_flag read_;
+};
+
+using Opcodes = std::map<std::string_view, Opcode>;
+
+const Opcodes& opcodes() {
+  static const Opcodes table = [] {
+    Opcodes built;
     for (const Family& family : all_families()) {
-      for (const Form& form : family.forms) {
-        Pattern pattern(form);
-        built[pattern.name].push_back(std::move(pattern));
-      }
+      for (const Form& form : family.forms) built[form.pattern.substr(0, form.pattern.find(' '))].add(form);
     }
     return built;
   }();
@@ -30,9 +45,9 @@ const PatternsByName& patterns_by_name() {
 }
 
 // An opcode may have dots of its own, as cp.async.wait_all has: the longest wins.
-PatternsByName::const_iterator find_opcode(std::string_view text) {
+Opcodes::const_iterator find_opcode(std::string_view text) {
   constexpr size_t kLongestOpcode = 32;
-  const PatternsByName& table = patterns_by_name();
+  const Opcodes& table = opcodes();
   auto found = table.end();
   for (size_t end = 1; end <= std::min(text.size(), kLongestOpcode); ++end) {
     if (end < text.size() && text[end] != '.') continue;
@@ -57,10 +72,10 @@ std::string refusal_in(std::string_view opcode) {
 std::string unknown_opcode(std::string_view text) {
   std::string_view rest = text;
   const std::string_view stem = take_word(rest, '.');
-  const auto next = patterns_by_name().lower_bound(stem);
-  const bool has_dots = next != patterns_by_name().end() && next->first.starts_with(std::string(stem) + ".");
+  const auto next = opcodes().lower_bound(stem);
+  const bool has_dots = next != opcodes().end() && next->first.starts_with(std::string(stem) + ".");
   const std::string_view name = has_dots ? text.substr(0, text.find('.', stem.size() + 1)) : stem;
-  return unknown("opcode", name, keys_of(patterns_by_name()));
+  return unknown("opcode", name, keys_of(opcodes()));
 }
 
 std::string unknown_modifier(std::string_view word, const std::vector<Pattern>& patterns) {
@@ -121,8 +136,9 @@ Decoded decode(std::string_view opcode) {
     return Decoded{.problem = refusal.empty() ? std::move(problem) : std::move(refusal)};
   };
   const auto entry = find_opcode(opcode);
-  if (entry == patterns_by_name().end()) return reject(unknown_opcode(opcode));
-  const auto& [name, patterns] = *entry;
+  if (entry == opcodes().end()) return reject(unknown_opcode(opcode));
+  const std::string_view name = entry->first;
+  const std::vector<Pattern>& patterns = entry->second.patterns();
 
   Instruction in{.name = name};
   std::vector<Type> types;
@@ -166,7 +182,7 @@ void rebind(Instruction& in) {
   if (in.unit == Unit::Tensor || in.name.starts_with('v') || in.is("cvt.pack"))
     types.insert(types.end(), {later_type(in, 2), later_type(in, 3)});
   std::erase(types, Type::None);
-  const std::vector<Pattern>& patterns = patterns_by_name().at(in.name);
+  const std::vector<Pattern>& patterns = opcodes().at(in.name).patterns();
   const Form* form = find_form(patterns, in.modifiers, types);
   if (!form) throw std::logic_error(mismatch(patterns, in.modifiers, types));
   bind_to(*form, in);

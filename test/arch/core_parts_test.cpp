@@ -49,7 +49,7 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes 
     }
     Coalescer coalescer(config, isa::Unit::Memory, 0);
     const auto pieces =
-        coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, isa::Space::Global, 0, false);
+        coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, false);
     std::array parts{isa::Access{.bytes = bytes, .address = addresses[0]},
                      isa::Access{.bytes = bytes, .address = addresses[1]}};
     WaveAccess access;
