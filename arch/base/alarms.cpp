@@ -2,6 +2,7 @@
 
 namespace warpline::arch {
 
+// For a sleeper that is new, or has an alarm already, or wants one beyond the wheel.
 [[gnu::noinline]] void Alarms::reset(Sleeper& sleeper, Cycle at, Cycle now) {
   if (sleeper.alarm_ == Sleeper::kUnlisted) {
     sleeper.alarm_ = kNever;

@@ -50,8 +50,8 @@ class Alarms {
     const u64 first = std::exchange(wheel_[slot], 0);
     const u64 later = has_second_wheel_ ? std::exchange(wheel_[kSlots + slot], 0) : 0;
     filled_ &= ~(u64{1} << slot);
-    next_ = std::min(filled_ ? now + std::countr_zero(std::rotr(filled_, static_cast<int>(slot))) : kNever,
-                     first_distant_);
+    next_ =
+        std::min(filled_ ? now + std::countr_zero(std::rotr(filled_, static_cast<int>(slot))) : kNever, first_distant_);
     tick(0, first);
     tick(64, later);
   }

@@ -36,7 +36,8 @@ void Island::run(Desk& desk, const Island* following) {
   if (relay_) {
     relay_->relay(messages);
   } else {
-    run_parts(messages.data(), following ? Quarters::Warmer(std::as_bytes(std::span(following, 1)), following->quarters) : Quarters::Warmer());
+    run_parts(messages.data(), following ? Quarters::Warmer(std::as_bytes(std::span(following, 1)), following->quarters)
+                                         : Quarters::Warmer());
   }
   mailbox_.discard_before(horizon_, desk);
 }

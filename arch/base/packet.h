@@ -61,8 +61,8 @@ struct Piece {
   SectorMask sectors;
   u8 row;  // of the access's data
   isa::Space space;
-  u8 tag_bank;  // if there were 256
-  u32 set;  // see MemoryPort::expect_pieces
+  u8 tag_bank;  // before it is cut down to the number of banks
+  u32 set;      // see MemoryPort::expect_pieces
 };
 
 inline u32 first_offset(SectorMask sectors) { return kSectorBytes * std::countr_zero(u32{sectors} | 16); }

@@ -126,8 +126,8 @@ u32 AccessTiming::count_quad_conflicts(const isa::Access& part) const {
       const u64 address = part.address[quad + i] + part.data[0][quad + i];
       if (std::ranges::count(lines, address / kMaxLineBytes)) continue;
       lines[i] = address / kMaxLineBytes;
-      deepest = std::max(
-          {deepest, ++tag_banks[tag_bank_of(lines[i]) & (tag_banks_ - 1)], ++data_banks[address / 4 % 32]});
+      deepest =
+          std::max({deepest, ++tag_banks[tag_bank_of(lines[i]) & (tag_banks_ - 1)], ++data_banks[address / 4 % 32]});
     }
     cycles += std::ranges::count(lines, 0) < 3 ? deepest : 0;
   }

@@ -2,11 +2,21 @@
 
 #include <utility>
 
+#include "arch/memory/cache.h"
+
 namespace warpline::arch {
 
 using isa::Kind;
 using isa::Space;
 using isa::Unit;
+
+namespace {
+
+bool reads_around(const WaveAccess& access) {
+  return access.step->global.around && access.operation() == Operation::Read;
+}
+
+}  // namespace
 
 AccessUnit::AccessUnit(Island& island, const GpuConfig& config, Unit unit, u32 core, Owner& owner, SharedMemory& shared)
     : Part(island),
@@ -16,6 +26,12 @@ AccessUnit::AccessUnit(Island& island, const GpuConfig& config, Unit unit, u32 c
       intent_{.core = static_cast<u16>(core)},
       coalescer_(config, unit, core),
       timing_(config, unit, shared) {}
+
+void AccessUnit::connect(MemoryPort& cache) {
+  cache_ = &cache;
+  auto* first = dynamic_cast<Cache*>(cache_);
+  if (first && first->level() == Level::L1) l1_ = first;
+}
 
 void AccessUnit::push(WaveAccess& access) {
   if (queue_.empty()) wake_at(std::max(now(), timing_.free_at()));
@@ -39,11 +55,11 @@ void AccessUnit::push(WaveAccess& access) {
 }
 
 [[gnu::noinline, gnu::flatten]] void AccessUnit::begin(WaveAccess& access) {
-  if (access.next != &access) {
+  if (access.next != &access) {  // the queue is a ring
     for (const isa::Access* part : access.next->warps) prefetch(part, part ? sizeof(isa::Access) : 0);
   }
   const std::span<Piece> pieces = coalescer_.split(access, *job_);
-  if (!access.step->global.around || access.operation() != Operation::Read) cache->expect_pieces(pieces);
+  if (!reads_around(access)) cache_->expect_pieces(pieces);
   next_ = pieces.data();
   end_ = next_ + pieces.size();
   has_begun_ = true;
@@ -127,15 +143,16 @@ void AccessUnit::count_traffic(const WaveAccess& access, const Census& census) {
 // Returns false if some have to wait.
 inline bool AccessUnit::send_pieces(WaveAccess& access) {
   for (; next_ != end_; ++next_) {
-    if (!refused_) {
+    Packet* packet = refused_;
+    if (!packet) {
       is_full_ = free_requests_ == 0;
       if (is_full_) return false;
       if (expects_hits_) take_hits(access);
       if (next_ == end_) break;
       if (!are_alike_) describe(access, *next_);
-      refused_ = &make_packet(access, *next_);
+      refused_ = packet = &make_packet(access, *next_);
     }
-    if (const Cycle retry = cache->offer(*refused_); retry != kTaken) {
+    if (const Cycle retry = l1_ ? l1_->offer_to_l1(*packet) : cache_->offer(*packet); retry != kTaken) {
       retry_at(retry);
       return false;
     }
@@ -146,10 +163,12 @@ inline bool AccessUnit::send_pieces(WaveAccess& access) {
 
 [[gnu::noinline]] void AccessUnit::take_hits(WaveAccess& access) {
   expects_hits_ = false;
-  if (!are_alike_ || intent_.operation != Operation::Read || hints_.around || access.step->global.around || audience().present()) return;
+  if (!are_alike_ || intent_.operation != Operation::Read || hints_.around || reads_around(access) ||
+      audience().present())
+    return;
   std::array<const u8*, size_t{2} * kWarpLanes> lines;
   const std::span pieces(next_, std::min<size_t>(end_ - next_, lines.size()));
-  const MemoryPort::Hits hits = cache->read_present(pieces, hints_, lines.data());
+  const MemoryPort::Hits hits = cache_->read_present(pieces, hints_, lines.data());
   if (hits.count == 0) return;
   expects_hits_ = hits.count > 1;
   next_ += hits.count;

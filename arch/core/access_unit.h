@@ -7,6 +7,8 @@
 
 namespace warpline::arch {
 
+class Cache;
+
 class AccessUnit final : public Part {
  public:
   // What the unit needs of its core.
@@ -21,8 +23,8 @@ class AccessUnit final : public Part {
 
   AccessUnit(Island& island, const GpuConfig& config, isa::Unit unit, u32 core, Owner& owner, SharedMemory& shared);
 
-  MemoryPort* cache = nullptr;
-
+  void connect(MemoryPort& cache);
+  void invalidate_cache() { cache_->invalidate(); }
   void begin_launch(const Job& job) { job_ = &job; }
   void push(WaveAccess& access);
   void stop_borrowing(BlockRange blocks);
@@ -47,6 +49,8 @@ class AccessUnit final : public Part {
   bool is_full_ = false;
   u32 free_requests_;
   Owner& owner_;
+  MemoryPort* cache_ = nullptr;
+  Cache* l1_ = nullptr;  // the same, if it is one: it is called directly
   const Job* job_ = nullptr;
   Chain<WaveAccess> queue_;
 

@@ -78,7 +78,13 @@ void Coalescer::split_run(u64 address, bool is_read) {
   Piece* piece = make_room();
   const auto add = [&](u64 block, u64 lanes, WordMask words) {
     const SectorMask touched = sectors_of_words(words);
-    piece[count_++] = {lanes, static_cast<u32>(block), words, is_read ? widened_[touched] : touched, 0, Space::Global, static_cast<u8>(tag_bank_of(block))};
+    piece[count_++] = {lanes,
+                       static_cast<u32>(block),
+                       words,
+                       is_read ? widened_[touched] : touched,
+                       0,
+                       Space::Global,
+                       static_cast<u8>(tag_bank_of(block))};
   };
   const u32 skipped = address % kMaxLineBytes / 4;
   add(address / kMaxLineBytes, kAllLanes >> skipped, ~0U << skipped);

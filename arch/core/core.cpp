@@ -26,9 +26,10 @@ Core::Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig&
 }
 
 void Core::end_of_elaboration() {
-  memory.load_store.cache = to_l1[0];
-  memory.texture.cache = to_texture_cache[0];
-  memory.constant.cache = constants.cache = to_constant_cache[0];
+  memory.load_store.connect(*to_l1[0]);
+  memory.texture.connect(*to_texture_cache[0]);
+  memory.constant.connect(*to_constant_cache[0]);
+  constants.cache = to_constant_cache[0];
   instructions.cache = to_instruction_cache[0];
 }
 

@@ -183,7 +183,7 @@ void MemoryPipeline::tick() {
 
 void MemoryPipeline::acquire() {
   ++counters()[Counter::Fences];
-  load_store.cache->invalidate();
+  load_store.invalidate_cache();
 }
 
 }  // namespace warpline::arch

@@ -11,7 +11,7 @@ class AddressMap {
   explicit AddressMap(const GpuConfig& config)
       : slices_(config.l2.slice_indexing, config.l2.slices),
         shift_(std::countr_zero(config.l2.interleave_bytes)),
-        line_shift_(shift_ - std::countr_zero(config.l2.line_bytes)),
+        lines_shift_(shift_ - std::countr_zero(config.l2.line_bytes)),
         per_channel_(config.l2.slices / config.dram.channels),
         per_partition_(config.l2.slices / config.l2.partitions) {}
 
@@ -23,8 +23,8 @@ class AddressMap {
 
   // Without gaps: the numbers of one slice's lines, and the addresses of one channel.
   u32 within_slice(u32 line) const {
-    if (line_shift_ == 0) return slices_.row_of(line);
-    return slices_.row_of(line >> line_shift_) << line_shift_ | (line & ((1U << line_shift_) - 1));
+    if (lines_shift_ == 0) return slices_.row_of(line);
+    return slices_.row_of(line >> lines_shift_) << lines_shift_ | (line & ((1U << lines_shift_) - 1));
   }
   u64 within_channel(u64 address) const {
     const u64 slice = per_channel_ == 1 ? 0 : home_of(address) % per_channel_;
@@ -35,7 +35,8 @@ class AddressMap {
   u64 offset_of(u64 address) const { return address & low_bits(shift_); }
 
   Placement slices_;
-  u32 shift_, line_shift_, per_channel_, per_partition_;
+  u32 shift_, lines_shift_;  // for the interleave, in bytes and in lines
+  u32 per_channel_, per_partition_;
 };
 
 }  // namespace warpline::arch

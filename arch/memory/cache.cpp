@@ -1,6 +1,7 @@
 // How a cache serves requests. cache_traffic.cpp has what it asks of the next level.
 #include "arch/memory/cache.h"
 
+#include "arch/memory/link.h"
 #include "arch/memory/storage.h"
 #include "arch/policies/coalescing.h"
 
@@ -24,9 +25,9 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
       memory_(role.memory),
       tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes,
             quarters()),
-      data_(tags_.sets(), quarters()),
-      written_(tags_.sets(), quarters()),
-      updated_until_(tags_.sets(), quarters()),
+      data_(tags_.sets(), arena()),
+      written_(tags_.sets(), arena()),
+      updated_until_(tags_.sets(), arena()),
       gpu_(role.gpu),
       config_(role.gpu.cache(level_)),
       instance_(role.instance) {
@@ -54,35 +55,32 @@ Cycle Cache::refusal_for(bool from_peer) const {
   return port_.free_at() > now() + from_peer ? port_.free_at() - from_peer : kTaken;
 }
 
+void Cache::end_of_elaboration() { link_ = dynamic_cast<Link*>(lower[0]); }
+
+// Most requests are for two levels, so each gets code that asks no questions about the level.
 Cycle Cache::offer(Packet& packet) {
   if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
   if (const Cycle retry = refusal_for(packet.progress.from_peer); retry != kTaken) return retry;
-  const bool is_read = packet.operation == Operation::Read;
-  if (level_ == Level::L2) return is_read ? serve_read_at_l2(packet) : serve_change_at_l2(packet);
-  if (level_ != Level::L1) return serve_elsewhere(packet);
-  if (!is_read) return serve_change_at_l1(packet);
-  return is_sent_around(packet, Level::L1) ? send_around_l1(packet) : serve_read_at_l1(packet);
+  return level_ == Level::L2 ? serve_at_l2(packet) : serve_elsewhere(packet);
 }
 
-// Most requests are for these two levels, so each gets code that asks no questions about the level.
-[[gnu::noinline, gnu::flatten]] Cycle Cache::send_around_l1(Packet& packet) { return send_around(packet, Level::L1); }
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_at_l1(Packet& packet) { return serve_read(packet, Level::L1); }
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_read_at_l2(Packet& packet) { return serve_read(packet, Level::L2); }
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change_at_l1(Packet& packet) { return serve_change(packet, Level::L1); }
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_change_at_l2(Packet& packet) { return serve_change(packet, Level::L2); }
-[[gnu::noinline]] Cycle Cache::serve_elsewhere(Packet& packet) {
-  return packet.operation == Operation::Read ? serve_read(packet, level_) : serve_change(packet, level_);
+Cycle Cache::offer_to_l1(Packet& packet) {
+  if (!going_down_.empty()) return kNever;
+  return port_.free_at() > now() ? port_.free_at() : serve(packet, Level::L1);
 }
 
-Cycle Cache::send_around(Packet& read, Level level) {
-  accept(read, level, Operation::Read, 0, true);
-  if (is_first(level)) add_to_route(read);
-  send_down(read, false);
-  return kTaken;
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_at_l2(Packet& packet) { return serve(packet, Level::L2); }
+[[gnu::noinline]] Cycle Cache::serve_elsewhere(Packet& packet) { return serve(packet, level_); }
+
+Cycle Cache::serve(Packet& packet, Level level) {
+  return packet.operation == Operation::Read ? serve_read(packet, level) : serve_change(packet, level);
 }
 
 Cycle Cache::serve_read(Packet& packet, Level level) {
-  if (level != Level::L1 && is_sent_around(packet, level)) return send_around(packet, level);
+  if (level < Level::L2 && (packet.hints.around & level_bit(level)) && !packet.hints.drops_line) {
+    pass_by(packet, level, {});
+    return kTaken;
+  }
   Lookup where = look_up(packet, level);
   if (!goes_around(packet, level, where)) return read(packet, level, where) ? kTaken : kNever;
   pass_read_by(packet, where);
@@ -195,7 +193,7 @@ void Cache::pass_by(Packet& packet, Level level, Lookup where) {
   if (where.line && (packet.operation == Operation::Atomic || packet.hints.drops_line)) drop(where.slot);
   accept(packet, level, packet.operation, 0, true);
   if (is_first(level)) add_to_route(packet);
-  send_down(packet, where.is_copy);
+  send_down(packet, level, where.is_copy);
 }
 
 bool Cache::read(Packet& packet, Level level, Lookup& where) {
@@ -253,7 +251,7 @@ bool Cache::write(Packet& packet, Level level, Lookup& where) {
   accept(packet, level, Operation::Write, hits, where.is_copy && !where.line);
   if (where.line) merge_write(packet, level, where);
   if (!where.line || !keeps) {
-    send_down(packet, where.is_copy);
+    send_down(packet, level, where.is_copy);
     return true;
   }
   where.line->dirty |= packet.sectors;

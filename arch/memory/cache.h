@@ -18,6 +18,8 @@
 
 namespace warpline::arch {
 
+class Link;
+
 class Cache final : public Module, public MemoryPort, private Requester, private Waypoint {
  public:
   struct Role {
@@ -43,10 +45,13 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void expect_request(const Message& message) override;
   Level level() const { return level_; }
 
+  // `offer`, for one who knows that this is an L1.
+  Cycle offer_to_l1(Packet& packet);
+
   // For a slice's inlet. What `offer` would say to any packet now; kTaken if that depends on the packet.
   Cycle refusal_for(bool from_peer) const;
-  // A short cut for plain reads (see Label), when there is no refusal. If the first finds nothing, nothing has happened;
-  // otherwise the second must follow, and returns when the answer is ready.
+  // A short cut for plain reads (see Label), when there is no refusal. If the first finds nothing, nothing has
+  // happened; otherwise the second must follow, and returns when the answer is ready.
   bool serves_plain_reads() const { return level_ == Level::L2 && lets_all_in_; }
   bool find_plain_read(Label read);
   Cycle serve_plain_read(Label read, bool is_merged);
@@ -93,6 +98,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
     BlockData contents;
   };
 
+  void end_of_elaboration() override;
   void tick() override;
   void complete(Packet& packet, Cycle at) override;
   void pass_back(Packet& packet, Cycle at) override { respond(packet, at + latency_); }
@@ -106,9 +112,6 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   u32 set_of(u32 tag, Level level, bool is_copy) const;
   Lookup look_up(u32 tag, Level level, bool is_copy = false) const;
   Lookup look_up(const Packet& packet, Level level) const;
-  static bool is_sent_around(const Packet& read, Level level) {
-    return level < Level::L2 && (read.hints.around & level_bit(level)) && !read.hints.drops_line;
-  }
   bool goes_around(const Packet& packet, Level level, const Lookup& where) const;
   Line& line_at(Slot slot) const { return tags_.entry_at(slot); }
   u8* data_at(Slot slot) {
@@ -121,13 +124,9 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   }
   u32 block_of(u32 tag) const { return (u64{tag} << line_shift_) / kMaxLineBytes; }
 
-  Cycle send_around_l1(Packet& packet);
-  Cycle serve_read_at_l1(Packet& packet);
-  Cycle serve_read_at_l2(Packet& packet);
-  Cycle serve_change_at_l1(Packet& packet);
-  Cycle serve_change_at_l2(Packet& packet);
+  Cycle serve_at_l2(Packet& packet);
   Cycle serve_elsewhere(Packet& packet);
-  Cycle send_around(Packet& read, Level level);
+  Cycle serve(Packet& packet, Level level);
   Cycle serve_read(Packet& packet, Level level);
   Cycle serve_change(Packet& packet, Level level);
   // These return false if a miss register or a way is lacking.
@@ -158,7 +157,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void write_back(Slot slot, u32 tag);
   void drop(Slot slot);
   void recall_copy(Line& line, u32 tag);
-  void send_down(Packet& packet, bool to_home);
+  void send_down(Packet& packet, Level level, bool to_home);
 
   Level level_;
   bool writes_back_, write_evicts_, has_local_lines_ = false, has_borrowed_ = false;
@@ -168,12 +167,13 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   std::array<Throughput::Cost, kSectorsPerBlock + 1> read_costs_;
   Throughput port_;
   Chain<Packet> going_down_, going_across_;
+  Link* link_ = nullptr;  // if that is what lies below, it is called directly
   u64* counts_;
   u64 bytes_;
   const AddressMap* map_;
   isa::GlobalMemory& memory_;
   TagArray<Line> tags_;
-  const Line* warming_line_ = nullptr;
+  const Line* warming_line_ = nullptr;  // see expect_answer
   const Packet* warming_read_ = nullptr;
   Pool<Fill> fills_{quarters()};
   DelayLine from_below_, from_twin_;

@@ -53,7 +53,8 @@ void Cache::preload(u64 address, u64 bytes) {
 
 std::optional<u8> Cache::peek(u64 address) {
   const u32 offset = address % kMaxLineBytes;
-  if (const Lookup where = look_up(address >> line_shift_, level_); where.line && (where.line->dirty >> offset / kSectorBytes & 1)) {
+  if (const Lookup where = look_up(address >> line_shift_, level_);
+      where.line && (where.line->dirty >> offset / kSectorBytes & 1)) {
     const ByteMask written = where.line->partly_written ? written_[where.slot] : 0;
     if ((bytes_in(where.line->present) | written) >> offset & 1) return data_at(where.slot)[offset];
   }

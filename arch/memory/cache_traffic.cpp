@@ -2,12 +2,13 @@
 #include <utility>
 
 #include "arch/memory/cache.h"
+#include "arch/memory/link.h"
 #include "arch/policies/coalescing.h"
 
 namespace warpline::arch {
 
 // The next level puts the bytes straight into the line, where nothing reads them until the fill has come back.
-[[gnu::noinline]] void Cache::fetch(Intent cause, Hints hints, Lookup where, SectorMask sectors) {
+[[gnu::noinline, gnu::flatten]] void Cache::fetch(Intent cause, Hints hints, Lookup where, SectorMask sectors) {
   Line& line = *where.line;
   // What has been written to these sectors goes down first, and so comes back with them.
   if (holds_bytes() && line.partly_written) {
@@ -26,7 +27,7 @@ namespace warpline::arch {
   // Copies are bounded by the credits of the link to the twin.
   free_miss_registers_ -= !where.is_copy;
   count(CacheCounter::FillSectors, count_sectors(sectors));
-  send_down(fill, where.is_copy);
+  send_down(fill, level_, where.is_copy);
 }
 
 [[gnu::noinline]] void Cache::prefetch_after(Intent cause, Hints hints, u32 tag) {
@@ -47,6 +48,7 @@ namespace warpline::arch {
 
 // A fill leads to its line, that to a read, and that to the next. Each call takes one more step for the last few fills.
 void Cache::expect_answer(const Packet& packet) {
+  // Beyond the crossbar, a read that has been answered meanwhile may be another thread's.
   if (const Packet* read = std::exchange(warming_read_, warming_line_ ? warming_line_->waiting() : nullptr);
       read && holds_bytes()) {
     prefetch(read->next);
@@ -115,7 +117,7 @@ void Cache::complete(Packet& packet, Cycle at) {
   packet.serial = ++last_serial_;
   if (holds_bytes()) copy_sectors(packet.data, data_at(slot), sectors);
   count(CacheCounter::WriteBackSectors, count_sectors(sectors));
-  send_down(packet, false);
+  send_down(packet, level_, false);
 }
 
 [[gnu::noinline]] void Cache::drop(Slot slot) {
@@ -132,10 +134,12 @@ void Cache::recall_copy(Line& line, u32 tag) {
   if (const Lookup copy = twin->look_up(tag, level_, true); copy.line) twin->drop(copy.slot);
 }
 
-void Cache::send_down(Packet& packet, bool to_home) {
+void Cache::send_down(Packet& packet, Level level, bool to_home) {
   Chain<Packet>& queue = to_home ? going_across_ : going_down_;
   if (!queue.empty()) return queue.push(packet);
-  const Cycle retry = to_home ? to_twin->offer(packet) : lower->offer(packet);
+  const Cycle retry = to_home                      ? to_twin->offer(packet)
+                      : level < Level::L2 && link_ ? link_->offer(packet)
+                                                   : lower->offer(packet);
   if (retry == kTaken) return;
   queue.push(packet);
   retry_at(retry);

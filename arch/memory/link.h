@@ -21,7 +21,7 @@ class Wires {
   Throughput use_;
 };
 
-class Link : public Module, public MemoryPort {
+class Link final : public Module, public MemoryPort {
  public:
   // The modules that receive its packets as messages.
   struct Ends {

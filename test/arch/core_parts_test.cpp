@@ -48,8 +48,7 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes 
       expected[address / 128 * 128].second |= ByteMask{low_bits(bytes)} << address % 128;
     }
     Coalescer coalescer(config, isa::Unit::Memory, 0);
-    const auto pieces =
-        coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, false);
+    const auto pieces = coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, false);
     std::array parts{isa::Access{.bytes = bytes, .address = addresses[0]},
                      isa::Access{.bytes = bytes, .address = addresses[1]}};
     WaveAccess access;
@@ -58,8 +57,10 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes 
       return bytes < 4 ? access.bytes_of(piece) : bytes_of_words(piece.words);
     };
     for (const Piece& piece : pieces) found[u64{piece.block} * 128] = {piece.lanes, bytes_of(piece)};
-    const auto has_its_sectors = [&](const Piece& piece) { return piece.sectors == sectors_touched(bytes_of(piece)); };
-    REQUIRE((found == expected && pieces.size() == expected.size() && std::ranges::all_of(pieces, has_its_sectors)));
+    const auto is_whole = [&](const Piece& piece) {
+      return piece.sectors == sectors_touched(bytes_of(piece)) && piece.tag_bank == tag_bank_of(piece.block) % 256;
+    };
+    REQUIRE((found == expected && pieces.size() == expected.size() && std::ranges::all_of(pieces, is_whole)));
   }
 }
 

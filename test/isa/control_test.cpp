@@ -27,6 +27,25 @@ TEST_CASE("a loop runs as long as each lane needs, and the warp pays for the lon
   CHECK(run_ptx(loop, {32}).instructions == run_ptx("", {32}).instructions + 1 + 4 * 32);
 }
 
+TEST_CASE("without timing, the clock counts a warp's instructions") {
+  check_each_thread(
+      "mov.u32 %r1, %clock; add.u32 %r3, %t, 1; add.u32 %r3, %r3, 1; mov.u32 %r2, %clock; sub.u32 %r0, %r2, %r1;", {32},
+      [](u32) { return 3U; });
+}
+
+TEST_CASE("a whole warp and a partial one load and store the same, whatever the stride and the width") {
+  const u32 stride = GENERATE(0, 1, 2, 6), threads = GENERATE(31, 32);
+  const std::string place = "mov.u32 %r1, table; mad.lo.u32 %r1, %t, " + std::to_string(4 * stride) + ", %r1;";
+  const PtxSetup setup{.threads = threads, .globals = ".shared .align 8 .b8 table[1024];"};
+  const auto last_writer = [&](u32 t) { return stride ? t : threads - 1; };
+  check_each_thread(place + "st.shared.u32 [%r1 + 4], %t; ld.shared.u32 %r0, [%r1 + 4];", setup, last_writer);
+  if (stride % 2) return;
+  check_each_thread(place +
+                        "add.u32 %r2, %t, 100; st.shared.v2.u32 [%r1], {%t, %r2}; ld.shared.v2.u32 {%r1, %r2}, [%r1];"
+                        "mad.lo.u32 %r0, %r2, 1000, %r1;",
+                    setup, [&](u32 t) { return (last_writer(t) + 100) * 1000 + last_writer(t); });
+}
+
 TEST_CASE("a lock changes hands within a warp") {
   const PtxRun run = run_ptx(
       "A: atom.global.cas.b32 %r1, [%out+4000], 0, 1; setp.ne.u32 %p0, %r1, 0; @%p0 bra A;"

@@ -82,6 +82,9 @@ TEST_CASE("a barrier that can never complete says who waits for what") {
 
 TEST_CASE("an endless loop stops at the limit on cycles") {
   CHECK_THAT(fault_in("A: bra A;", {.max_cycles = 1000}), Contains("test.ptx:2") && Contains("--max-cycles exceeded"));
+  // Five instructions come before the body.
+  const std::string straight = "add.u32 %r0, %r0, 1;\nadd.u32 %r0, %r0, 1;\nadd.u32 %r0, %r0, 1;";
+  CHECK_THAT(fault_in(straight, {.max_cycles = 6}), Contains("test.ptx:3"));
 }
 
 }  // namespace
