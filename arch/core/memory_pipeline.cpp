@@ -110,7 +110,10 @@ void MemoryPipeline::enqueue(Wave& wave, const std::array<isa::Access*, 2>& part
     if (access.operation() != Operation::Read) {
       job_->loans.note_store(*part);
     } else if (const isa::Allocation* buffer = part->allocation) {
-      for (const u32 lane : {0, 16}) prefetch(buffer->host + (part->address[lane] - buffer->address));
+      // The other lanes' addresses may be anything.
+      const LaneMask lanes = part->in(Space::Global);
+      for (const int lane : {std::countr_zero(lanes), 31 - std::countl_zero(lanes)})
+        prefetch(buffer->host + (part->address[lane] - buffer->address));
     }
   }
   ++epochs_.back().unfinished;
