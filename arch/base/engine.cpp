@@ -1,5 +1,6 @@
 #include "arch/base/engine.h"
 
+#include <numeric>
 #include <utility>
 
 // SystemC's library refers to this; a program that has its own is free to define it.
@@ -29,6 +30,8 @@ Engine::Engine(const sc_core::sc_module_name& name, const Routes& routes, double
 Island& Engine::add_island(Stage stage) {
   Members& members = stages_[stage];
   members.due.push_back(kNever);
+  members.horizons.push_back(0);
+  members.awaited.push_back(0);
   return members.islands.emplace_back(stage, members.islands.size(), routes_, audience, arena, shares_[0].desk);
 }
 
@@ -40,11 +43,13 @@ void Engine::run(u32 threads, const Turns& turns) {
   }
   turns_ = &turns;
   due_.fill(kNever);
-  for (Members& members : stages_) {
-    for (Island& island : members.islands) {
+  crossed_until_ = now_;
+  for (u32 stage = 0; stage < kStageCount; ++stage) {
+    for (Island& island : stages_[stage].islands) {
       island.horizon_ = now_;
       hand_over(island);
     }
+    note_awaited(Stage(stage));
   }
   start_.notify(sc_core::SC_ZERO_TIME);
   sc_core::sc_start();
@@ -57,9 +62,14 @@ void Engine::run(u32 threads, const Turns& turns) {
 // SystemC would turn an exception into a report of its own, so it is carried around the kernel.
 void Engine::on_wake() {
   try {
-    run_stage(kCores);
+    bool has_moved = run_stage(kCores);
     turns_->after_cores();
-    for (u32 stage = kCores + 1; stage < kStageCount; ++stage) run_stage(Stage(stage));
+    has_moved |= run_stage(kDispatch);
+    has_moved |= run_stage(kClusterCaches);
+    if (!has_moved || is_worth_crossing()) {
+      crossed_until_ = due_[kCores];
+      for (const Stage stage : {kRequestPorts, kMemory, kResponsePorts}) run_stage(stage);
+    }
     if (workers_) even_out_chunks();
     const Cycle next = std::ranges::min(due_);
     if (next == kNever) return sc_core::sc_pause();
@@ -73,11 +83,17 @@ void Engine::on_wake() {
   }
 }
 
+// While cores take short turns with their cluster's caches, the far side of the crossbar waits for a long one.
+bool Engine::is_worth_crossing() const {
+  const Cycle trip = routes_.round_trip(kCores, kResponsePorts);
+  return longest_lead <= trip || due_[kCores] >= crossed_until_ + trip;
+}
+
 void Engine::choose_islands(Stage stage) {
   chosen_.clear();
   Cycle limit = now_ + longest_lead;
   if (due_[stage] >= limit) return;
-  const StageCycles arrivals = routes_.earliest_arrivals(stage, due_);
+  const StageCycles arrivals = routes_.earliest_arrivals(stage, due_, awaited_);
   for (u32 from = 0; from < stage; ++from) limit = std::min(limit, arrivals[from]);
   // A core that is well ahead of the last waits until it can take a long step.
   const Cycle ahead = stage == kCores ? due_[stage] + routes_.round_trip(kCores, kResponsePorts) / 2 : kNever;
@@ -85,15 +101,12 @@ void Engine::choose_islands(Stage stage) {
   due_[stage] = kNever;
   for (size_t index = 0; index < members.due.size(); ++index) {
     const Cycle due = members.due[index];
-    if (due < limit && members.islands[index].horizon_ <= ahead) {
-      Island& island = members.islands[index];
+    if (due < limit && members.horizons[index] <= ahead) {
       Cycle horizon = limit;
-      for (u32 from = stage + 1; from < kStageCount; ++from) {
-        if (island.awaited_[from]) horizon = std::min(horizon, arrivals[from]);
-      }
+      for (const u32 from : Bits<u32>(members.awaited[index])) horizon = std::min(horizon, arrivals[from]);
       if (due < horizon) {
-        island.horizon_ = horizon;
-        chosen_.push_back(&island);
+        chosen_.push_back(&members.islands[index]);
+        chosen_.back()->horizon_ = horizon;
         continue;
       }
     }
@@ -101,9 +114,17 @@ void Engine::choose_islands(Stage stage) {
   }
 }
 
-void Engine::run_stage(Stage stage) {
-  constexpr size_t kWorthSharing = 4;
+// Returns whether any island ran.
+bool Engine::run_stage(Stage stage) {
   choose_islands(stage);
+  if (chosen_.empty()) return false;
+  run_chosen();
+  note_awaited(stage);
+  return true;
+}
+
+void Engine::run_chosen() {
+  constexpr size_t kWorthSharing = 4;
   if (!workers_ || chosen_.size() < kWorthSharing) {
     if (reverse_order) std::ranges::reverse(chosen_);
     for (size_t i = 0; i < chosen_.size(); ++i) {
@@ -149,7 +170,10 @@ void Engine::hand_over(Island& from) {
     due = std::min(due, at);
     due_[stage] = std::min(due_[stage], at);
   };
-  stages_[from.stage].due[from.index_] = kNever;
+  Members& members = stages_[from.stage];
+  members.due[from.index_] = kNever;
+  members.horizons[from.index_] = from.horizon_;
+  members.awaited[from.index_] = from.awaited();
   note(from.stage, from.index_, from.due());
   for (Chute* chute : from.news_) {
     chute->has_news = false;
@@ -157,6 +181,10 @@ void Engine::hand_over(Island& from) {
   }
   from.news_.clear();
   from.desk_ = &shares_[0].desk;
+}
+
+void Engine::note_awaited(Stage stage) {
+  awaited_[stage] = std::reduce(stages_[stage].awaited.begin(), stages_[stage].awaited.end(), 0, std::bit_or());
 }
 
 // One worker may keep freeing the chunks that another has filled.

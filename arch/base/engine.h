@@ -49,7 +49,9 @@ class Engine : public sc_core::sc_module {
 
   struct Members {
     std::deque<Island> islands;
-    std::vector<Cycle> due;
+    // Beside them, so that choosing among the islands touches none.
+    std::vector<Cycle> due, horizons;
+    std::vector<StageMask> awaited;
   };
   // Each worker has the same islands in every round, to keep them in its cache, and then helps the others.
   struct alignas(64) Share {
@@ -60,17 +62,21 @@ class Engine : public sc_core::sc_module {
 
   void on_wake();
   void choose_islands(Stage stage);
-  void run_stage(Stage stage);
+  bool run_stage(Stage stage);
+  void run_chosen();
+  bool is_worth_crossing() const;
   void work(u32 worker);
   void hand_over(Island& from);
+  void note_awaited(Stage stage);
   void even_out_chunks();
 
   Routes routes_;
-  Cycle now_ = 0;
+  Cycle now_ = 0, crossed_until_ = 0;
   sc_core::sc_time period_;
   sc_core::sc_event start_;
   std::array<Members, kStageCount> stages_;
   StageCycles due_{};
+  StageMasks awaited_{};
   std::vector<Island*> chosen_;
   std::deque<Share> shares_{1};
   std::unique_ptr<Workers> workers_;

@@ -29,6 +29,12 @@ Address Island::address_of(Part& part) {
   news_.push_back(&chute);
 }
 
+StageMask Island::awaited() const {
+  StageMask stages = 0;
+  for (u32 from = 0; from < kStageCount; ++from) stages |= u32{awaited_[from] != 0} << from;
+  return stages;
+}
+
 void Island::run(Desk& desk, const Island* following) {
   desk_ = &desk;
   if (relay_) quarters.warm_now();

@@ -126,6 +126,7 @@ class alignas(64) Island {
   void run(Desk& desk, const Island* following);
   void run_parts(const Message* const* next, Quarters::Warmer warmer);
   Cycle due() const { return std::min(alarms_.next(), mailbox_.earliest()); }
+  StageMask awaited() const;
 
   Cycle now_ = 0, horizon_ = 0;
   Alarms alarms_{quarters};

@@ -1,6 +1,8 @@
 // The stages that a request passes through, and the least time that news takes from one to another.
 #pragma once
 
+#include <utility>
+
 #include "arch/base/throughput.h"
 
 namespace warpline::arch {
@@ -9,6 +11,8 @@ namespace warpline::arch {
 enum Stage : u8 { kCores, kDispatch, kClusterCaches, kRequestPorts, kMemory, kResponsePorts, kStageCount };
 
 using StageCycles = std::array<Cycle, kStageCount>;
+using StageMask = u8;
+using StageMasks = std::array<StageMask, kStageCount>;
 
 class Routes {
  public:
@@ -23,6 +27,7 @@ class Routes {
   // No message from `from` to `to` takes less than `latency`.
   void add(Stage from, Stage to, Cycle latency) {
     latency_[from][to] = latency;
+    senders_[to] |= 1 << from;
     for (StageCycles& row : distance_) {
       for (u32 end = 0; end < kStageCount; ++end) {
         row[end] = std::min(row[end], after(after(row[from], latency), distance_[to][end]));
@@ -36,22 +41,27 @@ class Routes {
   }
 
   // For each stage, the earliest that a message which it has yet to send can reach `to`. `due` has the next thing
-  // that each stage knows it must do, and whatever happens later follows from those.
-  StageCycles earliest_arrivals(Stage to, const StageCycles& due) const {
-    StageCycles arrivals;
-    arrivals.fill(kNever);
-    for (u32 from = 0; from < kStageCount; ++from) {
-      for (u32 cause = 0; cause < kStageCount && latency_[from][to] != kNever; ++cause) {
-        arrivals[from] = std::min(arrivals[from], after(due[cause], after(distance_[cause][from], latency_[from][to])));
+  // that each stage knows it must do, and whatever happens later follows from those. A stage gets no answer from one
+  // that it has not `awaited` until it has done something else first.
+  StageCycles earliest_arrivals(Stage to, StageCycles due, const StageMasks& awaited = kAllAwaited) const {
+    for (StageCycles before{}; std::exchange(before, due) != due;) {
+      for (u32 stage = 0; stage < kStageCount; ++stage) {
+        for (const u32 from : Bits<u32>(senders_[stage] & (awaited[stage] | low_bits(stage)))) {
+          due[stage] = std::min(due[stage], after(due[from], latency_[from][stage]));
+        }
       }
     }
-    return arrivals;
+    for (u32 from = 0; from < kStageCount; ++from) due[from] = after(due[from], latency_[from][to]);
+    return due;
   }
 
  private:
+  static constexpr StageMasks kAllAwaited{0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF};
+
   static Cycle after(Cycle a, Cycle b) { return a == kNever || b == kNever ? kNever : a + b; }
 
   std::array<StageCycles, kStageCount> latency_, distance_;
+  StageMasks senders_{};
 };
 
 }  // namespace warpline::arch

@@ -54,6 +54,12 @@ TEST_CASE("a stage may run until the first message that anything now due could l
   due[kRequestPorts] = 105;
   CHECK(routes.earliest_arrivals(kCores, due)[kMemory] == 155);
   CHECK(routes.earliest_arrivals(kCores, due)[kDispatch] == kNever);
+
+  SECTION("an answer that nobody awaits leads to nothing") {
+    due[kMemory] = 50;
+    CHECK(routes.earliest_arrivals(kRequestPorts, due, {1 << kMemory})[kCores] == 90);
+    CHECK(routes.earliest_arrivals(kRequestPorts, due, {})[kCores] == 110);
+  }
 }
 
 TEST_CASE("a resource keeps fractions of a cycle") {
