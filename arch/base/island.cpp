@@ -42,14 +42,18 @@ void Island::run(Desk& desk, const Island* following) {
   if (relay_) {
     relay_->relay(messages);
   } else {
-    run_parts(messages.data(), following ? Quarters::Warmer(std::as_bytes(std::span(following, 1)), following->quarters)
-                                         : Quarters::Warmer());
+    Quarters::Warmer warmer;
+    // Islands of one stage are alike, so this one's size and the last one's work stand for those not yet known.
+    if (following)
+      warmer = {std::as_bytes(std::span(following, 1)), quarters.bytes(), desk.last_steps, following->quarters};
+    desk.last_steps = run_parts(messages.data(), warmer);
   }
   mailbox_.discard_before(horizon_, desk);
 }
 
 // Most of what a message leads to was last touched long ago. Asking for it early overlaps the host's cache misses.
-void Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
+// Returns how many alarms and messages there were.
+u32 Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
   constexpr size_t kPacketsAhead = Mailbox::kPadding - 1, kPartsAhead = 12;
   // The memory side may leave a packet in a queue for long.
   const bool needs_packets = stage != kMemory;
@@ -60,14 +64,15 @@ void Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
     for (size_t ahead = 0; ahead < kPacketsAhead && needs_packets; ++ahead) prefetch(next[ahead]->packet());
     for (size_t ahead = 0; ahead < kPartsAhead; ++ahead) expect(*next[ahead]);
   }
-  for (;; ++next) {
+  for (u32 steps = 0;; ++next, ++steps) {
     const Message& message = **next;
     while (alarms_.next() < std::min(message.at, horizon_)) {
       warmer.step();
+      ++steps;
       now_ = alarms_.next();
       alarms_.ring();
     }
-    if (message.at >= horizon_) return;
+    if (message.at >= horizon_) return steps;
     if (needs_packets) prefetch(next[kPacketsAhead]->packet());
     expect(*next[kPartsAhead]);
     warmer.step();

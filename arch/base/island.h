@@ -124,7 +124,7 @@ class alignas(64) Island {
 
   void note_news(Chute& chute);
   void run(Desk& desk, const Island* following);
-  void run_parts(const Message* const* next, Quarters::Warmer warmer);
+  u32 run_parts(const Message* const* next, Quarters::Warmer warmer);
   Cycle due() const { return std::min(alarms_.next(), mailbox_.earliest()); }
   StageMask awaited() const;
 

@@ -21,6 +21,7 @@ struct alignas(64) Desk {
   std::vector<Chunk*> free_chunks;
   std::vector<const Message*> gathered, sorted;
   std::vector<u32> places;
+  u32 last_steps = 0;  // alarms and messages of the island that ran last
 };
 
 // The messages from one island to another. The two never run at the same time.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "arch/base/arena.h"
+#include "isa/base/lanes.h"
 
 namespace warpline::arch {
 
@@ -19,11 +20,15 @@ class Quarters final : public std::pmr::memory_resource {
   class Warmer {
    public:
     Warmer() = default;
-    // `owner` holds the quarters, so it comes first.
-    Warmer(Room owner, const Quarters& quarters) : unopened_(&quarters) { enter(owner); }
+    // `owner` holds the quarters, so it comes first. The pace is set to be done a little before `steps` are.
+    Warmer(Room owner, size_t bytes, u32 steps, const Quarters& quarters)
+        : bytes_per_step_(kBurstBytes * std::min(kMostBursts, 1 + bytes * 6 / 5 / kBurstBytes / (steps + 1))),
+          unopened_(&quarters) {
+      enter(owner);
+    }
 
     void step() {
-      constexpr int kLines = 10, kToSecondLevel = 2;
+      constexpr int kToSecondLevel = 2;
       if (next_ >= end_) {
         if (rooms_.empty()) {
           if (unopened_) rooms_ = {unopened_->rooms_.data(), unopened_->rooms_.size()};
@@ -33,24 +38,31 @@ class Quarters final : public std::pmr::memory_resource {
         enter(rooms_.front());
         rooms_ = rooms_.subspan(1);
       }
-      for (int line = 0; line < kLines; ++line, next_ += 64) {
-        __builtin_prefetch(std::bit_cast<const void*>(next_), 0, kToSecondLevel);
+      for (const std::uintptr_t stop = std::min(end_, next_ + bytes_per_step_); next_ < stop; next_ += kBurstBytes) {
+        for (size_t offset = 0; offset < kBurstBytes; offset += 64) {
+          __builtin_prefetch(std::bit_cast<const void*>(next_ + offset), 0, kToSecondLevel);
+        }
       }
     }
 
    private:
+    // More than about 32 lines at once stall the host.
+    static constexpr size_t kBurstBytes = 256, kMostBursts = 8;
+
     void enter(Room room) {
       next_ = reinterpret_cast<std::uintptr_t>(room.data());
       end_ = next_ + room.size();
     }
 
     std::uintptr_t next_ = 0, end_ = 0;
+    size_t bytes_per_step_ = 0;
     const Quarters* unopened_ = nullptr;
     std::span<const Room> rooms_;
   };
 
   explicit Quarters(Arena& arena) : arena_(arena) {}
 
+  size_t bytes() const { return bytes_; }
   // Something that lies elsewhere is warmed too.
   void annex(const void* start, size_t bytes) {
     rooms_.emplace(rooms_.end() - (next_ != nullptr), static_cast<const std::byte*>(start), bytes);
@@ -64,6 +76,7 @@ class Quarters final : public std::pmr::memory_resource {
   // The bytes are zero.
   void* do_allocate(size_t bytes, size_t alignment) override {
     constexpr size_t kRoomBytes = 8192;
+    bytes_ += bytes;
     if (bytes >= kRoomBytes / 4) {
       std::byte* own = arena_.zeroed<std::byte>(bytes);
       annex(own, bytes);
@@ -83,7 +96,7 @@ class Quarters final : public std::pmr::memory_resource {
   Arena& arena_;
   boost::container::small_vector<Room, 32> rooms_;
   void* next_ = nullptr;
-  size_t left_ = 0;
+  size_t left_ = 0, bytes_ = 0;
 };
 
 }  // namespace warpline::arch
