@@ -25,26 +25,39 @@ void sort_by_counting(Messages messages, Cycle first, Cycle end, std::vector<u32
   for (const Message* message : messages) to[place[message->at - first]++] = message;
 }
 
-// Moves the messages that stay to the front, and frees the chunks that are left over.
-void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
-  Chunk* kept = chute.first;
-  Message* next = kept->messages.data();
+// Returns whether any stay.
+bool discard_from(Chunk& chunk, Cycle horizon) {
+  if (chunk.earliest >= horizon) return true;
+  if (chunk.latest < horizon) return false;
+  u32 kept = 0;
   Cycle earliest = kNever;
-  chute.for_each([&](std::span<const Message> messages) {
-    for (const Message& message : messages) {
-      if (message.at < horizon) continue;
-      if (next == kept->messages.end()) kept = kept->next, next = kept->messages.data();
-      earliest = std::min(earliest, message.at);
-      *next++ = message;
+  for (const Message message : chunk.messages()) {
+    const bool stays = message.at >= horizon;
+    chunk.room[kept] = message;
+    kept += stays;
+    earliest = std::min(earliest, stays ? message.at : kNever);
+  }
+  chunk.size = kept;
+  chunk.earliest = earliest;
+  return true;
+}
+
+void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
+  Chunk* last = nullptr;
+  Cycle earliest = kNever;
+  for (Chunk** link = &chute.first; Chunk* chunk = *link;) {
+    if (discard_from(*chunk, horizon)) {
+      earliest = std::min(earliest, chunk->earliest);
+      link = &(last = chunk)->next;
+    } else {
+      *link = chunk->next;
+      desk.free_chunks.push_back(chunk);
     }
-  });
+  }
   chute.earliest = earliest;
-  const bool is_empty = earliest == kNever;
-  for (Chunk* spare = is_empty ? kept : kept->next; spare; spare = spare->next) desk.free_chunks.push_back(spare);
-  kept->next = nullptr;
-  chute.last = is_empty ? nullptr : kept;
-  chute.next = is_empty ? nullptr : next;
-  chute.end = is_empty ? nullptr : kept->messages.end();
+  chute.last = last;
+  chute.next = last ? last->room.data() + last->size : nullptr;
+  chute.end = last ? last->room.end() : nullptr;
 }
 
 }  // namespace
@@ -57,17 +70,11 @@ void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
   Chunk* chunk = desk.free_chunks.back();
   desk.free_chunks.pop_back();
   chunk->next = nullptr;
+  if (last) note_written();
   (last ? last->next : first) = chunk;
   last = chunk;
-  next = chunk->messages.data();
-  end = chunk->messages.end();
-}
-
-template <class Visit>
-void Chute::for_each(Visit visit) const {
-  for (const Chunk* chunk = first; chunk; chunk = chunk->next) {
-    visit(std::span(chunk->messages.data(), chunk == last ? next : chunk->messages.end()));
-  }
+  next = chunk->room.data();
+  end = chunk->room.end();
 }
 
 Chute& Mailbox::chute_from(u64 sender, std::pmr::memory_resource& memory) {
@@ -77,7 +84,7 @@ Chute& Mailbox::chute_from(u64 sender, std::pmr::memory_resource& memory) {
 }
 
 std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const {
-  constexpr size_t kFew = 16, kRoom = sizeof(Chunk::messages) / sizeof(Message) + kPadding;
+  constexpr size_t kFew = 16, kRoom = Chunk::kRoom + kPadding;
   static constexpr Message kNone{.at = kNever};
   if (desk.gathered.empty()) desk.gathered.resize(kRoom), desk.sorted.resize(kRoom);
   size_t count = 0;
@@ -88,22 +95,24 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
   }
   for (const Chute* chute : chutes_) {
     if (chute->earliest >= horizon) continue;
-    const Chunk* ahead = chute->first;
-    chute->for_each([&](std::span<const Message> messages) {
-      ahead = ahead->next;
-      if (ahead) prefetch(ahead, sizeof(Chunk));
+    chute->note_written();
+    for (Chunk* chunk = chute->first; chunk; chunk = chunk->next) {
+      if (chunk->earliest >= horizon) continue;
+      if (chunk->next) prefetch(chunk->next, sizeof(Chunk));
       if (desk.gathered.size() < count + kRoom) {
         desk.gathered.resize(2 * count + kRoom);
         desk.sorted.resize(2 * count + kRoom);
       }
       const Message** gathered = desk.gathered.data();
-      for (const Message& message : messages) {
+      Cycle latest = 0;
+      for (const Message& message : chunk->messages()) {
         gathered[count] = &message;
         count += message.at < horizon;
         is_in_order &= message.at >= last;
-        last = message.at;
+        latest = std::max(latest, last = message.at);
       }
-    });
+      chunk->latest = latest;
+    }
   }
   const Message** result = desk.gathered.data();
   if (!is_in_order && count <= kFew) {

@@ -11,8 +11,15 @@
 namespace warpline::arch {
 
 struct alignas(64) Chunk {
+  static constexpr u32 kRoom = 20;
+
+  std::span<Message> messages() { return {room.data(), size}; }
+
   Chunk* next;
-  std::array<Message, 21> messages;
+  u32 size;
+  // Bounds on the messages' times, so that most chunks can be kept or freed unread.
+  Cycle earliest, latest;
+  std::array<Message, kRoom> room;
 };
 
 // What a host thread needs to run islands. A chunk that has been read is the next to be written, while it is still in
@@ -27,8 +34,11 @@ struct alignas(64) Desk {
 // The messages from one island to another. The two never run at the same time.
 struct alignas(64) Chute {
   void add_chunk(Desk& desk, Arena& arena);
-  template <class Visit>
-  void for_each(Visit visit) const;
+  // Tells the last chunk of what has been written to it.
+  void note_written() const {
+    last->size = next - last->room.data();
+    last->earliest = 0;
+  }
 
   Message *next = nullptr, *end = nullptr;
   Cycle earliest = kNever;
@@ -49,6 +59,7 @@ class Mailbox {
   Chute& chute_from(u64 sender, std::pmr::memory_resource& memory);
   // Those before `horizon`. kPadding more follow them, whose time is kNever.
   std::span<const Message* const> sorted(Cycle horizon, Desk& desk) const;
+  // Follows `sorted`, with a horizon that is no later.
   void discard_before(Cycle horizon, Desk& desk);
   Cycle earliest() const;
 

@@ -46,8 +46,8 @@ class Quarters final : public std::pmr::memory_resource {
     }
 
    private:
-    // More than about 32 lines at once stall the host.
-    static constexpr size_t kBurstBytes = 256, kMostBursts = 8;
+    // Many lines at once stall the host.
+    static constexpr size_t kBurstBytes = 256, kMostBursts = 6;
 
     void enter(Room room) {
       next_ = reinterpret_cast<std::uintptr_t>(room.data());

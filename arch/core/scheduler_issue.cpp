@@ -53,12 +53,12 @@ void Scheduler::count_work(const Step& step, u32 ptx_count, u32 lanes) const {
   const Step& step = *wave.step;
   const isa::Instruction& in = *step.in;
   WaveLanes lanes{};
-  u32 ptx_count = 0;
+  u32 ptx_count = 0, active = 0;
   for (const u32 warp : Bits<u32>(wave.issuing)) {
     lanes[warp] = wave.warps[warp].lanes_for(in);
+    active += std::popcount(lanes[warp]);
     ptx_count += in.ptx_count + (lanes[warp] ? in.ptx_count_if_taken : 0);
   }
-  const u32 active = std::popcount(join_words(lanes[0], lanes[1]));
   if (step.releases && active && !std::exchange(wave.has_released, true)) {
     suspend(wave, Wave::State::Held, Stall::Fence);
     return core_.memory.fence(wave, false);
