@@ -92,8 +92,7 @@ Job::Job(const GpuConfig& config, const isa::Launch& of_launch, const Occupancy&
     Step step{.in = &in, .unit = unit_for(in, config), .kind = in.kind};
     time_in_pipe(step, config);
     count_operations(step);
-    step.is_plain =
-        in.kind == Kind::Compute && step.unit != Unit::Shared && !step.hold && in.guard != isa::Operand::never();
+    step.is_plain = in.kind == Kind::Compute && step.unit != Unit::Shared;
     step.bank_reads = {count_bank_reads(in, nullptr, program, config.registers),
                        count_bank_reads(in, before, program, config.registers)};
     if (config.instruction.size_kib)

@@ -39,17 +39,23 @@ Scheduler::Scheduler(const sc_core::sc_module_name& name, Island& island, const 
   }
 }
 
+void Scheduler::begin_launch(const Job& job) {
+  steps_ = job.steps.data();
+  takes_short_cuts_ = config_.core.warps_per_wave == 1 && !audience().present();
+}
+
 void Scheduler::start(Wave& wave, Cycle at) {
   if (!live_) accounted_ = std::max(accounted_, now());
   waves_[wave.slot] = &wave;
+  wave.bit = wave_bit(wave.slot);
   wave.ready = {at, live_ ? last_suspension_ : Stall::Fetch};
-  live_ |= wave_bit(wave.slot);
+  live_ |= wave.bit;
   policy_->started(wave.slot);
   resume(wave, wave.ready);
 }
 
 [[gnu::noinline]] void Scheduler::resume(Wave& wave, Stamp at) {
-  wave.ready = std::max({wave.ready, at, Stamp(now() + 1, at.reason())});
+  wave.ready = later(later(wave.ready, at), {now() + 1, at.reason()});
   prepare(wave, 0);
   if (wave.state == Wave::State::Scheduled) wake_at(std::min(wave.ready.cycle(), now() + kWheelSlots - 1));
 }
@@ -64,8 +70,17 @@ void Scheduler::start(Wave& wave, Cycle at) {
     schedule(*waves_[slot], cycle);
   }
 
+  // Most schedulers issue one at a time, and get code that has no loop.
+  Cycle retry = issue_width_ == 1 ? issue_up_to(1, cycle) : issue_up_to(issue_width_, cycle);
+  if (filled_slots_)
+    retry = std::min(retry, cycle + std::countr_zero(std::rotr(filled_slots_, static_cast<int>(cycle % kWheelSlots))));
+  if (retry != kNever) wake_at(retry);
+}
+
+// Returns when the waves that are still ready should be looked at again.
+Cycle Scheduler::issue_up_to(u32 width, Cycle cycle) {
   Cycle retry = kNever;
-  for (u32 left = issue_width_; left > 0 && ready_; --left) {
+  for (u32 left = width; left > 0 && ready_; --left) {
     const WaveMask candidates = eligible(cycle, retry);
     if (!candidates) break;
     retry = cycle + 1;
@@ -76,10 +91,7 @@ void Scheduler::start(Wave& wave, Cycle at) {
     issue(*waves_[slot], cycle, left > 1 ? cycle : cycle + 1);
     if (!(ready_ & ~wanting_[unit])) retry = std::max(retry, free_at(unit));
   }
-  if (!ready_) retry = kNever;
-  if (filled_slots_)
-    retry = std::min(retry, cycle + std::countr_zero(std::rotr(filled_slots_, static_cast<int>(cycle % kWheelSlots))));
-  if (retry != kNever) wake_at(retry);
+  return ready_ ? retry : kNever;
 }
 
 // The ready waves whose unit is free. `retry` is lowered to when one of the others' will be.
@@ -107,7 +119,7 @@ WaveMask Scheduler::eligible(Cycle cycle, Cycle& retry) {
     const bool exited = wave.warps[0].flow.done() && (wave.warp_count == 1 || wave.warps[1].flow.done());
     if (!exited) return suspend(wave, Wave::State::AtBarrier, Stall::Barrier);
     suspend(wave, Wave::State::Ending, last_suspension_);
-    live_ &= ~wave_bit(wave.slot);
+    live_ &= ~wave.bit;
     if (wave.loads_in_flight == 0) core_.wave_ended(wave);
     return;
   }
@@ -119,22 +131,22 @@ void Scheduler::await_operands(Wave& wave, Cycle next_issue) {
   if ((step.code_line != wave.code_line || step.constant_line) && !fetch(wave)) return;
   Stamp ready = wave.ready;
   const auto await = [&, rows = wave.warps[0].banks[0], scoreboard = wave.scoreboard](u32 place) {
-    ready = std::max(ready, scoreboard[place]);
+    ready = later(ready, scoreboard[place]);
     prefetch(rows + place, sizeof(Row));
   };
   for (const u32 place : step.first_places) await(place);
   for (u32 i = Step::kFewPlaces; i < step.place_count; ++i) await(step.places[i]);
-  if (step.kind == isa::Kind::CopyWait) ready = std::max(ready, wave.copies.when_at_most(step.in->immediate));
+  if (step.kind == isa::Kind::CopyWait) ready = later(ready, wave.copies.when_at_most(step.in->immediate));
   if (ready.is_pending()) return suspend(wave, Wave::State::Loading, ready.reason());
 
   if (step.guard_place) {
     const Stamp guard = wave.scoreboard[step.guard_place];
-    ready = std::max(ready, {guard.cycle() + config_.core.guard_latency, guard.reason()});
+    ready = later(ready, {guard.cycle() + config_.core.guard_latency, guard.reason()});
   }
   wave.ready = ready;
   wave.state = Wave::State::Scheduled;
-  running_ |= wave_bit(wave.slot);
-  wanting_[static_cast<size_t>(step.unit)] |= wave_bit(wave.slot);
+  running_ |= wave.bit;
+  wanting_[static_cast<size_t>(step.unit)] |= wave.bit;
   wanted_units_ |= 1U << static_cast<u32>(step.unit);
   schedule(wave, next_issue);
 }
@@ -142,6 +154,11 @@ void Scheduler::await_operands(Wave& wave, Cycle next_issue) {
 // Two warps that have parted meet again soonest if the one that is behind goes first.
 bool Scheduler::choose_step(Wave& wave) const {
   const isa::Flow &first = wave.warps.front().flow, &second = wave.warps.back().flow;
+  if (wave.warp_count == 1 && first.can_run()) {
+    wave.issuing = 1;
+    wave.step = &steps_[first.pc()];
+    return true;
+  }
   wave.issuing = first.can_run() | (wave.warp_count == 2 && second.can_run()) << 1;
   if (wave.issuing == 0b11 && first.pc() != second.pc()) {
     wave.issuing = wave.favoured ? wave.favoured : first.pc() < second.pc() ? 0b01 : 0b10;
@@ -157,7 +174,7 @@ bool Scheduler::choose_step(Wave& wave) const {
     if (line == 0 || std::exchange(last, line) == line || unit.holds(line)) return true;
     const Stamp ready = unit.fetch(wave, line);
     if (ready.is_pending()) suspend(wave, Wave::State::Held, ready.reason());
-    if (!ready.is_pending()) wave.ready = std::max(wave.ready, ready);
+    if (!ready.is_pending()) wave.ready = later(wave.ready, ready);
     return !ready.is_pending();
   };
   return arrives(core_.instructions, wave.code_line, wave.step->code_line) &&
@@ -166,18 +183,18 @@ bool Scheduler::choose_step(Wave& wave) const {
 
 void Scheduler::schedule(Wave& wave, Cycle next_issue) {
   if (wave.ready.cycle() <= next_issue) {
-    ready_ |= wave_bit(wave.slot);
+    ready_ |= wave.bit;
     return;
   }
   const Cycle at = std::min(wave.ready.cycle(), now() + kWheelSlots - 1);
-  if (at < wave.ready.cycle()) distant_ |= wave_bit(wave.slot);
-  wheel_[at % kWheelSlots] |= wave_bit(wave.slot);
+  if (at < wave.ready.cycle()) distant_ |= wave.bit;
+  wheel_[at % kWheelSlots] |= wave.bit;
   filled_slots_ |= u64{1} << at % kWheelSlots;
 }
 
 void Scheduler::suspend(Wave& wave, Wave::State state, Stall reason) {
   wave.state = state;
-  running_ &= ~wave_bit(wave.slot);
+  running_ &= ~wave.bit;
   last_suspension_ = reason;
 }
 

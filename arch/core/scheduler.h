@@ -14,7 +14,7 @@ class Scheduler final : public Module {
  public:
   Scheduler(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Core& core, u32 index);
 
-  void begin_launch(const Job& job) { steps_ = job.steps.data(); }
+  void begin_launch(const Job& job);
   void start(Wave& wave, Cycle at);
   // Lets a wave that was waiting for something go on, no earlier than `at`.
   void resume(Wave& wave, Stamp at);
@@ -30,12 +30,15 @@ class Scheduler final : public Module {
   void tick() override;
   void receive(const Message& message) override;
 
+  Cycle issue_up_to(u32 width, Cycle cycle);
   WaveMask eligible(Cycle cycle, Cycle& retry);
   void issue(Wave& wave, Cycle cycle, Cycle next_issue);
   void issue_plain(Wave& wave, Cycle cycle, Cycle next_issue);
-  void issue_any(Wave& wave, Cycle next_issue);
+  void issue_lone(Wave& wave, Cycle next_issue);
+  void issue_watched_or_wide(Wave& wave, Cycle next_issue);
+  void issue_any(Wave& wave, u32 warps, Cycle next_issue);
   void count_work(const Step& step, u32 ptx_count, u32 lanes) const;
-  Stamp execute(Wave& wave, const WaveLanes& lanes, Stamp next);
+  Stamp execute(Wave& wave, u32 warps, const WaveLanes& lanes, Stamp next);
   Stamp execute_control(Wave& wave, const WaveLanes& lanes, Stamp next);
   void time_results(Wave& wave);
   void time_in_pipe(Wave& wave, const Step& step, Cycle cycle);
@@ -62,6 +65,7 @@ class Scheduler final : public Module {
   const GpuConfig& config_;
   Core& core_;
   u32 index_, issue_width_;
+  bool takes_short_cuts_ = false;  // waves are single warps, and nothing watches
   const Step* steps_ = nullptr;
   std::unique_ptr<WarpScheduler> policy_;
 

@@ -11,16 +11,25 @@ using isa::Kind;
 
 void Scheduler::issue(Wave& wave, Cycle cycle, Cycle next_issue) {
   const Step& step = *wave.step;
-  ready_ &= ~wave_bit(wave.slot);
+  ready_ &= ~wave.bit;
   const auto unit = static_cast<u32>(step.unit);
-  wanting_[unit] &= ~wave_bit(wave.slot);
+  wanting_[unit] &= ~wave.bit;
   wanted_units_ ^= u32{wanting_[unit] == 0} << unit;
-  const bool is_watched = audience().present();
-  if (is_watched) tell_of_wait(wave, cycle);
-  account_for_wait(wave, cycle);
   ++counters()[Counter::WarpInstructions];
-  if (step.is_plain && wave.warp_count == 1 && !is_watched) return issue_plain(wave, cycle, next_issue);
-  issue_any(wave, next_issue);
+  if (!takes_short_cuts_) return issue_watched_or_wide(wave, next_issue);
+  account_for_wait(wave, cycle);
+  step.is_plain ? issue_plain(wave, cycle, next_issue) : issue_lone(wave, next_issue);
+}
+
+// As a constant, the mask of warps leaves no loops.
+[[gnu::noinline, gnu::flatten]] void Scheduler::issue_lone(Wave& wave, Cycle next_issue) {
+  issue_any(wave, 1, next_issue);
+}
+
+[[gnu::noinline, gnu::flatten]] void Scheduler::issue_watched_or_wide(Wave& wave, Cycle next_issue) {
+  if (audience().present()) tell_of_wait(wave, now());
+  account_for_wait(wave, now());
+  issue_any(wave, wave.issuing, next_issue);
 }
 
 // What `issue_any` comes to for most instructions.
@@ -28,13 +37,13 @@ void Scheduler::issue_plain(Wave& wave, Cycle cycle, Cycle next_issue) {
   const Step& step = *wave.step;
   const isa::Instruction& in = *step.in;
   isa::Warp& warp = wave.warps[0];
-  const LaneMask lanes = step.guard_place ? warp.lanes_for(in) : warp.flow.active();
+  const LaneMask lanes = warp.lanes_for(in);
   count_work(step, in.ptx_count + (lanes ? in.ptx_count_if_taken : 0), std::popcount(lanes));
   if (lanes) in.execute(in, warp, lanes);
   time_in_pipe(wave, step, cycle);
   last_wave_ = &wave;
   following_step_ = &step + 1;
-  wave.ready = {next_issue, Stall::Dependency};
+  wave.ready = step.hold ? Stamp(cycle + step.hold, Stall::Branch) : Stamp(next_issue, Stall::Dependency);
   warp.flow.next();
   if (!warp.flow.can_run()) return prepare(wave, next_issue);
   wave.step = &steps_[warp.flow.pc()];
@@ -49,12 +58,12 @@ void Scheduler::count_work(const Step& step, u32 ptx_count, u32 lanes) const {
   count[Counter::DoubleOperations] += u64{lanes} * step.double_operations;
 }
 
-[[gnu::noinline, gnu::flatten]] void Scheduler::issue_any(Wave& wave, Cycle next_issue) {
+void Scheduler::issue_any(Wave& wave, u32 warps, Cycle next_issue) {
   const Step& step = *wave.step;
   const isa::Instruction& in = *step.in;
   WaveLanes lanes{};
   u32 ptx_count = 0, active = 0;
-  for (const u32 warp : Bits<u32>(wave.issuing)) {
+  for (const u32 warp : Bits(warps)) {
     lanes[warp] = wave.warps[warp].lanes_for(in);
     active += std::popcount(lanes[warp]);
     ptx_count += in.ptx_count + (lanes[warp] ? in.ptx_count_if_taken : 0);
@@ -67,7 +76,7 @@ void Scheduler::count_work(const Step& step, u32 ptx_count, u32 lanes) const {
   wave.has_released = false;
   count_work(step, ptx_count, active);
 
-  const Stamp next = execute(wave, lanes, {next_issue, Stall::Dependency});
+  const Stamp next = execute(wave, warps, lanes, {next_issue, Stall::Dependency});
   last_wave_ = &wave;
   following_step_ = &step + 1;
   if (next.is_pending()) return suspend(wave, Wave::State::Held, next.reason());
@@ -76,14 +85,14 @@ void Scheduler::count_work(const Step& step, u32 ptx_count, u32 lanes) const {
 }
 
 // Returns when the wave can issue again, which is pending if something else will resume it.
-Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
+Stamp Scheduler::execute(Wave& wave, u32 warps, const WaveLanes& lanes, Stamp next) {
   const Step& step = *wave.step;
   const isa::Instruction& in = *step.in;
   const bool any = lanes[0] | lanes[1];
   if (step.kind != Kind::Compute && step.kind <= Kind::Trap) return execute_control(wave, lanes, next);
 
   if (step.kind == Kind::Compute) {
-    for (const u32 warp : Bits<u32>(wave.issuing)) {
+    for (const u32 warp : Bits(warps)) {
       if (lanes[warp]) in.execute(in, wave.warps[warp], lanes[warp]);
     }
     time_results(wave);
@@ -106,7 +115,7 @@ Stamp Scheduler::execute(Wave& wave, const WaveLanes& lanes, Stamp next) {
     island().send_here(*this, {.at = now() + kHostCallCycles, .number = wave.slot});
     next = Stamp::pending(Stall::Fence);
   }
-  for (const u32 warp : Bits<u32>(wave.issuing)) wave.warps[warp].flow.next();
+  for (const u32 warp : Bits(warps)) wave.warps[warp].flow.next();
   return next;
 }
 
@@ -123,7 +132,7 @@ void Scheduler::receive(const Message& message) { resume(*waves_[message.number]
     if (step.kind == Kind::Sleep && lanes[index]) {
       constexpr u32 kLongestNanoseconds = 1'000'000;
       const u32 nanoseconds = std::min(warp.row(in.src[0])[std::countr_zero(lanes[index])], kLongestNanoseconds);
-      next = std::max(next, {now() + 1 + static_cast<Cycle>(nanoseconds * config_.clock_mhz / 1000), Stall::Sleep});
+      next = later(next, {now() + 1 + static_cast<Cycle>(nanoseconds * config_.clock_mhz / 1000), Stall::Sleep});
     }
     const isa::Step outcome = isa::step_control(in, warp, lanes[index]);
     if (outcome == isa::Step::Waiting) counters()[Counter::PtxWarpInstructions] -= in.ptx_count + in.ptx_count_if_taken;
@@ -133,9 +142,9 @@ void Scheduler::receive(const Message& message) { resume(*waves_[message.number]
     }
     if (!in.ends_block() || !warp.flow.can_run()) continue;
     const u32 delay = warp.flow.pc() == following ? config_.core.branch_latency : step.latency;
-    next = std::max(next, {now() + delay, Stall::Branch});
+    next = later(next, {now() + delay, Stall::Branch});
   }
-  if (step.kind == Kind::Barrier || wave.warps[0].block->released) next = std::max(next, core_.count_arrival(wave));
+  if (step.kind == Kind::Barrier || wave.warps[0].block->released) next = later(next, core_.count_arrival(wave));
   return next;
 }
 
@@ -170,12 +179,10 @@ void Scheduler::occupy_pipe(size_t pipe, Throughput::Cost cost, Cycle cycle) {
 template <class Visit>
 Cycle Scheduler::split_wait(const Wave& wave, Cycle cycle, Visit visit) const {
   Cycle from = accounted_;
-  const auto lasts_until = [&](Cycle until, Stall reason) {
-    until = std::max(until, from);
-    visit(std::exchange(from, until), until, reason);
-  };
-  lasts_until(std::min(wave.ready.cycle(), cycle), wave.ready.reason());
-  lasts_until(std::min(registers_.free_at(), cycle), Stall::RegisterBanks);
+  if (from > cycle) return from;
+  const auto lasts_until = [&](Cycle until, Stall reason) { visit(std::exchange(from, until), until, reason); };
+  lasts_until(std::max(wave.ready.cycle(), from), wave.ready.reason());
+  lasts_until(std::max(registers_.free_at(), from), Stall::RegisterBanks);
   lasts_until(cycle, wave.step->unit >= isa::Unit::Shared ? Stall::MemoryQueue : Stall::Pipe);
   lasts_until(cycle + 1, Stall::Issued);
   return from;

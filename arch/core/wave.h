@@ -6,7 +6,7 @@
 
 namespace warpline::arch {
 
-// A cycle, and what is waited for until then. The later of two stamps is the greater, and brings its reason along.
+// A cycle, and what is waited for until then. The later of two stamps brings its reason along.
 class Stamp {
  public:
   constexpr Stamp() = default;
@@ -17,7 +17,11 @@ class Stamp {
   Cycle cycle() const { return bits_ >> 4; }
   Stall reason() const { return static_cast<Stall>(bits_ & 15); }
   bool is_pending() const { return cycle() == kUnknown; }
-  bool operator<(Stamp other) const { return bits_ < other.bits_; }
+  // std::max would choose between references, with a branch that the host cannot predict.
+  friend Stamp later(Stamp a, Stamp b) {
+    a.bits_ = a.bits_ < b.bits_ ? b.bits_ : a.bits_;
+    return a;
+  }
 
  private:
   static_assert(kStallCount <= 16);
@@ -89,6 +93,7 @@ struct Wave {
   const Step* step = nullptr;  // the next instruction
   Stamp ready;
   Stamp* scoreboard = nullptr;
+  u64 bit = 0;  // its slot, as a mask
   State state = State::Free;
   u8 warp_count = 1;
   u8 issuing = 1;             // a mask of the warps that are at `step`
