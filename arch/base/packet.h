@@ -41,6 +41,12 @@ struct alignas(4) Hints {
   bool only_if_present : 1;  // a miss in a first-level cache takes no line
   bool is_shared_data : 1;   // in the global data share
   bool may_borrow;           // see loans.h
+
+  // As a whole word: the host stalls if it reads one soon after writing a byte of it.
+  Hints borrowing(bool borrows) const {
+    const auto bit = std::bit_cast<u32>(Hints{.may_borrow = true});
+    return std::bit_cast<Hints>((std::bit_cast<u32>(*this) & ~bit) | (bit & all_if(borrows)));
+  }
 };
 
 // Who asks, and for what.

@@ -5,6 +5,9 @@
 #include <memory_resource>
 #include <vector>
 
+#include "arch/base/arena.h"
+#include "isa/base/lanes.h"
+
 namespace warpline::arch {
 
 template <class Object>
@@ -21,7 +24,7 @@ class Pool {
     if (free_.empty()) return add();
     Object* object = free_.back();
     free_.pop_back();
-    if (!free_.empty()) __builtin_prefetch(free_.back());
+    if (!free_.empty()) prefetch(free_.back());
     return *object;
   }
   void give_back(Object& object) { free_.push_back(&object); }

@@ -185,8 +185,7 @@ void AccessUnit::describe(const WaveAccess& access, const Piece& piece) {
                    : access.any_warp().texels  ? Client::Texture
                    : unit_ == Unit::Constant   ? Client::Constant
                                                : Client::Global;
-  hints_ = piece.space == Space::Local ? access.step->local : access.step->global;
-  hints_.may_borrow = access.has_borrowed;
+  hints_ = (piece.space == Space::Local ? access.step->local : access.step->global).borrowing(access.has_borrowed);
   if (access.policy != Priority::Normal) hints_.outer = access.policy;
   if (piece.space == Space::Constant && unit_ != Unit::Constant) hints_.around = kIncoherentLevels;
   if (!job_->has_special_buffers || piece.space != Space::Global) return;

@@ -110,10 +110,8 @@ void MemoryPipeline::enqueue(Wave& wave, const std::array<isa::Access*, 2>& part
     if (access.operation() != Operation::Read) {
       job_->loans.note_store(*part);
     } else if (const isa::Allocation* buffer = part->allocation) {
-      // The other lanes' addresses may be anything.
-      const LaneMask lanes = part->in(Space::Global);
-      for (const int lane : {std::countr_zero(lanes), 31 - std::countl_zero(lanes)})
-        prefetch(buffer->host + (part->address[lane] - buffer->address));
+      const u64 address = part->address[std::countr_zero(part->in(Space::Global))];
+      prefetch(buffer->host + (address - buffer->address), sizeof(Row));
     }
   }
   ++epochs_.back().unfinished;

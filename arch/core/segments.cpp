@@ -14,8 +14,19 @@ struct alignas(64) LaneRows {
   u8 row;
 };
 
+// Field by field: a copy of a whole Piece would have to wait until all of them have been stored.
+void fill(Piece& segment, const LaneRows& rows, u64 lanes, u32 number, WordMask words, u32 sectors, u32 bank) {
+  segment.lanes = lanes;
+  segment.block = number;
+  segment.words = words;
+  segment.sectors = sectors;
+  segment.row = rows.row;
+  segment.space = rows.space;
+  segment.tag_bank = bank;
+}
+
 // The segment of the lowest of `lanes`, compared with all the others at once.
-Piece segment_of_leader(const LaneRows& rows, u64 lanes) {
+void find_leaders_segment(const LaneRows& rows, u64 lanes, Piece& segment) {
   const u32 number = rows.numbers[std::countr_zero(lanes)];
   u64 members = 0;
   WordMask words = 0;
@@ -29,8 +40,7 @@ Piece segment_of_leader(const LaneRows& rows, u64 lanes) {
     }
     members |= u64{matches} << first;
   }
-  const auto bank = static_cast<u8>(tag_bank_of(number >> rows.to_blocks));
-  return {members, number, words, sectors_of_words(words), rows.row, rows.space, bank};
+  fill(segment, rows, members, number, words, sectors_of_words(words), tag_bank_of(number >> rows.to_blocks));
 }
 
 // Lane by lane, through a hash table. Returns the end of the segments.
@@ -45,8 +55,6 @@ Piece* add_scattered(const LaneRows& rows, u64 lanes, Piece* const segments) {
   }
   std::array<u8, 512 + size_t{2} * kWarpLanes> table;  // one more than an index
   for (u8& entry : table) entry = 0;
-  const isa::Space space = rows.space;
-  const u8 row = rows.row;
   Piece* end = segments;
   u8 count = 0;
   for (const size_t lane : Bits(lanes)) {
@@ -61,13 +69,7 @@ Piece* add_scattered(const LaneRows& rows, u64 lanes, Piece* const segments) {
       continue;
     }
     *place = ++count;
-    end->lanes = u64{1} << lane;
-    end->block = number;
-    end->words = rows.words[lane];
-    end->sectors = sectors[lane];
-    end->row = row;
-    end->space = space;
-    end++->tag_bank = banks[lane];
+    fill(*end++, rows, u64{1} << lane, number, rows.words[lane], sectors[lane], banks[lane]);
   }
   return end;
 }
@@ -90,7 +92,7 @@ u32 sort_lanes(const LaneAddresses& in, u32 group_lanes, u32 segment_shift, Piec
   for (u64 group = low_bits(group_lanes), rest = in.lanes; rest; rest &= ~group, group <<= group_lanes % 64) {
     u64 left = rest & group;
     for (bool is_dense = true; left && is_dense; ++end) {
-      *end = segment_of_leader(rows, left);
+      find_leaders_segment(rows, left, *end);
       left &= ~end->lanes;
       is_dense = std::popcount(end->lanes) >= kWorthAVector;
     }

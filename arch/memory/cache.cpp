@@ -65,8 +65,8 @@ Cycle Cache::offer(Packet& packet) {
 }
 
 Cycle Cache::offer_to_l1(Packet& packet) {
-  if (!going_down_.empty()) return kNever;
-  return port_.free_at() > now() ? port_.free_at() : serve(packet, Level::L1);
+  const Cycle retry = refusal_for(false);
+  return retry == kTaken ? serve(packet, Level::L1) : retry;
 }
 
 [[gnu::noinline, gnu::flatten]] Cycle Cache::serve_at_l2(Packet& packet) { return serve(packet, Level::L2); }

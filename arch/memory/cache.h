@@ -151,7 +151,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void count(CacheCounter counter, u64 amount) { counts_[static_cast<size_t>(counter)] += amount; }
 
   // In cache_traffic.cpp.
-  void fetch(Intent cause, Hints hints, Lookup where, SectorMask sectors);
+  void fetch(const Intent& cause, Hints hints, const Lookup& where, SectorMask sectors);
   void prefetch_after(Intent cause, Hints hints, u32 tag);
   void take_fill(Fill& fill);
   void write_back(Slot slot, u32 tag);

@@ -8,7 +8,8 @@
 namespace warpline::arch {
 
 // The next level puts the bytes straight into the line, where nothing reads them until the fill has come back.
-[[gnu::noinline, gnu::flatten]] void Cache::fetch(Intent cause, Hints hints, Lookup where, SectorMask sectors) {
+[[gnu::noinline, gnu::flatten]] void Cache::fetch(const Intent& cause, Hints hints, const Lookup& where,
+                                                  SectorMask sectors) {
   Line& line = *where.line;
   // What has been written to these sectors goes down first, and so comes back with them.
   if (holds_bytes() && line.partly_written) {
@@ -16,11 +17,10 @@ namespace warpline::arch {
     written_[where.slot] &= ~bytes_in(sectors);
   }
   Fill& fill = fills_.take();
-  cause.operation = Operation::Read;
   fill.start(cause, block_of(where.tag), sectors, *this);
+  fill.operation = Operation::Read;
   fill.data = holds_bytes() && !line.borrows ? data_at(where.slot) : nullptr;
-  hints.may_borrow = line.borrows;
-  fill.hints = hints;
+  fill.hints = hints.borrowing(line.borrows);
   fill.lanes = std::bit_cast<u64>(where.slot);
   line.pending |= sectors;
   line.pinned = true;
