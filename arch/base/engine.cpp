@@ -85,8 +85,7 @@ void Engine::on_wake() {
 
 // While cores take short turns with their cluster's caches, the far side of the crossbar waits for a long one.
 bool Engine::is_worth_crossing() const {
-  const Cycle trip = routes_.round_trip(kCores, kResponsePorts);
-  return longest_lead <= trip || due_[kCores] >= crossed_until_ + trip;
+  return turns_->keep_in_step || due_[kCores] >= crossed_until_ + routes_.round_trip(kCores, kResponsePorts);
 }
 
 void Engine::choose_islands(Stage stage) {
@@ -184,7 +183,8 @@ void Engine::hand_over(Island& from) {
 }
 
 void Engine::note_awaited(Stage stage) {
-  awaited_[stage] = std::reduce(stages_[stage].awaited.begin(), stages_[stage].awaited.end(), 0, std::bit_or());
+  const StageMask assumed = turns_->keep_in_step ? low_bits(kStageCount) : 0;
+  awaited_[stage] = std::reduce(stages_[stage].awaited.begin(), stages_[stage].awaited.end(), assumed, std::bit_or());
 }
 
 // One worker may keep freeing the chunks that another has filled.

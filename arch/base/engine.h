@@ -33,6 +33,8 @@ class Engine : public sc_core::sc_module {
   // The host's turns, in which it may use every module.
   struct Turns {
     std::function<void()> after_cores = [] {}, between_rounds = [] {};
+    // What the host does depends on how far the islands have run. Then no stage waits for a longer step.
+    bool keep_in_step = false;
   };
   // Runs until nothing is left to happen. What a module throws comes out here.
   void run(u32 threads, const Turns& turns);

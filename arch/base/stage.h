@@ -43,7 +43,7 @@ class Routes {
   // For each stage, the earliest that a message which it has yet to send can reach `to`. `due` has the next thing
   // that each stage knows it must do, and whatever happens later follows from those. A stage gets no answer from one
   // that it has not `awaited` until it has done something else first.
-  StageCycles earliest_arrivals(Stage to, StageCycles due, const StageMasks& awaited = kAllAwaited) const {
+  StageCycles earliest_arrivals(Stage to, StageCycles due, const StageMasks& awaited) const {
     for (StageCycles before{}; std::exchange(before, due) != due;) {
       for (u32 stage = 0; stage < kStageCount; ++stage) {
         for (const u32 from : Bits<u32>(senders_[stage] & (awaited[stage] | low_bits(stage)))) {
@@ -56,8 +56,6 @@ class Routes {
   }
 
  private:
-  static constexpr StageMasks kAllAwaited{0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF};
-
   static Cycle after(Cycle a, Cycle b) { return a == kNever || b == kNever ? kNever : a + b; }
 
   std::array<StageCycles, kStageCount> latency_, distance_;

@@ -47,17 +47,18 @@ TEST_CASE("a stage may run until the first message that anything now due could l
   routes.add(kMemory, kCores, 30);
   routes.add(kRequestPorts, kMemory, 20);
   CHECK(routes.round_trip(kCores, kMemory) == 60);
+  const StageMasks awaited{1 << kMemory};
   StageCycles due;
   due.fill(kNever);
   due[kCores] = 100;
-  CHECK(routes.earliest_arrivals(kCores, due)[kMemory] == 160);
+  CHECK(routes.earliest_arrivals(kCores, due, awaited)[kMemory] == 160);
   due[kRequestPorts] = 105;
-  CHECK(routes.earliest_arrivals(kCores, due)[kMemory] == 155);
-  CHECK(routes.earliest_arrivals(kCores, due)[kDispatch] == kNever);
+  CHECK(routes.earliest_arrivals(kCores, due, awaited)[kMemory] == 155);
+  CHECK(routes.earliest_arrivals(kCores, due, awaited)[kDispatch] == kNever);
 
   SECTION("an answer that nobody awaits leads to nothing") {
     due[kMemory] = 50;
-    CHECK(routes.earliest_arrivals(kRequestPorts, due, {1 << kMemory})[kCores] == 90);
+    CHECK(routes.earliest_arrivals(kRequestPorts, due, awaited)[kCores] == 90);
     CHECK(routes.earliest_arrivals(kRequestPorts, due, {})[kCores] == 110);
   }
 }
