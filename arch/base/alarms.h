@@ -12,6 +12,8 @@ class Sleeper {
  public:
   // It is woken once, at the earliest cycle it asked for: `tick` must ask again for anything later.
   virtual void tick() {}
+  // Its island has been out of the host's caches, and it will tick soon. See Part::expect.
+  virtual void expect_tick() {}
 
  protected:
   ~Sleeper() = default;
@@ -36,6 +38,13 @@ class Alarms {
       put_on_wheel(sleeper, at);
     } else if (at < sleeper.alarm_ || sleeper.alarm_ == Sleeper::kUnlisted) {
       reset(sleeper, at, now);
+    }
+  }
+
+  void expect_ticks(Cycle before) const {
+    if (next_ >= before) return;
+    for (Sleeper* sleeper : sleepers_) {
+      if (sleeper->alarm_ < before) sleeper->expect_tick();
     }
   }
 

@@ -38,6 +38,7 @@ StageMask Island::awaited() const {
 void Island::run(Desk& desk, const Island* following) {
   desk_ = &desk;
   if (relay_) quarters.warm_now();
+  if (following) alarms_.expect_ticks(horizon_);
   const std::span<const Message* const> messages = mailbox_.sorted(horizon_, desk);
   if (relay_) {
     relay_->relay(messages);

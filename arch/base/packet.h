@@ -1,6 +1,7 @@
 // A memory request, and the ports that carry it. Each one is answered, back along the way it came.
 #pragma once
 
+#include <cstring>
 #include <span>
 #include <systemc>
 
@@ -110,8 +111,8 @@ struct alignas(64) Packet : Intent {
   } form{};
   Progress progress{};
 
-  void start(Intent intent, u32 of_block, SectorMask of_sectors, Requester& from) {
-    static_cast<Intent&>(*this) = intent;
+  void start(const Intent& intent, u32 of_block, SectorMask of_sectors, Requester& from) {
+    std::memcpy(static_cast<Intent*>(this), &intent, sizeof intent);  // as one word: see Hints::borrowing
     block = of_block;
     sectors = of_sectors;
     words = words_in(sectors);

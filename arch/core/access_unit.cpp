@@ -39,6 +39,14 @@ void AccessUnit::push(WaveAccess& access) {
   queue_.push(access);
 }
 
+void AccessUnit::expect_tick() {
+  if (queue_.empty()) return;
+  for (const WaveAccess* access : {&queue_.front(), queue_.front().next}) {
+    for (const isa::Access* part : access->warps) prefetch(part, part ? sizeof(isa::Access) + sizeof(Row) : 0);
+  }
+  prefetch(next_, (end_ - next_) * sizeof(Piece));
+}
+
 [[gnu::flatten]] void AccessUnit::tick() {
   while (!queue_.empty()) {
     WaveAccess& access = queue_.front();

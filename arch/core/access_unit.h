@@ -33,6 +33,7 @@ class AccessUnit final : public Part {
   friend struct WaveAccess;
 
   void tick() override;
+  void expect_tick() override;
 
   void begin(WaveAccess& access);
   void borrow(WaveAccess& access);

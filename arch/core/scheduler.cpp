@@ -60,6 +60,13 @@ void Scheduler::start(Wave& wave, Cycle at) {
   if (wave.state == Wave::State::Scheduled) wake_at(std::min(wave.ready.cycle(), now() + kWheelSlots - 1));
 }
 
+void Scheduler::expect_tick() {
+  for (const u32 slot : Bits(running_)) {
+    const Wave& wave = *waves_[slot];
+    for (const u32 place : wave.step->first_places) prefetch(wave.warps[0].banks[0] + place, sizeof(Row));
+  }
+}
+
 [[gnu::flatten]] void Scheduler::tick() {
   const Cycle cycle = now();
   filled_slots_ &= ~(u64{1} << cycle % kWheelSlots);

@@ -28,6 +28,7 @@ class Scheduler final : public Module {
   static constexpr u32 kWheelSlots = 64;
 
   void tick() override;
+  void expect_tick() override;
   void receive(const Message& message) override;
 
   Cycle issue_up_to(u32 width, Cycle cycle);

@@ -71,16 +71,22 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   // A line doubles as the miss-status register of its own fills. If it is dropped while they are pending, it loses its
   // tag but keeps its way, for the reads that wait for it.
   struct Line {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    Packet* waiting() const { return reinterpret_cast<Packet*>(u64{waiting_number} * sizeof(Packet)); }
-    void set_waiting(const Packet* first) { waiting_number = reinterpret_cast<std::uintptr_t>(first) / sizeof(Packet); }
+    Packet* waiting() const { return std::bit_cast<Packet*>(join_words(waiting_low, waiting_high) * sizeof(Packet)); }
+    void set_waiting(const Packet* first) {
+      const u64 number = std::bit_cast<u64>(first) / sizeof(Packet);
+      waiting_low = number;
+      waiting_high = number >> 32;
+    }
 
     SectorMask present : 4, pending : 4, dirty : 4;
     bool pinned : 1, prefetched : 1, copied_by_peer : 1;
     bool partly_written : 1;  // `written_` has bytes of sectors that are not present
     bool local : 1;
-    bool borrows : 1;         // see loans.h
-    u64 waiting_number : 46;  // a list, newest first: adding to it touches no other packet
+    bool borrows : 1;  // see loans.h
+    // A list, newest first: adding to it touches no other packet. As one field it would be read with the bytes above,
+    // which stalls the host just after one of them has been written.
+    u16 waiting_high : 14;
+    u32 waiting_low;
   };
   // Where an address is, or would be.
   struct Lookup {
@@ -100,6 +106,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
 
   void end_of_elaboration() override;
   void tick() override;
+  void expect_tick() override;
   void complete(Packet& packet, Cycle at) override;
   void pass_back(Packet& packet, Cycle at) override { respond(packet, at + latency_); }
   void expect_answer(const Packet& packet) override;

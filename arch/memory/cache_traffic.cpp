@@ -145,6 +145,11 @@ void Cache::send_down(Packet& packet, Level level, bool to_home) {
   retry_at(retry);
 }
 
+void Cache::expect_tick() {
+  from_below_.expect_pops();
+  from_twin_.expect_pops();
+}
+
 void Cache::tick() {
   for (DelayLine* way_in : {&from_below_, &from_twin_}) {
     while (way_in->due() <= now()) {

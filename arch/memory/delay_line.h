@@ -17,7 +17,6 @@ class DelayLine {
   Packet& front() const { return *waiting_.front().second; }
   const Packet* behind_front(u32 places) const { return places < waiting_.size() ? waiting_[places].second : nullptr; }
   Packet& pop() {
-    constexpr u32 kAhead = 4;
     Packet& packet = front();
     waiting_.pop();
     due_ = waiting_.empty() ? kNever : waiting_.front().first;
@@ -25,7 +24,13 @@ class DelayLine {
     return packet;
   }
 
+  void expect_pops() const {
+    for (u32 place = 0; place <= kAhead && place < waiting_.size(); ++place) prefetch(waiting_[place].second);
+  }
+
  private:
+  static constexpr u32 kAhead = 4;
+
   Cycle due_ = kNever;
   Ring<std::pair<Cycle, Packet*>> waiting_;
 };

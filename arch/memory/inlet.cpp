@@ -21,6 +21,13 @@ void Inlet::expect(const Message& message) {
   if (needs_warming(message) && queues_[0].size() <= kQueuedAhead) expect_turn(message);
 }
 
+void Inlet::expect_tick() {
+  const Ring<Message>& queue = queues_[0];
+  for (u32 place = 0; place <= kQueuedAhead && place < queue.size(); ++place) {
+    if (needs_warming(queue[place])) expect_turn(queue[place]);
+  }
+}
+
 [[gnu::noinline, gnu::flatten]] void Inlet::expect_turn(const Message& message) {
   prefetch(message.packet());
   if (slice_) slice_->expect_request(message);

@@ -28,6 +28,7 @@ class Inlet final : public Module {
  private:
   void receive(const Message& message) override;
   void tick() override;
+  void expect_tick() override;
   void expect(const Message& message) override;
 
   void expect_turn(const Message& message);

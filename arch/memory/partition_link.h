@@ -35,6 +35,7 @@ class PartitionLink : public Module, public MemoryPort, private Waypoint {
   }
 
  private:
+  void expect_tick() override { crossing_.expect_pops(); }
   void tick() override {
     for (; crossing_.due() <= now(); crossing_.pop()) {
       if (const Cycle retry = twin->offer(crossing_.front()); retry != kTaken) return retry_at(retry);
