@@ -12,6 +12,9 @@ inline void prefetch(const void* start, size_t bytes = 1) {
   for (size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(static_cast<const char*>(start) + offset);
 }
 
+// Only as far as the host's second level, which can wait for more lines at once.
+inline void prefetch_far(const void* line) { __builtin_prefetch(line, 0, 2); }
+
 class Arena : public std::pmr::memory_resource {
  public:
   Arena() = default;

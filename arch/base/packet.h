@@ -54,6 +54,13 @@ struct alignas(4) Hints {
 struct Intent {
   static constexpr u16 kNoCore = 0xFFFF;
 
+  // As a whole word: see Hints::borrowing.
+  void assign(Operation new_operation, Client new_client, u32 new_origin) {
+    static_assert(std::endian::native == std::endian::little);
+    const u32 low = static_cast<u32>(new_operation) | static_cast<u32>(new_client) << 8 | u32{core} << 16;
+    *this = std::bit_cast<Intent>(join_words(low, new_origin));
+  }
+
   Operation operation = Operation::Read;
   Client client = Client::Global;
   u16 core = kNoCore;

@@ -28,7 +28,6 @@ class Quarters final : public std::pmr::memory_resource {
     }
 
     void step() {
-      constexpr int kToSecondLevel = 2;
       if (next_ >= end_) {
         if (rooms_.empty()) {
           if (unopened_) rooms_ = {unopened_->rooms_.data(), unopened_->rooms_.size()};
@@ -40,7 +39,7 @@ class Quarters final : public std::pmr::memory_resource {
       }
       for (const std::uintptr_t stop = std::min(end_, next_ + bytes_per_step_); next_ < stop; next_ += kBurstBytes) {
         for (size_t offset = 0; offset < kBurstBytes; offset += 64) {
-          __builtin_prefetch(std::bit_cast<const void*>(next_ + offset), 0, kToSecondLevel);
+          prefetch_far(std::bit_cast<const void*>(next_ + offset));
         }
       }
     }

@@ -16,6 +16,13 @@ bool reads_around(const WaveAccess& access) {
   return access.step->global.around && access.operation() == Operation::Read;
 }
 
+// `borrow` will read these bytes, once the lanes have been sorted.
+void expect_scattered_load(const WaveAccess& access) {
+  const isa::Access& part = access.any_warp();
+  if (part.is_run || !part.allocation || part.in(Space::Global) != kAllLanes || access.step->kind != Kind::Load) return;
+  for (const u64 address : part.address) prefetch_far(part.allocation->host + (address - part.allocation->address));
+}
+
 }  // namespace
 
 AccessUnit::AccessUnit(Island& island, const GpuConfig& config, Unit unit, u32 core, Owner& owner, SharedMemory& shared)
@@ -66,6 +73,7 @@ void AccessUnit::expect_tick() {
   if (access.next != &access) {  // the queue is a ring
     for (const isa::Access* part : access.next->warps) prefetch(part, part ? sizeof(isa::Access) : 0);
   }
+  expect_scattered_load(access);
   const std::span<Piece> pieces = coalescer_.split(access, *job_);
   if (!reads_around(access)) cache_->expect_pieces(pieces);
   next_ = pieces.data();
@@ -79,8 +87,6 @@ void AccessUnit::expect_tick() {
   count_traffic(access, census);
   if (pieces.empty()) return;
   if (access.step->kind == Kind::Load && unit_ != Unit::Constant) borrow(access);
-  intent_.operation = access.operation();
-  intent_.origin = access.in->origin;
   describe(access, pieces.front());
   are_alike_ = pieces.front().space == pieces.back().space && !job_->has_special_buffers;
   expects_hits_ = true;
@@ -189,10 +195,11 @@ inline bool AccessUnit::send_pieces(WaveAccess& access) {
 
 // Sets `intent_` and `hints_`.
 void AccessUnit::describe(const WaveAccess& access, const Piece& piece) {
-  intent_.client = piece.space == Space::Local ? Client::Local
-                   : access.any_warp().texels  ? Client::Texture
-                   : unit_ == Unit::Constant   ? Client::Constant
-                                               : Client::Global;
+  const Client client = piece.space == Space::Local ? Client::Local
+                        : access.any_warp().texels  ? Client::Texture
+                        : unit_ == Unit::Constant   ? Client::Constant
+                                                    : Client::Global;
+  intent_.assign(access.operation(), client, access.in->origin);
   hints_ = (piece.space == Space::Local ? access.step->local : access.step->global).borrowing(access.has_borrowed);
   if (access.policy != Priority::Normal) hints_.outer = access.policy;
   if (piece.space == Space::Constant && unit_ != Unit::Constant) hints_.around = kIncoherentLevels;
