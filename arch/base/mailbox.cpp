@@ -39,10 +39,11 @@ bool discard_from(Chunk& chunk, Cycle horizon) {
   }
   chunk.size = kept;
   chunk.earliest = earliest;
-  return true;
+  return kept > 0;
 }
 
 void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
+  chute.note_written();  // an island may have sent to itself since `sorted`
   Chunk* last = nullptr;
   Cycle earliest = kNever;
   for (Chunk** link = &chute.first; Chunk* chunk = *link;) {
@@ -70,6 +71,7 @@ void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
   Chunk* chunk = desk.free_chunks.back();
   desk.free_chunks.pop_back();
   chunk->next = nullptr;
+  chunk->size = 0;
   if (last) note_written();
   (last ? last->next : first) = chunk;
   last = chunk;

@@ -36,8 +36,11 @@ struct alignas(64) Chute {
   void add_chunk(Desk& desk, Arena& arena);
   // Tells the last chunk of what has been written to it.
   void note_written() const {
-    last->size = next - last->room.data();
+    const u32 size = next - last->room.data();
+    if (size == last->size) return;
+    last->size = size;
     last->earliest = 0;
+    last->latest = kNever;
   }
 
   Message *next = nullptr, *end = nullptr;
@@ -59,7 +62,6 @@ class Mailbox {
   Chute& chute_from(u64 sender, std::pmr::memory_resource& memory);
   // Those before `horizon`. kPadding more follow them, whose time is kNever.
   std::span<const Message* const> sorted(Cycle horizon, Desk& desk) const;
-  // Follows `sorted`, with a horizon that is no later.
   void discard_before(Cycle horizon, Desk& desk);
   Cycle earliest() const;
 

@@ -41,6 +41,33 @@ TEST_CASE("messages come in order of time, then of their islands, then of sendin
   CHECK(std::ranges::is_sorted(receiver.taken));
 }
 
+TEST_CASE("an island gets every message that it sends itself while it takes others") {
+  constexpr u64 kMessages = 1000;
+  struct Echo final : Module {
+    using Module::Module;
+    void tick() override {
+      while (sent < in_flight) send();
+    }
+    void receive(const Message&) override {
+      taken.push_back(now());
+      if (sent < kMessages) send();
+    }
+    void send() { island().send_here(*this, {.at = now() + 1 + split_mix(1, sent) % spread, .number = sent++}); }
+    using Module::wake_at;
+    u64 in_flight = 0, spread = 0, sent = 0;
+    std::vector<Cycle> taken;
+  };
+  const KernelContext kernel;
+  Engine engine("engine", Routes(), 1000);
+  Echo echo("echo", engine.add_island(kCores));
+  echo.in_flight = GENERATE(1, 7, Chunk::kRoom, 90);
+  echo.spread = GENERATE(1, 50, 5000);
+  echo.wake_at(0);
+  engine.run(1, {});
+  CHECK(echo.taken.size() == kMessages);
+  CHECK(std::ranges::is_sorted(echo.taken));
+}
+
 TEST_CASE("a stage may run until the first message that anything now due could lead to") {
   Routes routes;
   routes.add(kCores, kRequestPorts, 10);
