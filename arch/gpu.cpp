@@ -166,8 +166,8 @@ LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
   audience.tell(&Observer::launch_began, config, launch, occupancy);
   // Observers and foreign memories are not written for threads.
   const bool alone = audience.present() || simulation.options.memory;
-  // Between rounds the host prints, stops a CPU's traffic, and lets a foreign memory's time pass.
-  const bool keep_in_step = simulation.calls_host || !chip.cpus.empty() || simulation.options.memory;
+  // Between rounds the host also prints, and stops a CPU's traffic.
+  const bool keep_in_step = alone || simulation.calls_host || !chip.cpus.empty();
   chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads),
                   {[&] { simulation.loans.settle(); }, [&] { simulation.between_rounds(job); }, keep_in_step});
   const LaunchResult result = simulation.collect(job);

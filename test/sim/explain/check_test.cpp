@@ -42,6 +42,10 @@ TEST_CASE("the checker reports exactly the litmus tests whose second read is sta
   }
 }
 
+TEST_CASE("the count of stale reads does not move with the length of the engine's rounds") {
+  CHECK(run_for_json({"run", silicon("apps/bfs_step"), "--check"}).json["findings"][0]["count"] == 4403);
+}
+
 TEST_CASE("a read is stale across launches only if the caches were left alone") {
   // Block 0 reads a word, and a while later block 1 changes it.
   SmallKernel kernel{.body =
