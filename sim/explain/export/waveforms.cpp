@@ -1,6 +1,7 @@
 // The model's parts run ahead of each other, so SystemC's time does not tell the cycle of an event. The events are put
 // in order here and replayed, cycle by cycle, in a SystemC context of their own that writes the file.
 #include <fmt/format.h>
+#include <sysc/tracing/sc_tracing_ids.h>
 
 #include <cmath>
 #include <deque>
@@ -33,6 +34,8 @@ class Waveforms : public Export {
     const ContextSwitch own(nullptr);
     context_ = sc_core::sc_curr_simcontext = new sc_core::sc_simcontext;
     sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
+    // A run that fails early has said why already.
+    sc_core::sc_report_handler::set_actions(sc_core::SC_ID_TRACING_CLOSE_EMPTY_FILE_, sc_core::SC_DO_NOTHING);
     file_ = sc_core::sc_create_vcd_trace_file((folder_.path() / "waves").c_str());
     file_->set_time_unit(1, sc_core::SC_PS);
     sc_core::sc_trace(file_, cycle_, "gpu.cycle");

@@ -151,9 +151,19 @@ TEST_CASE("a run that faults leaves no export, and spares an older one") {
   const std::string flag = GENERATE("--trace", "--vcd", "--csv", "--log-file", "--html");
   const Scratch scratch, outputs;
   const std::string old = outputs.write("old", "kept");
-  CHECK(run_warpline({"run", SmallKernel{"bar.sync 0; trap;"}.write(scratch), flag, old}).status == 1);
+  const Outcome outcome = run_warpline({"run", SmallKernel{"bar.sync 0; trap;"}.write(scratch), flag, old});
+  CHECK(outcome.status == 1);
+  CHECK(outcome.out.empty());
   CHECK(read_file(old) == "kept");
   CHECK(std::distance(std::filesystem::directory_iterator(outputs.path()), {}) == 1);
+}
+
+TEST_CASE("a workload that is refused prints its error alone, with waveforms too") {
+  const Scratch scratch;
+  const Outcome outcome =
+      run_warpline({"run", kSourceFolder / "kernels/data_share/tickets.yaml", "--vcd", scratch / "waves.vcd"});
+  CHECK_THAT(outcome.errors, Catch::Contains("no global data share"));
+  CHECK(outcome.out.empty());
 }
 
 TEST_CASE("flags that cannot be honoured are refused") {
