@@ -232,6 +232,21 @@ bool Cache::read(Packet& packet, Level level, Lookup& where) {
   return true;
 }
 
+void Cache::wait_for(Packet& packet, Line& line, SectorMask sectors) {
+  if (!free_waiters_) add_waiters();
+  Waiter* waiter = std::exchange(free_waiters_, free_waiters_->next);
+  *waiter = {&packet, line.waiting()};
+  line.set_waiting(waiter);
+  packet.progress.missing = sectors;
+}
+
+[[gnu::noinline]] void Cache::add_waiters() {
+  const size_t count = level_ == Level::L1 || level_ == Level::L2 ? 32 : 4;
+  for (Waiter& fresh : std::span(std::pmr::polymorphic_allocator<Waiter>(&quarters()).allocate(count), count)) {
+    fresh.next = std::exchange(free_waiters_, &fresh);
+  }
+}
+
 bool Cache::write(Packet& packet, Level level, Lookup& where) {
   const bool around = goes_around(packet, level, where);
   const bool is_local = level == Level::L1 && packet.client == Client::Local && gpu_.l1.local_write_back;

@@ -68,12 +68,17 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void stop_borrowing(BlockRange blocks);
 
  private:
+  // A request that waits for a line. These lie close together, so that the host can fetch many packets at once.
+  struct alignas(16) Waiter {
+    Packet* packet;
+    Waiter* next;
+  };
   // A line doubles as the miss-status register of its own fills. If it is dropped while they are pending, it loses its
   // tag but keeps its way, for the reads that wait for it.
   struct Line {
-    Packet* waiting() const { return std::bit_cast<Packet*>(join_words(waiting_low, waiting_high) * sizeof(Packet)); }
-    void set_waiting(const Packet* first) {
-      const u64 number = std::bit_cast<u64>(first) / sizeof(Packet);
+    Waiter* waiting() const { return std::bit_cast<Waiter*>(join_words(waiting_low, waiting_high) * sizeof(Waiter)); }
+    void set_waiting(const Waiter* first) {
+      const u64 number = std::bit_cast<u64>(first) / sizeof(Waiter);
       waiting_low = number;
       waiting_high = number >> 32;
     }
@@ -149,11 +154,8 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void tell_of_lookup(Packet& packet, SectorMask hits, bool bypassed) const;
   void merge_write(const Packet& packet, Level level, const Lookup& where);
   void take_own_bytes(Slot slot, u32 block);
-  static void wait_for(Packet& packet, Line& line, SectorMask sectors) {
-    packet.progress.missing = sectors;
-    packet.next = line.waiting();
-    line.set_waiting(&packet);
-  }
+  void wait_for(Packet& packet, Line& line, SectorMask sectors);
+  void add_waiters();
   void answer(Packet& packet, Level level, Slot slot, const Line& line);
   void count(CacheCounter counter, u64 amount) { counts_[static_cast<size_t>(counter)] += amount; }
 
@@ -181,7 +183,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   isa::GlobalMemory& memory_;
   TagArray<Line> tags_;
   const Line* warming_line_ = nullptr;  // see expect_answer
-  const Packet* warming_read_ = nullptr;
+  Waiter* free_waiters_ = nullptr;
   Pool<Fill> fills_{quarters()};
   DelayLine from_below_, from_twin_;
   WayTable<BlockData*> data_;  // from when a slot first needs it. A shorter line uses its part of the block

@@ -46,15 +46,11 @@ namespace warpline::arch {
   }
 }
 
-// A fill leads to its line, that to a read, and that to the next. Each call takes one more step for the last few fills.
+// A fill leads to its line, and that to the reads that wait. Each call takes the second step for the fill before.
 void Cache::expect_answer(const Packet& packet) {
-  // Beyond the crossbar, a read that has been answered meanwhile may be another thread's.
-  if (const Packet* read = std::exchange(warming_read_, warming_line_ ? warming_line_->waiting() : nullptr);
-      read && holds_bytes()) {
-    prefetch(read->next);
-    prefetch(read->requester);
+  for (const Waiter* waiter = warming_line_ ? warming_line_->waiting() : nullptr; waiter; waiter = waiter->next) {
+    prefetch(waiter->packet);
   }
-  prefetch(warming_read_);
   prefetch(warming_line_ = &line_at(static_cast<const Fill&>(packet).slot()));
 }
 
@@ -79,16 +75,18 @@ void Cache::complete(Packet& packet, Cycle at) {
 
   // Answers go out last, since a requester may come straight back to this cache.
   Packet* answered = nullptr;
-  Packet *waiting = nullptr, **last = &waiting;
-  for (Packet *packet = line.waiting(), *next; packet; packet = next) {
-    next = packet->next;
-    packet->progress.missing &= ~fill.sectors;
-    packet->progress.found_in |= fill.progress.found_in;
-    if (packet->progress.missing) {
-      *std::exchange(last, &packet->next) = packet;
+  Waiter *waiting = nullptr, **last = &waiting;
+  for (Waiter *waiter = line.waiting(), *next; waiter; waiter = next) {
+    next = waiter->next;
+    Packet& packet = *waiter->packet;
+    packet.progress.missing &= ~fill.sectors;
+    packet.progress.found_in |= fill.progress.found_in;
+    if (packet.progress.missing) {
+      *std::exchange(last, &waiter->next) = waiter;
     } else {
-      if (is_first(level_)) prefetch(packet->requester);
-      packet->next = std::exchange(answered, packet);
+      if (is_first(level_)) prefetch(packet.requester);
+      packet.next = std::exchange(answered, &packet);
+      waiter->next = std::exchange(free_waiters_, waiter);
     }
   }
   *last = nullptr;
