@@ -50,16 +50,14 @@ class TagArray {
 
   // A free way of the set, or else the one to be replaced. None if all are pinned.
   Slot make_room(u32 set) {
-    u64 vacant = ~low_bits(4 * layer_count_);
-    for (u32 layer = 0; layer < layer_count_; ++layer) {
-      const Four bits = Four{1, 2, 4, 8} & (layers_[layer][set].tags == 0);
-      vacant |= u64{bits[0] | bits[1] | bits[2] | bits[3]} << 4 * layer;
+    Slot slot{set, first_vacant(set)};
+    if (slot.way >= ways_) {
+      if (!lru_ || priorities_) return choose_way(set);
+      slot.way = least_recent(set);
+    } else if (slot.way == 4 * layer_count_) {
+      add_layer();
     }
-    for (const u32 way : Bits(vacant & low_bits(ways_))) {
-      if (way == 4 * layer_count_) layers_[layer_count_++] = one_per_set<Quad>();
-      if (!entry_at({set, way}).pinned) return {set, way};
-    }
-    return choose_victim(set);
+    return entry_at(slot).pinned ? choose_way(set) : slot;
   }
   void insert(Slot slot, u32 tag, Priority priority) {
     quad_of(slot).tags[slot.way % 4] = tag;
@@ -113,7 +111,40 @@ class TagArray {
   Quad& quad_of(Slot slot) const { return layers_[slot.way / 4][slot.set]; }
   u32& rank_at(Slot slot) const { return quad_of(slot).ranks[slot.way % 4]; }
 
-  [[gnu::noinline]] Slot choose_victim(u32 set) {
+  [[gnu::noinline]] void add_layer() { layers_[layer_count_++] = one_per_set<Quad>(); }
+
+  static Four larger(Four a, Four b) { return a > b ? a : b; }
+  static u32 largest(Four four) {
+    four = larger(four, __builtin_shufflevector(four, four, 2, 3, 0, 1));
+    return larger(four, __builtin_shufflevector(four, four, 1, 0, 3, 2))[0];
+  }
+  // These two take no notice of pins.
+  u32 first_vacant(u32 set) const {
+    Four found = ~(Four{} + 4 * layer_count_), ways{0, 1, 2, 3};
+    for (u32 layer = 0; layer < layer_count_; ++layer, ways += 4) {
+      found = larger(found, ~ways & (layers_[layer][set].tags == 0));
+    }
+    return ~largest(found);
+  }
+  u32 least_recent(u32 set) const {
+    // One more than the age, so that a way without a tag comes last.
+    const auto ages = [&](u32 layer) -> Four {
+      const Quad& quad = layers_[layer][set];
+      return (lru_->clock() + 1 - std::bit_cast<Four>(quad.ranks)) & (quad.tags != 0);
+    };
+    Four oldest{}, found{}, ways{0, 1, 2, 3};
+    for (u32 layer = 0; layer < layer_count_; ++layer) oldest = larger(oldest, ages(layer));
+    const u32 age = largest(oldest);
+    for (u32 layer = 0; layer < layer_count_; ++layer, ways += 4) found = larger(found, ways & (ages(layer) == age));
+    return largest(found);
+  }
+
+  // `make_room` for any policy, priorities and pins.
+  [[gnu::noinline]] Slot choose_way(u32 set) {
+    for (Slot slot{set, first_vacant(set)}; slot.way < ways_; ++slot.way) {
+      if (slot.way == 4 * layer_count_) add_layer();
+      if (!tag_at(slot) && !entry_at(slot).pinned) return slot;
+    }
     std::array<u32, kMostWays> ranks;
     u64 pinned = 0;
     for (size_t layer = 0; layer < layer_count_; ++layer) {

@@ -18,9 +18,16 @@ class FirstReady : public DramScheduler {
     constexpr u32 kIndexBits = 20;
     u64 least = ~u64{0};
     const size_t considered = overtaken_ < patience_ ? queue.size() : 1;
-    for (size_t index = 0; index < considered && least >> kIndexBits; ++index) {
+    const auto consider = [&](size_t index) {
       const auto [delay, row_hit] = queue.outlook(index);
       least = std::min(least, (2 * delay + !row_hit) << kIndexBits | index);
+    };
+    size_t index = 0;
+    for (; index < considered && least >> kIndexBits > 1; ++index) consider(index);
+    // One can go at once, so only a request for an open row can be better.
+    for (; index < considered && least >> kIndexBits; ++index) {
+      const Queue::Request& request = queue.requests[index];
+      if (queue.banks[request.bank].open_row == request.row) consider(index);
     }
     const size_t best = least & low_bits(kIndexBits);
     overtaken_ = best == 0 ? 0 : overtaken_ + 1;

@@ -31,6 +31,7 @@ class OldestFirst : public Replacement {
  public:
   void inserted(u32& rank) final { rank = ++clock_; }
   u32 victim(std::span<u32> ranks, WayMask candidates) final;
+  u32 clock() const { return clock_; }
 
  private:
   u32 clock_ = 0;
