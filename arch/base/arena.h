@@ -8,12 +8,19 @@
 
 namespace warpline::arch {
 
+// GCC takes a function that only prefetches for one without effects, and may drop the calls to it.
+inline void keep_caller() { asm volatile(""); }
+
 inline void prefetch(const void* start, size_t bytes = 1) {
   for (size_t offset = 0; offset < bytes; offset += 64) __builtin_prefetch(static_cast<const char*>(start) + offset);
+  keep_caller();
 }
 
 // Only as far as the host's second level, which can wait for more lines at once.
-inline void prefetch_far(const void* line) { __builtin_prefetch(line, 0, 2); }
+inline void prefetch_far(const void* line) {
+  __builtin_prefetch(line, 0, 2);
+  keep_caller();
+}
 
 class Arena : public std::pmr::memory_resource {
  public:

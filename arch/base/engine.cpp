@@ -176,6 +176,7 @@ void Engine::hand_over(Island& from) {
   note(from.stage, from.index_, from.due());
   for (Chute* chute : from.news_) {
     chute->has_news = false;
+    chute->end = chute->next;
     note(chute->to_stage, chute->to_island, chute->earliest);
   }
   from.news_.clear();

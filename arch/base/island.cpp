@@ -24,9 +24,15 @@ Address Island::address_of(Part& part) {
   send(address_of(to), message);
 }
 
-[[gnu::noinline]] void Island::note_news(Chute& chute) {
-  chute.has_news = true;
-  news_.push_back(&chute);
+[[gnu::noinline]] void Island::open(Chute& chute) {
+  if (!std::exchange(chute.has_news, true)) news_.push_back(&chute);
+  if (!chute.last || chute.next == chute.last->room.end()) chute.add_chunk(*desk_, arena);
+  chute.end = chute.last->room.end();
+}
+
+[[gnu::noinline]] void Island::wake_blocked() {
+  for (Sleeper* part : blocked_) alarms_.set(*part, now_, now_);
+  blocked_.clear();
 }
 
 StageMask Island::awaited() const {

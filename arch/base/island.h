@@ -83,11 +83,8 @@ class alignas(64) Island {
   // To a module of another stage.
   void send(const Address& to, const Message& message) {
     Chute& chute = *to.chute;
-    if (!chute.has_news) [[unlikely]] {
-      note_news(chute);
-    }
     if (chute.next == chute.end) [[unlikely]] {
-      chute.add_chunk(*desk_, arena);
+      open(chute);
     }
     chute.earliest = std::min(chute.earliest, message.at);
     *chute.next++ = {message.at, message.number, message.label | to.label};
@@ -108,8 +105,7 @@ class alignas(64) Island {
 
   // Something has been freed: modules that were refused with kNever try again.
   void unblock() {
-    for (Sleeper* part : blocked_) alarms_.set(*part, now_, now_);
-    blocked_.clear();
+    if (!blocked_.empty()) wake_blocked();
   }
 
   const Stage stage;
@@ -122,7 +118,8 @@ class alignas(64) Island {
   friend class Part;
   friend class Waypoint;
 
-  void note_news(Chute& chute);
+  void open(Chute& chute);
+  void wake_blocked();
   void run(Desk& desk, const Island* following);
   u32 run_parts(const Message* const* next, Quarters::Warmer warmer);
   Cycle due() const { return std::min(alarms_.next(), mailbox_.earliest()); }

@@ -57,13 +57,12 @@ void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
   }
   chute.earliest = earliest;
   chute.last = last;
-  chute.next = last ? last->room.data() + last->size : nullptr;
-  chute.end = last ? last->room.end() : nullptr;
+  chute.next = chute.end = last ? last->room.data() + last->size : nullptr;
 }
 
 }  // namespace
 
-[[gnu::noinline]] void Chute::add_chunk(Desk& desk, Arena& arena) {
+void Chute::add_chunk(Desk& desk, Arena& arena) {
   constexpr size_t kAtOnce = 16;
   if (desk.free_chunks.empty()) {
     for (Chunk& fresh : std::span(arena.zeroed<Chunk>(kAtOnce), kAtOnce)) desk.free_chunks.push_back(&fresh);
@@ -76,7 +75,6 @@ void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
   (last ? last->next : first) = chunk;
   last = chunk;
   next = chunk->room.data();
-  end = chunk->room.end();
 }
 
 Chute& Mailbox::chute_from(u64 sender, std::pmr::memory_resource& memory) {

@@ -43,7 +43,7 @@ struct alignas(64) Chute {
     last->latest = kNever;
   }
 
-  Message *next = nullptr, *end = nullptr;
+  Message *next = nullptr, *end = nullptr;  // the same if the last chunk is full, and until there is news
   Cycle earliest = kNever;
   Chunk *first = nullptr, *last = nullptr;
   bool has_news = false;  // for the engine

@@ -13,7 +13,7 @@ class Label {
   explicit Label(const Packet& packet)
       : bits_(packet.sectors | static_cast<u32>(packet.operation) << kOperation | (packet.core & 1023U) << kCore |
               u32{packet.progress.from_cluster_caches} << kFromClusterCaches | u32{packet.data != nullptr} << kHasData |
-              u32{is_plain_read(packet)} << kIsPlainRead | u64{packet.block} << kBlock) {}
+              u32{packet.hints.is_plain()} << kIsPlainRead | u64{packet.block} << kBlock) {}
   // Joining labels adds what one of these says.
   static Label for_receiver(u32 receiver) { return Label(receiver << kReceiver); }
   static Label for_crossing(u32 cluster, bool is_far) { return Label(cluster << kCluster | u32{is_far} << kIsFar); }
@@ -40,9 +40,6 @@ class Label {
   static constexpr u32 kOperation = 4, kFromClusterCaches = 6, kHasData = 7, kIsPlainRead = 8, kReceiver = 9,
                        kIsFar = 15, kCore = 16, kCluster = 26, kBlock = 32;
 
-  static bool is_plain_read(const Packet& packet) {
-    return packet.hints.may_borrow && !packet.hints.is_strong && packet.hints.outer == Priority::Normal;
-  }
   explicit Label(u64 bits) : bits_(bits) {}
   u32 field(u32 first, u32 end) const { return static_cast<u32>(bits_) >> first & low_bits(end - first); }
 

@@ -43,6 +43,11 @@ struct alignas(4) Hints {
   bool is_shared_data : 1;   // in the global data share
   bool may_borrow;           // see loans.h
 
+  // It borrows, and has no other wish for the L2.
+  bool is_plain() const {
+    const auto asked = std::bit_cast<u32>(Hints{.outer = Priority::Unchanged, .is_strong = true, .may_borrow = true});
+    return (std::bit_cast<u32>(*this) & asked) == std::bit_cast<u32>(Hints{.may_borrow = true});
+  }
   // As a whole word: the host stalls if it reads one soon after writing a byte of it.
   Hints borrowing(bool borrows) const {
     const auto bit = std::bit_cast<u32>(Hints{.may_borrow = true});

@@ -16,6 +16,11 @@ bool reads_around(const WaveAccess& access) {
   return access.step->global.around && access.operation() == Operation::Read;
 }
 
+bool needs_sets(const WaveAccess& access, std::span<const Piece> pieces) {
+  return !reads_around(access) || !Cache::skips(access.step->global, Level::L1) ||
+         (!pieces.empty() && pieces.back().space == Space::Local);
+}
+
 // `borrow` will read these bytes, once the lanes have been sorted.
 void expect_scattered_load(const WaveAccess& access) {
   const isa::Access& part = access.any_warp();
@@ -75,7 +80,7 @@ void AccessUnit::expect_tick() {
   }
   expect_scattered_load(access);
   const std::span<Piece> pieces = coalescer_.split(access, *job_);
-  if (!reads_around(access)) cache_->expect_pieces(pieces);
+  if (needs_sets(access, pieces)) cache_->expect_pieces(pieces);
   next_ = pieces.data();
   end_ = next_ + pieces.size();
   has_begun_ = true;
@@ -166,7 +171,7 @@ inline bool AccessUnit::send_pieces(WaveAccess& access) {
       if (!are_alike_) describe(access, *next_);
       refused_ = packet = &make_packet(access, *next_);
     }
-    if (const Cycle retry = l1_ ? l1_->offer_to_l1(*packet) : cache_->offer(*packet); retry != kTaken) {
+    if (const Cycle retry = l1_ ? l1_->offer_to_l1(*packet, next_->set) : cache_->offer(*packet); retry != kTaken) {
       retry_at(retry);
       return false;
     }

@@ -61,34 +61,36 @@ void Cache::end_of_elaboration() { link_ = dynamic_cast<Link*>(lower[0]); }
 Cycle Cache::offer(Packet& packet) {
   if (level_ == Level::ClusterConstant && packet.client < Client::Constant) return lower->offer(packet);
   if (const Cycle retry = refusal_for(packet.progress.from_peer); retry != kTaken) return retry;
-  return level_ == Level::L2 ? serve_at_l2(packet) : serve_elsewhere(packet);
+  return level_ == Level::L2 ? serve_at_l2(packet, set_of(packet, Level::L2)) : serve_elsewhere(packet);
 }
 
-Cycle Cache::offer_to_l1(Packet& packet) {
+Cycle Cache::offer_to_l1(Packet& packet, u32 set) {
   const Cycle retry = refusal_for(false);
-  return retry == kTaken ? serve(packet, Level::L1) : retry;
+  return retry == kTaken ? serve(packet, Level::L1, set) : retry;
 }
 
-[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_at_l2(Packet& packet) { return serve(packet, Level::L2); }
-[[gnu::noinline]] Cycle Cache::serve_elsewhere(Packet& packet) { return serve(packet, level_); }
+[[gnu::noinline, gnu::flatten]] Cycle Cache::serve_at_l2(Packet& packet, u32 set) {
+  return serve(packet, Level::L2, set);
+}
+[[gnu::noinline]] Cycle Cache::serve_elsewhere(Packet& packet) { return serve(packet, level_, set_of(packet, level_)); }
 
-Cycle Cache::serve(Packet& packet, Level level) {
-  return packet.operation == Operation::Read ? serve_read(packet, level) : serve_change(packet, level);
+Cycle Cache::serve(Packet& packet, Level level, u32 set) {
+  return packet.operation == Operation::Read ? serve_read(packet, level, set) : serve_change(packet, level, set);
 }
 
-Cycle Cache::serve_read(Packet& packet, Level level) {
-  if (level < Level::L2 && (packet.hints.around & level_bit(level)) && !packet.hints.drops_line) {
+Cycle Cache::serve_read(Packet& packet, Level level, u32 set) {
+  if (level < Level::L2 && skips(packet.hints, level)) {
     pass_by(packet, level, {});
     return kTaken;
   }
-  Lookup where = look_up(packet, level);
+  Lookup where = look_in(set, packet, level);
   if (!goes_around(packet, level, where)) return read(packet, level, where) ? kTaken : kNever;
   pass_read_by(packet, where);
   return kTaken;
 }
 
-Cycle Cache::serve_change(Packet& packet, Level level) {
-  Lookup where = look_up(packet, level);
+Cycle Cache::serve_change(Packet& packet, Level level, u32 set) {
+  Lookup where = look_in(set, packet, level);
   if (packet.operation == Operation::Write) return write(packet, level, where) ? kTaken : kNever;
   if (level == Level::L2 && !where.is_copy) return update(packet, where) ? kTaken : kNever;
   pass_by(packet, level, where);
@@ -128,8 +130,8 @@ Cycle Cache::serve_change(Packet& packet, Level level) {
   return {static_cast<u32>(next - lines), all_sectors, cycle + latency_, has_bytes};
 }
 
-bool Cache::find_plain_read(Label read) {
-  const Lookup where = look_up(tag_of(read.block(), read.sectors()), Level::L2, read.is_far());
+bool Cache::find_plain_read(Label read, u32 set) {
+  const Lookup where = look_in(set, tag_of(read.block(), read.sectors()), read.is_far());
   if (!where.line || (read.sectors() & ~where.line->present)) return false;
   tags_.touch(where.slot, Priority::Normal);
   return true;
@@ -155,19 +157,30 @@ u32 Cache::set_of(u32 tag, Level level, bool is_copy) const {
   return tags_.set_for(map_->within_slice(tag) + (tags_.sets() / 2 & all_if(is_copy)));
 }
 
+u32 Cache::set_of(const Packet& packet, Level level) const {
+  return set_of(tag_of(packet.block, packet.sectors), level, wants_copy(packet, level));
+}
+
 Cache::Lookup Cache::look_up(u32 tag, Level level, bool is_copy) const {
-  const Slot slot = tags_.find(set_of(tag, level, is_copy), tag);
+  return look_in(set_of(tag, level, is_copy), tag, is_copy);
+}
+
+Cache::Lookup Cache::look_in(u32 set, u32 tag, bool is_copy) const {
+  const Slot slot = tags_.find(set, tag);
   return {slot, tag, is_copy, slot.exists() ? &line_at(slot) : nullptr};
 }
 
-Cache::Lookup Cache::look_up(const Packet& packet, Level level) const {
-  return look_up(tag_of(packet.block, packet.sectors), level,
-                 level == Level::L2 && packet.progress.is_far && !packet.progress.from_peer);
+Cache::Lookup Cache::look_in(u32 set, const Packet& packet, Level level) const {
+  return look_in(set, tag_of(packet.block, packet.sectors), wants_copy(packet, level));
 }
 
 [[gnu::flatten]] void Cache::expect_request(const Message& message) {
   if (holds_bytes()) return;
-  tags_.expect(set_of(tag_of(message.label.block(), message.label.sectors()), Level::L2, message.label.is_far()));
+  expect_set(set_of(message.label));
+  expect_bytes(message);
+}
+
+void Cache::expect_bytes(const Message& message) const {
   if (!message.label.has_data()) return;
   const u64 address = message.label.first_address();
   const u32 first = address % kMaxLineBytes, last = kSectorBytes * std::bit_width(u32{message.label.sectors()} / 2);

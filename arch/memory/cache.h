@@ -45,15 +45,23 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void expect_request(const Message& message) override;
   Level level() const { return level_; }
 
-  // `offer`, for one who knows that this is an L1.
-  Cycle offer_to_l1(Packet& packet);
+  // `offer`, for one who knows that this is an L1, and has the packet's Piece::set. A read that `skips` it needs none.
+  Cycle offer_to_l1(Packet& packet, u32 set);
+  static bool skips(Hints read, Level level) { return (read.around & level_bit(level)) && !read.drops_line; }
 
   // For a slice's inlet. What `offer` would say to any packet now; kTaken if that depends on the packet.
   Cycle refusal_for(bool from_peer) const;
+  u32 set_of(Label request) const {
+    return set_of(tag_of(request.block(), request.sectors()), Level::L2, request.is_far());
+  }
+  void expect_set(u32 set) const { tags_.expect(set); }
+  void expect_bytes(const Message& message) const;
+  // `offer`, when there is no refusal.
+  Cycle serve_at_l2(Packet& packet, u32 set);
   // A short cut for plain reads (see Label), when there is no refusal. If the first finds nothing, nothing has
   // happened; otherwise the second must follow, and returns when the answer is ready.
   bool serves_plain_reads() const { return level_ == Level::L2 && lets_all_in_; }
-  bool find_plain_read(Label read);
+  bool find_plain_read(Label read, u32 set);
   Cycle serve_plain_read(Label read, bool is_merged);
 
   // The rest is for the host, between rounds or launches, and takes no time.
@@ -120,10 +128,15 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   bool holds_bytes() const { return level_ < Level::L2; }
   static bool is_first(Level level) { return level < Level::ClusterConstant; }
   static Priority priority_of(Hints hints, Level level) { return level < Level::L2 ? hints.inner : hints.outer; }
+  static bool wants_copy(const Packet& packet, Level level) {
+    return level == Level::L2 && packet.progress.is_far && !packet.progress.from_peer;
+  }
   // A `level` is always this cache's own: as an argument it can be a constant.
   u32 set_of(u32 tag, Level level, bool is_copy) const;
   Lookup look_up(u32 tag, Level level, bool is_copy = false) const;
-  Lookup look_up(const Packet& packet, Level level) const;
+  u32 set_of(const Packet& packet, Level level) const;
+  Lookup look_in(u32 set, u32 tag, bool is_copy) const;
+  Lookup look_in(u32 set, const Packet& packet, Level level) const;
   bool goes_around(const Packet& packet, Level level, const Lookup& where) const;
   Line& line_at(Slot slot) const { return tags_.entry_at(slot); }
   u8* data_at(Slot slot) {
@@ -136,11 +149,10 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   }
   u32 block_of(u32 tag) const { return (u64{tag} << line_shift_) / kMaxLineBytes; }
 
-  Cycle serve_at_l2(Packet& packet);
   Cycle serve_elsewhere(Packet& packet);
-  Cycle serve(Packet& packet, Level level);
-  Cycle serve_read(Packet& packet, Level level);
-  Cycle serve_change(Packet& packet, Level level);
+  Cycle serve(Packet& packet, Level level, u32 set);
+  Cycle serve_read(Packet& packet, Level level, u32 set);
+  Cycle serve_change(Packet& packet, Level level, u32 set);
   // These return false if a miss register or a way is lacking.
   bool read(Packet& packet, Level level, Lookup& where);
   bool write(Packet& packet, Level level, Lookup& where);

@@ -26,22 +26,31 @@ class Inlet final : public Module {
   void trust_labels(bool trusts);
 
  private:
+  // What takes the host long to work out is done as a message arrives, and is then ready for its turn.
+  struct Arrival : Message {
+    u32 set;  // in the slice
+    ReadMerger::Key key;
+  };
+
   void receive(const Message& message) override;
   void tick() override;
   void expect_tick() override;
   void expect(const Message& message) override;
 
-  void expect_turn(const Message& message);
+  Arrival prepare(const Message& message) const;
+  void expect_first(const Message& message);
+  void expect_turn(const Arrival& arrival);
   void receive_first(const Message& message);
-  void enqueue(const Message& message);
-  Cycle pass_on(const Message& message);
-  Cycle offer(const Message& message);
+  void enqueue(const Arrival& arrival);
+  void serve_queues(Cache* slice, bool takes_turns);
+  Cycle pass_on(const Arrival& arrival, Cache* slice);
+  Cycle offer(const Arrival& arrival);
   bool is_plain_read(Label label) const { return takes_plain_reads_ && label.is_plain_read(); }
-  // A slice's tags are warmed with its island, and a hit needs nothing else.
-  bool needs_warming(const Message& message) const { return recent_misses_ || !is_plain_read(message.label); }
+  // A hit needs nothing but the slice's tags, which are warmed with its island.
+  bool needs_packet(const Message& message) const { return recent_misses_ || !is_plain_read(message.label); }
 
   std::pmr::vector<Waypoint*> outlets_;
-  std::pmr::vector<Ring<Message>> queues_;
+  std::pmr::vector<Ring<Arrival>> queues_;
   Cache* slice_ = nullptr;
   u64 waiting_ = 0;
   u32 last_served_ = 63;

@@ -35,19 +35,24 @@ class Link final : public Module, public MemoryPort {
   const CoreLinkConfig config;
 
   Cycle offer(Packet& packet) override;
-  void invalidate() override { has_acquired_ = caches_take_data_; }
+  void invalidate() override { must_mark_ |= has_acquired_ = first_for_caches_ == 0; }
 
  private:
   void receive(const Message& message) override;
   void expect(const Message& message) override;
 
-  bool goes_to_caches(const Packet& packet) const {
-    return caches_take_data_ || (packet.client >= Client::Constant && cluster_caches_.chute);
-  }
+  struct Way {
+    Address to;
+    Stage answering;
+  };
+  const Way& way_of(const Packet& packet) const { return ways_[static_cast<u8>(packet.client) >= first_for_caches_]; }
+  void mark(Packet& packet);
 
-  Address crossbar_, cluster_caches_;
+  std::array<Way, 2> ways_;  // to the crossbar, and to the cluster's caches
   u32 credits_;
-  bool caches_take_data_, has_acquired_ = false;
+  u8 first_for_caches_;  // a Client
+  bool has_acquired_ = false;
+  bool must_mark_;  // the next packet's progress
   Wires requests_;
 };
 

@@ -9,11 +9,8 @@ namespace warpline::arch {
 
 class ReadMerger {
  public:
-  struct Group {
-    Cycle open_until;
-    u32 block;
-    u16 source;
-    u16 size : 12, sectors : 4;
+  struct Key {
+    u16 group, source;
   };
 
   ReadMerger(const GpuConfig& config, std::pmr::memory_resource& memory)
@@ -29,22 +26,32 @@ class ReadMerger {
     }
   }
 
-  Group& group_for(Label read) {
-    const u64 key = read.first_address() << 8 ^ sources_[read.core()];
-    return groups_[key * 0x9E3779B97F4A7C15 >> (64 - kTableBits)];
+  Key key_of(Label read) const {
+    const u16 source = sources_[read.core()];
+    return {static_cast<u16>((read.first_address() << 8 ^ source) * 0x9E3779B97F4A7C15 >> (64 - kTableBits)), source};
   }
-  bool can_join(const Group& group, const Message& read) const {
-    return group.block == read.label.block() && group.source == sources_[read.label.core()] &&
+  void expect(Key key) const { prefetch(&groups_[key.group]); }
+  bool can_join(Key key, const Message& read) const {
+    const Group& group = groups_[key.group];
+    return group.block == read.label.block() && group.source == key.source &&
            !(read.label.sectors() & ~group.sectors) && read.at <= group.open_until && group.size < limit_;
   }
   // A read that the slice has taken joins the group, or begins another in its place.
-  void add(Group& group, Label read, bool joins, Cycle now) const {
+  void add(Key key, Label read, bool joins, Cycle now) {
+    Group& group = groups_[key.group];
     if (joins) return void(++group.size);
-    group = {now + open_cycles_, read.block(), sources_[read.core()], 1, read.sectors()};
+    group = {now + open_cycles_, read.block(), key.source, 1, read.sectors()};
   }
 
  private:
   static constexpr u32 kTableBits = 8;
+
+  struct Group {
+    Cycle open_until;
+    u32 block;
+    u16 source;
+    u16 size : 12, sectors : 4;
+  };
 
   u32 limit_, open_cycles_;
   std::pmr::vector<Group> groups_;
