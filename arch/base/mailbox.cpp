@@ -88,8 +88,6 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
   static constexpr Message kNone{.at = kNever};
   if (desk.gathered.empty()) desk.gathered.resize(kRoom), desk.sorted.resize(kRoom);
   size_t count = 0;
-  bool is_in_order = true;
-  Cycle last = 0;
   for (const Chute* chute : chutes_) {
     if (chute->earliest < horizon) prefetch(chute->first, sizeof(Chunk) >> (chute->first == chute->last));
   }
@@ -104,20 +102,18 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
         desk.sorted.resize(2 * count + kRoom);
       }
       const Message** gathered = desk.gathered.data();
-      Cycle latest = 0;
+      const size_t if_all = count + chunk->size;
       for (const Message& message : chunk->messages()) {
         gathered[count] = &message;
         count += message.at < horizon;
-        is_in_order &= message.at >= last;
-        latest = std::max(latest, last = message.at);
       }
-      chunk->latest = latest;
+      if (count == if_all) chunk->latest = horizon - 1;
     }
   }
   const Message** result = desk.gathered.data();
-  if (!is_in_order && count <= kFew) {
+  if (count <= kFew) {
     sort_by_insertion({result, count});
-  } else if (!is_in_order) {
+  } else if (!std::ranges::is_sorted(result, result + count, {}, [](const Message* message) { return message->at; })) {
     sort_by_counting({result, count}, earliest(), horizon, desk.places, desk.sorted.data());
     result = desk.sorted.data();
   }

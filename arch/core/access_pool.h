@@ -20,6 +20,7 @@ class AccessPool {
     }
     isa::Access& access = *free.back();
     free.pop_back();
+    if (!free.empty()) prefetch(free.back(), sizeof(isa::Access) + sizeof(Row));
     return access;
   }
   void give_back(isa::Access& access, u32 rows) { free_[rows - 1].push_back(&access); }
