@@ -46,6 +46,28 @@ TEST_CASE_METHOD(DramBench, "FR-FCFS serves the open row first, and FCFS does no
   CHECK(island.counters[Counter::DramRowMisses] == (reorders ? 2 : 8));
 }
 
+TEST_CASE("FR-FCFS picks the request that can go soonest; of those, one for an open row; of those, the oldest") {
+  using Queue = DramScheduler::Queue;
+  u64 draws = 0;
+  const auto below = [&](u32 end) { return static_cast<u32>(split_mix(1, draws++) % end); };
+  for (u32 round = 0; round < 500; ++round) {
+    std::vector<Queue::Bank> banks(4);
+    for (Queue::Bank& bank : banks) bank = {below(4), below(30), 80 + below(30), 60 + below(30)};
+    std::vector<Queue::Request> requests(1 + below(12));
+    Cycle arrival = 50;
+    for (Queue::Request& request : requests) {
+      request = {arrival += below(5), below(4), static_cast<u8>(below(4)), 1, below(2) == 0};
+    }
+    const Queue queue{requests, banks, 100, {100 + below(2), 100 + below(2)}};
+    const auto rank = [&](size_t index) {
+      return std::pair(queue.outlook(index).delay, !queue.outlook(index).row_hit);
+    };
+    size_t best = 0;
+    for (size_t index = 1; index < queue.size(); ++index) best = rank(index) < rank(best) ? index : best;
+    REQUIRE(Registry<DramScheduler>::make("fr_fcfs", DramConfig{})->pick(queue) == best);
+  }
+}
+
 TEST_CASE_METHOD(DramBench, "a full queue pushes back, and the bus sets the pace") {
   config.dram.queue = 2;
   build();
