@@ -45,6 +45,7 @@ struct alignas(4) Hints {
 
   // It borrows, and has no other wish for the L2.
   bool is_plain() const {
+    // Unchanged has both bits of a priority set.
     const auto asked = std::bit_cast<u32>(Hints{.outer = Priority::Unchanged, .is_strong = true, .may_borrow = true});
     return (std::bit_cast<u32>(*this) & asked) == std::bit_cast<u32>(Hints{.may_borrow = true});
   }

@@ -253,6 +253,7 @@ void Cache::wait_for(Packet& packet, Line& line, SectorMask sectors) {
   packet.progress.missing = sectors;
 }
 
+// Several at a time: a Pool would scatter them among the packets, one to a line of the host's cache.
 [[gnu::noinline]] void Cache::add_waiters() {
   const size_t count = level_ == Level::L1 || level_ == Level::L2 ? 32 : 4;
   for (Waiter& fresh : std::span(std::pmr::polymorphic_allocator<Waiter>(&quarters()).allocate(count), count)) {

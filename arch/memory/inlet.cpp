@@ -51,7 +51,7 @@ void Inlet::expect_turn(const Arrival& arrival) {
 
 [[gnu::noinline, gnu::flatten]] void Inlet::receive_first(const Message& message) {
   const Arrival arrival = prepare(message);
-  const Cycle retry = pass_on(arrival, slice_);
+  const Cycle retry = pass_on(arrival);
   if (retry == kTaken) return;
   retry_at(retry);
   enqueue(arrival);
@@ -63,17 +63,15 @@ void Inlet::enqueue(const Arrival& arrival) {
   queues_[source].push(arrival);
 }
 
-// The usual inlet gets code that asks fewer questions.
-[[gnu::flatten]] void Inlet::tick() {
-  slice_ && !takes_turns_ ? serve_queues(slice_, false) : serve_queues(slice_, takes_turns_);
-}
+// Most inlets have one queue, and get code that does not choose among them.
+[[gnu::flatten]] void Inlet::tick() { takes_turns_ ? serve_queues(true) : serve_queues(false); }
 
-void Inlet::serve_queues(Cache* slice, bool takes_turns) {
+void Inlet::serve_queues(bool takes_turns) {
   while (waiting_) {
     const u64 later = waiting_ & (~u64{1} << last_served_);
     const u32 source = takes_turns ? std::countr_zero(later ? later : waiting_) : 0;
     Ring<Arrival>& queue = queues_[source];
-    if (const Cycle retry = pass_on(queue.front(), slice); retry != kTaken) return retry_at(retry);
+    if (const Cycle retry = pass_on(queue.front()); retry != kTaken) return retry_at(retry);
     queue.pop();
     if (takes_turns) last_served_ = source;
     if (queue.size() > kQueuedAhead) {
@@ -82,19 +80,19 @@ void Inlet::serve_queues(Cache* slice, bool takes_turns) {
     } else if (queue.empty()) {
       waiting_ &= ~(u64{1} << source);
     }
-    if (const Cycle free_at = slice ? slice->free_at() : target->free_at(); waiting_ && free_at > now())
+    if (const Cycle free_at = slice_ ? slice_->free_at() : target->free_at(); waiting_ && free_at > now())
       return wake_at(free_at);
   }
 }
 
-Cycle Inlet::pass_on(const Arrival& arrival, Cache* slice) {
-  if (!slice) return offer(arrival);
-  if (const Cycle retry = slice->refusal_for(false); retry != kTaken) return retry;
+Cycle Inlet::pass_on(const Arrival& arrival) {
+  if (!slice_) return offer(arrival);
+  if (const Cycle retry = slice_->refusal_for(false); retry != kTaken) return retry;
   const Label label = arrival.label;
-  if (!is_plain_read(label) || !slice->find_plain_read(label, arrival.set)) return offer(arrival);
+  if (!is_plain_read(label) || !slice_->find_plain_read(label, arrival.set)) return offer(arrival);
   bool is_merged = false;
   if (merger) merger->add(arrival.key, label, is_merged = merger->can_join(arrival.key, arrival), now());
-  const Cycle ready = slice->serve_plain_read(label, is_merged);
+  const Cycle ready = slice_->serve_plain_read(label, is_merged);
   static_cast<Outlet*>(outlets_[label.cluster()])->send({ready, arrival.number, label.for_answer()});
   recent_misses_ <<= 1;
   return kTaken;

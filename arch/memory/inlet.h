@@ -42,8 +42,8 @@ class Inlet final : public Module {
   void expect_turn(const Arrival& arrival);
   void receive_first(const Message& message);
   void enqueue(const Arrival& arrival);
-  void serve_queues(Cache* slice, bool takes_turns);
-  Cycle pass_on(const Arrival& arrival, Cache* slice);
+  void serve_queues(bool takes_turns);
+  Cycle pass_on(const Arrival& arrival);
   Cycle offer(const Arrival& arrival);
   bool is_plain_read(Label label) const { return takes_plain_reads_ && label.is_plain_read(); }
   // A hit needs nothing but the slice's tags, which are warmed with its island.

@@ -7,13 +7,10 @@ namespace warpline::arch {
 Link::Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkConfig& of_link, const Ends& ends)
     : Module(name, island),
       config(of_link),
-      ways_{Way{island.address_of(*ends.crossbar), kResponsePorts},
-            Way{ends.cluster_caches ? island.address_of(*ends.cluster_caches) : Address{}, kClusterCaches}},
+      crossbar_(island.address_of(*ends.crossbar)),
+      cluster_caches_(ends.cluster_caches ? island.address_of(*ends.cluster_caches) : Address{}),
       credits_(config.max_outstanding),
-      first_for_caches_(ends.caches_take_data ? 0
-                        : ends.cluster_caches ? static_cast<u8>(Client::Constant)
-                                              : UINT8_MAX),
-      must_mark_(island.stage == kClusterCaches),
+      caches_take_data_(ends.caches_take_data),
       requests_(config.request_bytes_per_cycle) {}
 
 [[gnu::flatten]] Cycle Link::offer(Packet& packet) {
@@ -21,23 +18,18 @@ Link::Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkCo
   if (credits_ == 0) return kNever;
   if (requests_.free_at() > now() + kQueueCycles) return requests_.free_at() - kQueueCycles / 2;
   --credits_;
-  if (must_mark_) mark(packet);
-  const Way& way = way_of(packet);
-  island().await_answer(way.answering);
-  const Cycle arrival = requests_.carry_request(packet.request_sectors(), now()) + config.latency;
-  island().send(way.to, Message::carrying(packet, arrival));
-  return kTaken;
-}
-
-void Link::mark(Packet& packet) {
   if (std::exchange(has_acquired_, false)) packet.progress.after_acquire = true;
-  must_mark_ = island().stage == kClusterCaches;
-  if (must_mark_) packet.progress.from_cluster_caches = true;
+  if (island().stage == kClusterCaches) packet.progress.from_cluster_caches = true;
+  const bool to_caches = goes_to_caches(packet);
+  island().await_answer(to_caches ? kClusterCaches : kResponsePorts);
+  const Cycle arrival = requests_.carry_request(packet.request_sectors(), now()) + config.latency;
+  island().send(to_caches ? cluster_caches_ : crossbar_, Message::carrying(packet, arrival));
+  return kTaken;
 }
 
 void Link::receive(const Message& message) {
   Packet& packet = *message.packet();
-  island().got_answer(way_of(packet).answering);
+  island().got_answer(goes_to_caches(packet) ? kClusterCaches : kResponsePorts);
   if (credits_++ == 0) island().unblock();
   respond(packet, now());
 }

@@ -35,24 +35,19 @@ class Link final : public Module, public MemoryPort {
   const CoreLinkConfig config;
 
   Cycle offer(Packet& packet) override;
-  void invalidate() override { must_mark_ |= has_acquired_ = first_for_caches_ == 0; }
+  void invalidate() override { has_acquired_ = caches_take_data_; }
 
  private:
   void receive(const Message& message) override;
   void expect(const Message& message) override;
 
-  struct Way {
-    Address to;
-    Stage answering;
-  };
-  const Way& way_of(const Packet& packet) const { return ways_[static_cast<u8>(packet.client) >= first_for_caches_]; }
-  void mark(Packet& packet);
+  bool goes_to_caches(const Packet& packet) const {
+    return caches_take_data_ || (packet.client >= Client::Constant && cluster_caches_.chute);
+  }
 
-  std::array<Way, 2> ways_;  // to the crossbar, and to the cluster's caches
+  Address crossbar_, cluster_caches_;
   u32 credits_;
-  u8 first_for_caches_;  // a Client
-  bool has_acquired_ = false;
-  bool must_mark_;  // the next packet's progress
+  bool caches_take_data_, has_acquired_ = false;
   Wires requests_;
 };
 

@@ -50,14 +50,15 @@ class TagArray {
 
   // A free way of the set, or else the one to be replaced. None if all are pinned.
   Slot make_room(u32 set) {
-    Slot slot{set, first_vacant(set)};
-    if (slot.way >= ways_) {
-      if (!lru_ || priorities_) return choose_way(set);
-      slot.way = least_recent(set);
-    } else if (slot.way == 4 * layer_count_) {
-      add_layer();
+    for (Slot slot{set, first_vacant(set)}; slot.way < ways_; ++slot.way) {
+      if (slot.way == 4 * layer_count_) add_layer();
+      if (!tag_at(slot) && !entry_at(slot).pinned) return slot;
     }
-    return entry_at(slot).pinned ? choose_way(set) : slot;
+    if (lru_ && !priorities_) {
+      const Slot oldest{set, least_recent(set)};
+      if (tag_at(oldest) && !entry_at(oldest).pinned) return oldest;
+    }
+    return choose_victim(set);
   }
   void insert(Slot slot, u32 tag, Priority priority) {
     quad_of(slot).tags[slot.way % 4] = tag;
@@ -139,12 +140,7 @@ class TagArray {
     return largest(found);
   }
 
-  // `make_room` for any policy, priorities and pins.
-  [[gnu::noinline]] Slot choose_way(u32 set) {
-    for (Slot slot{set, first_vacant(set)}; slot.way < ways_; ++slot.way) {
-      if (slot.way == 4 * layer_count_) add_layer();
-      if (!tag_at(slot) && !entry_at(slot).pinned) return slot;
-    }
+  [[gnu::noinline]] Slot choose_victim(u32 set) {
     std::array<u32, kMostWays> ranks;
     u64 pinned = 0;
     for (size_t layer = 0; layer < layer_count_; ++layer) {
