@@ -16,9 +16,18 @@ inline void prefetch(const void* start, size_t bytes = 1) {
   keep_caller();
 }
 
-// Only as far as the host's second level, which can wait for more lines at once.
+// AMD's Zen 5 ignores most hints to fetch into its second level only.
+inline bool fetches_to_second_level() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("intel");
+#else
+  return true;
+#endif
+}
+
+// If the host can, only as far as its second level, which can wait for more lines at once.
 inline void prefetch_far(const void* line) {
-  __builtin_prefetch(line, 0, 2);
+  fetches_to_second_level() ? __builtin_prefetch(line, 0, 2) : __builtin_prefetch(line);
   keep_caller();
 }
 

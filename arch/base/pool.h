@@ -24,7 +24,7 @@ class Pool {
     if (free_.empty()) return add();
     Object* object = free_.back();
     free_.pop_back();
-    if (!free_.empty()) prefetch(free_.back());
+    if (free_.size() >= kAhead) prefetch(free_[free_.size() - kAhead]);
     return *object;
   }
   void give_back(Object& object) { free_.push_back(&object); }
@@ -33,6 +33,8 @@ class Pool {
   const std::vector<Object*>& all() const { return all_; }
 
  private:
+  static constexpr size_t kAhead = 4;
+
   [[gnu::noinline]] Object& add() {
     return *all_.emplace_back(new (source_.allocate(sizeof(Object), alignof(Object))) Object);
   }

@@ -64,7 +64,8 @@ class Quarters final : public std::pmr::memory_resource {
   size_t bytes() const { return bytes_; }
   // Something that lies elsewhere is warmed too.
   void annex(const void* start, size_t bytes) {
-    rooms_.emplace(rooms_.end() - (next_ != nullptr), static_cast<const std::byte*>(start), bytes);
+    rooms_.emplace(rooms_.begin(), static_cast<const std::byte*>(start), bytes);
+    ++open_room_;
   }
   // For an island that is about to run, and that none before it has warmed.
   void warm_now() const {
@@ -78,15 +79,20 @@ class Quarters final : public std::pmr::memory_resource {
     bytes_ += bytes;
     if (bytes >= kRoomBytes / 4) {
       std::byte* own = arena_.zeroed<std::byte>(bytes);
-      annex(own, bytes);
+      if (bytes < kRoomBytes) {
+        annex(own, bytes);
+      } else {
+        rooms_.emplace_back(own, bytes);  // a table comes last, as a short run needs little of it
+      }
       return own;
     }
     if (!std::align(alignment, bytes, next_, left_)) {
       left_ = kRoomBytes;
-      rooms_.emplace_back(static_cast<std::byte*>(next_ = arena_.zeroed<std::byte>(kRoomBytes)), 0);
+      next_ = arena_.zeroed<std::byte>(kRoomBytes);
+      rooms_.emplace(rooms_.begin() + ++open_room_, static_cast<std::byte*>(next_), 0);
     }
     left_ -= bytes;
-    rooms_.back() = {rooms_.back().data(), kRoomBytes - left_};
+    rooms_[open_room_] = {rooms_[open_room_].data(), kRoomBytes - left_};
     return std::exchange(next_, static_cast<std::byte*>(next_) + bytes);
   }
   void do_deallocate(void*, size_t, size_t) override {}
@@ -94,6 +100,7 @@ class Quarters final : public std::pmr::memory_resource {
 
   Arena& arena_;
   boost::container::small_vector<Room, 32> rooms_;
+  std::ptrdiff_t open_room_ = -1;  // tables follow it
   void* next_ = nullptr;
   size_t left_ = 0, bytes_ = 0;
 };

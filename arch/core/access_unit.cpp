@@ -21,6 +21,10 @@ bool needs_sets(const WaveAccess& access, std::span<const Piece> pieces) {
          (!pieces.empty() && pieces.back().space == Space::Local);
 }
 
+void expect_parts(const WaveAccess& access) {
+  for (const isa::Access* part : access.warps) prefetch(part, part ? sizeof(isa::Access) + sizeof(Row) : 0);
+}
+
 // `borrow` will read these bytes, once the lanes have been sorted.
 void expect_scattered_load(const WaveAccess& access) {
   const isa::Access& part = access.any_warp();
@@ -53,9 +57,8 @@ void AccessUnit::push(WaveAccess& access) {
 
 void AccessUnit::expect_tick() {
   if (queue_.empty()) return;
-  for (const WaveAccess* access : {&queue_.front(), queue_.front().next}) {
-    for (const isa::Access* part : access->warps) prefetch(part, part ? sizeof(isa::Access) + sizeof(Row) : 0);
-  }
+  expect_parts(queue_.front());
+  expect_parts(*queue_.front().next);
   prefetch(next_, (end_ - next_) * sizeof(Piece));
 }
 
@@ -75,9 +78,7 @@ void AccessUnit::expect_tick() {
 }
 
 [[gnu::noinline, gnu::flatten]] void AccessUnit::begin(WaveAccess& access) {
-  if (access.next != &access) {  // the queue is a ring
-    for (const isa::Access* part : access.next->warps) prefetch(part, part ? sizeof(isa::Access) : 0);
-  }
+  if (access.next != &access) expect_parts(*access.next);  // the queue is a ring
   expect_scattered_load(access);
   const std::span<Piece> pieces = coalescer_.split(access, *job_);
   if (needs_sets(access, pieces)) cache_->expect_pieces(pieces);

@@ -25,7 +25,7 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
       memory_(role.memory),
       tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes,
             quarters()),
-      data_(tags_.sets(), arena()),
+      data_(tags_.sets(), quarters()),
       written_(tags_.sets(), arena()),
       updated_until_(tags_.sets(), arena()),
       gpu_(role.gpu),

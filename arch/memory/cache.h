@@ -196,7 +196,8 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   TagArray<Line> tags_;
   const Line* warming_line_ = nullptr;  // see expect_answer
   Waiter* free_waiters_ = nullptr;
-  Pool<Fill> fills_{quarters()};
+  // A core has few of its fills answered in one run, and is told which.
+  Pool<Fill> fills_{holds_bytes() ? static_cast<std::pmr::memory_resource&>(arena()) : quarters()};
   DelayLine from_below_, from_twin_;
   WayTable<BlockData*> data_;  // from when a slot first needs it. A shorter line uses its part of the block
   std::span<BlockData> spare_blocks_;
