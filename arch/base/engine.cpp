@@ -32,6 +32,7 @@ Island& Engine::add_island(Stage stage) {
   members.due.push_back(kNever);
   members.horizons.push_back(0);
   members.awaited.push_back(0);
+  members.busy.resize(divide_up(members.due.size(), 64));
   return members.islands.emplace_back(stage, members.islands.size(), routes_, audience, arena, shares_[0].desk);
 }
 
@@ -98,18 +99,18 @@ void Engine::choose_islands(Stage stage) {
   const Cycle ahead = stage == kCores ? due_[stage] + routes_.round_trip(kCores, kResponsePorts) / 2 : kNever;
   Members& members = stages_[stage];
   due_[stage] = kNever;
-  for (size_t index = 0; index < members.due.size(); ++index) {
-    const Cycle due = members.due[index];
-    if (due < limit && members.horizons[index] <= ahead) {
+  for (size_t word = 0; word < members.busy.size(); ++word) {
+    for (const u32 bit : Bits(members.busy[word])) {
+      const size_t index = 64 * word + bit;
       Cycle horizon = limit;
       for (const u32 from : Bits<u32>(members.awaited[index])) horizon = std::min(horizon, arrivals[from]);
-      if (due < horizon) {
+      if (members.due[index] < horizon && members.horizons[index] <= ahead) {
         chosen_.push_back(&members.islands[index]);
         chosen_.back()->horizon_ = horizon;
-        continue;
+      } else {
+        due_[stage] = std::min(due_[stage], members.due[index]);
       }
     }
-    due_[stage] = std::min(due_[stage], due);
   }
 }
 
@@ -167,16 +168,19 @@ void Engine::hand_over(Island& from) {
   const auto note = [&](Stage stage, u32 island, Cycle at) {
     Cycle& due = stages_[stage].due[island];
     due = std::min(due, at);
+    stages_[stage].busy[island / 64] |= u64{at != kNever} << island % 64;
     due_[stage] = std::min(due_[stage], at);
   };
   Members& members = stages_[from.stage];
   members.due[from.index_] = kNever;
+  members.busy[from.index_ / 64] &= ~(u64{1} << from.index_ % 64);
   members.horizons[from.index_] = from.horizon_;
   members.awaited[from.index_] = from.awaited();
   note(from.stage, from.index_, from.due());
   for (Chute* chute : from.news_) {
     chute->has_news = false;
     chute->end = chute->next;
+    chute->mailbox->watch(*chute);
     note(chute->to_stage, chute->to_island, chute->earliest);
   }
   from.news_.clear();

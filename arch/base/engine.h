@@ -54,6 +54,7 @@ class Engine : public sc_core::sc_module {
     // Beside them, so that choosing among the islands touches none.
     std::vector<Cycle> due, horizons;
     std::vector<StageMask> awaited;
+    std::vector<u64> busy;  // a bit for each that is due at some time, so that idle ones cost nothing
   };
   // Each worker has the same islands in every round, to keep them in its cache, and then helps the others.
   struct alignas(64) Share {

@@ -26,8 +26,8 @@ Address Island::address_of(Part& part) {
 
 [[gnu::noinline]] void Island::open(Chute& chute) {
   if (!std::exchange(chute.has_news, true)) news_.push_back(&chute);
-  if (!chute.last || chute.next == chute.last->room.end()) chute.add_chunk(*desk_, arena);
-  chute.end = chute.last->room.end();
+  if (chute.chunks.empty() || chute.next == chute.chunks.back()->room.end()) chute.add_chunk(*desk_, arena);
+  chute.end = chute.chunks.back()->room.end();
 }
 
 [[gnu::noinline]] void Island::wake_blocked() {
@@ -43,7 +43,7 @@ StageMask Island::awaited() const {
 
 void Island::run(Desk& desk, const Island* following) {
   desk_ = &desk;
-  if (relay_) quarters.warm_now();
+  if (relay_ && following) quarters.warm_now();
   if (following) alarms_.expect_ticks(horizon_);
   const std::span<const Message* const> messages = mailbox_.sorted(horizon_, desk);
   if (relay_) {

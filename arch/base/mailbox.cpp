@@ -25,6 +25,41 @@ void sort_by_counting(Messages messages, Cycle first, Cycle end, std::vector<u32
   for (const Message* message : messages) to[place[message->at - first]++] = message;
 }
 
+constexpr size_t kChunksAhead = 4;
+
+// Those of the chutes that have any message before `horizon`. The first few are fetched.
+void list_due_chunks(std::span<Chute* const> chutes, Cycle horizon, std::vector<Chunk*>& chunks) {
+  for (const Chute* chute : chutes) prefetch(chute, sizeof(Chute));
+  chunks.clear();
+  for (const Chute* chute : chutes) {
+    if (chute->earliest >= horizon) continue;
+    prefetch(chute->chunks.back());
+    for (Chunk* chunk : chute->chunks) chunks.push_back(chunk);
+  }
+  for (size_t place = 0; place < std::min(kChunksAhead, chunks.size()); ++place) prefetch(chunks[place], sizeof(Chunk));
+  // A pass of its own, so that the host waits for all the last chunks at once.
+  for (const Chute* chute : chutes) {
+    if (chute->earliest < horizon) chute->note_written();
+  }
+}
+
+// Returns how many messages are before `horizon`.
+size_t gather(std::span<Chunk* const> chunks, Cycle horizon, const Message** to) {
+  size_t count = 0;
+  for (size_t place = 0; place < chunks.size(); ++place) {
+    if (place + kChunksAhead < chunks.size()) prefetch(chunks[place + kChunksAhead], sizeof(Chunk));
+    Chunk& chunk = *chunks[place];
+    if (chunk.earliest >= horizon) continue;
+    const size_t if_all = count + chunk.size;
+    for (const Message& message : chunk.messages()) {
+      to[count] = &message;
+      count += message.at < horizon;
+    }
+    if (count == if_all) chunk.latest = horizon - 1;
+  }
+  return count;
+}
+
 // Returns whether any stay.
 bool discard_from(Chunk& chunk, Cycle horizon) {
   if (chunk.earliest >= horizon) return true;
@@ -44,20 +79,20 @@ bool discard_from(Chunk& chunk, Cycle horizon) {
 
 void discard_from(Chute& chute, Cycle horizon, Desk& desk) {
   chute.note_written();  // an island may have sent to itself since `sorted`
-  Chunk* last = nullptr;
   Cycle earliest = kNever;
-  for (Chunk** link = &chute.first; Chunk* chunk = *link;) {
+  auto kept = chute.chunks.begin();
+  for (Chunk* chunk : chute.chunks) {
     if (discard_from(*chunk, horizon)) {
       earliest = std::min(earliest, chunk->earliest);
-      link = &(last = chunk)->next;
+      *kept++ = chunk;
     } else {
-      *link = chunk->next;
       desk.free_chunks.push_back(chunk);
     }
   }
+  chute.chunks.erase(kept, chute.chunks.end());
   chute.earliest = earliest;
-  chute.last = last;
-  chute.next = chute.end = last ? last->room.data() + last->size : nullptr;
+  chute.next = chute.end =
+      chute.chunks.empty() ? nullptr : chute.chunks.back()->room.data() + chute.chunks.back()->size;
 }
 
 }  // namespace
@@ -69,47 +104,37 @@ void Chute::add_chunk(Desk& desk, Arena& arena) {
   }
   Chunk* chunk = desk.free_chunks.back();
   desk.free_chunks.pop_back();
-  chunk->next = nullptr;
   chunk->size = 0;
-  if (last) note_written();
-  (last ? last->next : first) = chunk;
-  last = chunk;
+  if (!chunks.empty()) note_written();
+  chunks.push_back(chunk);
   next = chunk->room.data();
+}
+
+Mailbox::~Mailbox() {
+  for (Chute* chute : chutes_) std::destroy_at(chute);
 }
 
 Chute& Mailbox::chute_from(u64 sender, std::pmr::memory_resource& memory) {
   const auto place = std::ranges::lower_bound(chutes_, sender, {}, &Chute::sender);
   if (place != chutes_.end() && (*place)->sender == sender) return **place;
-  return **chutes_.insert(place, new (memory.allocate(sizeof(Chute), alignof(Chute))) Chute{.sender = sender});
+  void* room = memory.allocate(sizeof(Chute), alignof(Chute));
+  return **chutes_.insert(place, new (room) Chute{.sender = sender, .mailbox = this});
+}
+
+void Mailbox::watch(Chute& chute) {
+  if (std::exchange(chute.is_watched, true)) return;
+  watched_.insert(std::ranges::lower_bound(watched_, chute.sender, {}, &Chute::sender), &chute);
 }
 
 std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const {
-  constexpr size_t kFew = 16, kRoom = Chunk::kRoom + kPadding;
+  constexpr size_t kFew = 16;
   static constexpr Message kNone{.at = kNever};
-  if (desk.gathered.empty()) desk.gathered.resize(kRoom), desk.sorted.resize(kRoom);
-  size_t count = 0;
-  for (const Chute* chute : chutes_) {
-    if (chute->earliest < horizon) prefetch(chute->first, sizeof(Chunk) >> (chute->first == chute->last));
+  list_due_chunks(watched_, horizon, desk.due_chunks);
+  if (const size_t most = desk.due_chunks.size() * Chunk::kRoom + kPadding; desk.gathered.size() < most) {
+    desk.gathered.resize(2 * most);
+    desk.sorted.resize(2 * most);
   }
-  for (const Chute* chute : chutes_) {
-    if (chute->earliest >= horizon) continue;
-    chute->note_written();
-    for (Chunk* chunk = chute->first; chunk; chunk = chunk->next) {
-      if (chunk->earliest >= horizon) continue;
-      if (chunk->next) prefetch(chunk->next, sizeof(Chunk));
-      if (desk.gathered.size() < count + kRoom) {
-        desk.gathered.resize(2 * count + kRoom);
-        desk.sorted.resize(2 * count + kRoom);
-      }
-      const Message** gathered = desk.gathered.data();
-      const size_t if_all = count + chunk->size;
-      for (const Message& message : chunk->messages()) {
-        gathered[count] = &message;
-        count += message.at < horizon;
-      }
-      if (count == if_all) chunk->latest = horizon - 1;
-    }
-  }
+  const size_t count = gather(desk.due_chunks, horizon, desk.gathered.data());
   const Message** result = desk.gathered.data();
   if (count <= kFew) {
     sort_by_insertion({result, count});
@@ -122,14 +147,17 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
 }
 
 void Mailbox::discard_before(Cycle horizon, Desk& desk) {
-  for (Chute* chute : chutes_) {
+  std::erase_if(watched_, [&](Chute* chute) {
+    // One that is emptied now is likely to be filled again, so it stays for another run.
+    chute->is_watched = !chute->chunks.empty();
     if (chute->earliest < horizon) discard_from(*chute, horizon, desk);
-  }
+    return !chute->is_watched;
+  });
 }
 
 Cycle Mailbox::earliest() const {
   Cycle first = kNever;
-  for (const Chute* chute : chutes_) first = std::min(first, chute->earliest);
+  for (const Chute* chute : watched_) first = std::min(first, chute->earliest);
   return first;
 }
 

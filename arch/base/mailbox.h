@@ -2,6 +2,7 @@
 // islands that sent them; and then as they were sent. So their order does not depend on how far each island has run.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "arch/base/arena.h"
@@ -15,7 +16,6 @@ struct alignas(64) Chunk {
 
   std::span<Message> messages() { return {room.data(), size}; }
 
-  Chunk* next;
   u32 size;
   // Bounds on the messages' times, so that most chunks can be kept or freed unread.
   Cycle earliest, latest;
@@ -25,17 +25,20 @@ struct alignas(64) Chunk {
 // What a host thread needs to run islands. A chunk that has been read is the next to be written, while it is still in
 // the host's cache.
 struct alignas(64) Desk {
-  std::vector<Chunk*> free_chunks;
+  std::vector<Chunk*> free_chunks, due_chunks;
   std::vector<const Message*> gathered, sorted;
   std::vector<u32> places;
   u32 last_steps = 0;  // alarms and messages of the island that ran last
 };
+
+class Mailbox;
 
 // The messages from one island to another. The two never run at the same time.
 struct alignas(64) Chute {
   void add_chunk(Desk& desk, Arena& arena);
   // Tells the last chunk of what has been written to it.
   void note_written() const {
+    Chunk* last = chunks.back();
     const u32 size = next - last->room.data();
     if (size == last->size) return;
     last->size = size;
@@ -45,28 +48,35 @@ struct alignas(64) Chute {
 
   Message *next = nullptr, *end = nullptr;  // the same if the last chunk is full, and until there is news
   Cycle earliest = kNever;
-  Chunk *first = nullptr, *last = nullptr;
-  bool has_news = false;  // for the engine
+  bool has_news = false;    // for the engine
+  bool is_watched = false;  // by its mailbox
   Stage to_stage{};
   u32 to_island = 0;
   u64 sender = 0;
+  Mailbox* mailbox = nullptr;
+  // Not a list, so that the host can fetch several at once.
+  boost::container::small_vector<Chunk*, 6> chunks;
 };
 
 class Mailbox {
  public:
   static constexpr size_t kPadding = 20;
 
-  explicit Mailbox(std::pmr::memory_resource& memory) : chutes_(&memory) {}
+  explicit Mailbox(std::pmr::memory_resource& memory) : chutes_(&memory), watched_(&memory) {}
+  Mailbox(const Mailbox&) = delete;
+  ~Mailbox();
 
   // A new one lies in the sender's memory.
   Chute& chute_from(u64 sender, std::pmr::memory_resource& memory);
+  // For a chute that has news. Only those are looked at, so silent senders cost nothing.
+  void watch(Chute& chute);
   // Those before `horizon`. kPadding more follow them, whose time is kNever.
   std::span<const Message* const> sorted(Cycle horizon, Desk& desk) const;
   void discard_before(Cycle horizon, Desk& desk);
   Cycle earliest() const;
 
  private:
-  std::pmr::vector<Chute*> chutes_;  // by sender
+  std::pmr::vector<Chute*> chutes_, watched_;  // by sender
 };
 
 }  // namespace warpline::arch

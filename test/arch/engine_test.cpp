@@ -5,8 +5,32 @@
 #include "test/arch/bench.h"
 
 namespace warpline::arch::testing {
+namespace {
 
-TEST_CASE("messages come in order of time, then of their islands, then of sending, however far islands run at once") {
+struct Receiver final : Module {
+  using Module::Module;
+  void receive(const Message& message) override { taken.emplace_back(now(), message.number); }
+  std::vector<std::pair<Cycle, u64>> taken;
+};
+
+// An island that the cores' islands can reach in a cycle.
+struct MailBench {
+  static Routes routes() {
+    Routes one_way;
+    one_way.add(kCores, kMemory, 1);
+    return one_way;
+  }
+
+  const KernelContext kernel;
+  Engine engine{"engine", routes(), 1000};
+  Receiver receiver{"receiver", engine.add_island(kMemory)};
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(
+    MailBench,
+    "messages come in order of time, then of their islands, then of sending, however far islands run at once") {
   struct Sender final : Module {
     using Module::Module;
     void tick() override {
@@ -17,18 +41,8 @@ TEST_CASE("messages come in order of time, then of their islands, then of sendin
     Address to;
     u64 number = 0, spread = 0;
   };
-  struct Receiver final : Module {
-    using Module::Module;
-    void receive(const Message& message) override { taken.emplace_back(now(), message.number); }
-    std::vector<std::pair<Cycle, u64>> taken;
-  };
-  Routes routes;
-  routes.add(kCores, kMemory, 1);
-  const KernelContext kernel;
-  Engine engine("engine", routes, 1000);
   engine.longest_lead = GENERATE(1, 30, 1024);
   const u64 spread = GENERATE(4, 300, 100'000);
-  Receiver receiver("receiver", engine.add_island(kMemory));
   Sender first("first", engine.add_island(kCores)), second("second", engine.add_island(kCores));
   second.number = 1'000'000;
   for (Sender* sender : {&second, &first}) {
@@ -38,6 +52,32 @@ TEST_CASE("messages come in order of time, then of their islands, then of sendin
   }
   engine.run(1, {});
   CHECK(receiver.taken.size() == 2 * first.number);
+  CHECK(std::ranges::is_sorted(receiver.taken));
+}
+
+TEST_CASE_METHOD(MailBench, "messages keep their order when many islands fall silent and begin again") {
+  constexpr u64 kSenders = 150, kMessages = 20, kPeriod = 100;
+  struct Sender final : Module {
+    using Module::Module;
+    void tick() override {
+      island().send(to, {now() + 1, number});
+      if (++sent < kMessages) wake_at(now() + kPeriod * (1 + split_mix(number, sent) % 40));
+    }
+    using Module::wake_at;
+    Address to;
+    u64 number = 0, sent = 0;
+  };
+  engine.longest_lead = GENERATE(30, 1024);
+  engine.reverse_order = GENERATE(false, true);
+  std::deque<Sender> senders;
+  for (u64 number = 0; number < kSenders; ++number) {
+    Sender& sender = senders.emplace_back(sc_core::sc_gen_unique_name("sender"), engine.add_island(kCores));
+    sender.to = sender.island().address_of(receiver);
+    sender.number = number;
+    sender.wake_at(kPeriod * (kSenders - number));
+  }
+  engine.run(1, {});
+  CHECK(receiver.taken.size() == kSenders * kMessages);
   CHECK(std::ranges::is_sorted(receiver.taken));
 }
 
