@@ -13,7 +13,15 @@ namespace {
 // A module that only holds others, so that SystemC's hierarchy mirrors the chip.
 class Section : public sc_core::sc_module {
  public:
-  Section(const sc_core::sc_module_name& name, const std::function<void()>& build) : sc_module(name) { build(); }
+  explicit Section(const sc_core::sc_module_name& name) : sc_module(name) {}
+};
+
+// While it lasts, new modules are parts of this one.
+class Within {
+ public:
+  explicit Within(sc_core::sc_module& parent) { sc_core::sc_get_curr_simcontext()->hierarchy_push(&parent); }
+  Within(const Within&) = delete;
+  ~Within() { sc_core::sc_get_curr_simcontext()->hierarchy_pop(); }
 };
 
 std::string numbered(std::string_view name, size_t number) { return fmt::format("{}_{}", name, number); }
@@ -42,11 +50,10 @@ Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::Gl
     : sc_module(name),
       engine("engine", routes_of(config), config.clock_mhz),
       dispatcher("dispatcher", engine.add_island(kDispatch), config),
-      cores(config.cores),
       config_(config),
       memory_(memory),
       map_(config),
-      l1_of_core_(config.cores) {
+      island_of_group_(divide_up(config.cores, config.cores_per_group())) {
   if (config.cpu.gigabytes_per_second > 0) {
     cpu_base_ = memory.allocate(u64{config.cpu.footprint_kib} << 10, "the CPU's data", kMaxLineBytes, true).address;
   }
@@ -67,14 +74,12 @@ Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::Gl
   for (Island*& island : islands) outlets.push_back(add_outlets(*(island = &engine.add_island(kMemory))));
   for (u32 channel = 0; channel < config.dram.channels; ++channel) {
     const size_t pair = channel % islands.size();
-    add_section(numbered("channel", channel),
-                [&] { add_channel(channel, *islands[pair], outlets[pair], foreign_memory); });
+    add_channel(channel, *islands[pair], outlets[pair], foreign_memory);
   }
-  if (config.l2.partitions > 1) add_section("partition_links", [&] { join_partitions(); });
-  for (u32 cluster = 0; cluster < config.clusters; ++cluster) {
-    add_section(numbered("cluster", cluster), [&] { add_cluster(cluster); });
-  }
-  for (Core* core : cores) dispatcher.cores.push_back(dispatcher.island().address_of(*core));
+  if (config.l2.partitions > 1) join_partitions();
+  for (u32 cluster = 0; cluster < config.clusters; ++cluster) add_cluster(cluster);
+  // A foreign memory may look through SystemC's hierarchy.
+  if (foreign_memory) add_cores_for(config.cores);
 }
 
 // SystemC searches its lists from the front for each module that goes.
@@ -82,8 +87,8 @@ Chip::~Chip() {
   for (std::shared_ptr<void>& object : owned_) object.reset();
 }
 
-void Chip::add_section(const std::string& name, const std::function<void()>& build) {
-  owned_.push_back(std::make_shared<Section>(name.c_str(), build));
+sc_core::sc_module& Chip::add_section(const std::string& name) {
+  return *sections_.emplace_back(std::make_unique<Section>(name.c_str()));
 }
 
 Chip::Outlets Chip::add_outlets(Island& island) {
@@ -102,6 +107,7 @@ MemoryPort& Chip::add_cache(Level level, u32 instance, Island& island, MemoryPor
 }
 
 void Chip::add_channel(u32 channel, Island& island, const Outlets& outlets, const MemoryFactory& foreign_memory) {
+  const Within section(add_section(numbered("channel", channel)));
   const TlmClock clock(engine.period());
   auto& bridge = add<MemoryBridge>("bridge", island, clock, memory_, channel, foreign_memory != nullptr);
   if (foreign_memory) {
@@ -126,6 +132,7 @@ void Chip::add_channel(u32 channel, Island& island, const Outlets& outlets, cons
 }
 
 void Chip::join_partitions() {
+  const Within section(add_section("partition_links"));
   std::vector<PartitionLink*> links;
   for (u32 slice = 0; slice < config_.l2.slices; ++slice) {
     Cache &near = *caches[at(Level::L2)][slice], &far = *caches[at(Level::L2)][map_.twin_of(slice)];
@@ -138,48 +145,60 @@ void Chip::join_partitions() {
   for (u32 slice = 0; slice < links.size(); ++slice) links[slice]->opposite = links[map_.twin_of(slice)];
 }
 
-void Chip::add_cluster(u32 cluster) {
-  auto& requests = add<RequestPort>("request_port", engine.add_island(kRequestPorts), config_, map_, cluster,
-                                    std::vector<Part*>(slice_inlets_.begin(), slice_inlets_.end()), data_share_);
-  Link::Ends ends{.crossbar = &requests};
-  std::vector<FarEnds*> answering{&response_ports_[cluster]->links};
+void Chip::add_cluster(u32 number) {
+  Cluster& cluster = clusters_.emplace_back(Cluster{&add_section(numbered("cluster", number))});
+  const Within section(*cluster.section);
+  cluster.ends.crossbar =
+      &add<RequestPort>("request_port", engine.add_island(kRequestPorts), config_, map_, number,
+                        std::vector<Part*>(slice_inlets_.begin(), slice_inlets_.end()), data_share_);
+  cluster.answering = {&response_ports_[number]->links};
   if (config_.cluster_constant.size_kib || config_.mid.size_kib) {
     constexpr CoreLinkConfig kNextDoor{{0, 1e9, 1e9}, ~0U};
     Island& island = engine.add_island(kClusterCaches);
-    auto& link = add<Link>("link", island, kNextDoor, ends);
+    auto& link = add<Link>("link", island, kNextDoor, cluster.ends);
     auto& outlet = own<ClusterOutlet>(island, island);
     auto& inlet = add<Inlet>("inlet", island, Outlets{&outlet}, false);
-    inlet.target(add_cache(Level::ClusterConstant, cluster, island, add_cache(Level::Mid, cluster, island, link)));
-    answering[0]->add_for_cluster_caches(link);
-    answering.push_back(&outlet.links);
-    ends.cluster_caches = &inlet;
-    ends.caches_take_data = config_.mid.size_kib > 0;
+    inlet.target(add_cache(Level::ClusterConstant, number, island, add_cache(Level::Mid, number, island, link)));
+    cluster.answering[0]->add_for_cluster_caches(link);
+    cluster.answering.push_back(&outlet.links);
+    cluster.ends.cluster_caches = &inlet;
+    cluster.ends.caches_take_data = config_.mid.size_kib > 0;
   }
-  const u32 size = config_.cores_per_group();
-  for (u32 group = cluster; group * size < config_.cores; group += config_.clusters) {
-    Link& link = add_core_group(group, ends);
-    for (FarEnds* far : answering) far->add(link, group * size, size);
+  // The order of the islands breaks ties, so it must not depend on when their cores are built.
+  for (u32 group = number; group < island_of_group_.size(); group += config_.clusters) {
+    island_of_group_[group] = &engine.add_island(kCores);
   }
 }
 
-Link& Chip::add_core_group(u32 group, const Link::Ends& ends) {
-  Island& island = engine.add_island(kCores);
-  auto& link = add<Link>(numbered("link", group), island, config_.core_link, ends);
+// The dispatcher gives a block to each group before any gets a second.
+u32 Chip::cores_for(u64 blocks) const {
+  return blocks < island_of_group_.size() ? blocks * config_.cores_per_group() : config_.cores;
+}
+
+void Chip::add_cores_for(u64 blocks) {
+  while (!has_cores_for(blocks)) add_core_group(cores.size() / config_.cores_per_group());
+}
+
+void Chip::add_core_group(u32 group) {
+  const Cluster& cluster = clusters_[group % config_.clusters];
+  const Within section(*cluster.section);
+  Island& island = *island_of_group_[group];
+  auto& link = add<Link>(numbered("link", group), island, config_.core_link, cluster.ends);
   const u32 size = config_.cores_per_group();
+  for (FarEnds* far : cluster.answering) far->add(link, group * size, size);
   std::array<MemoryPort*, at(Level::ClusterConstant)> first{};
   for (u32 id = group * size; id < std::min(config_.cores, (group + 1) * size); ++id) {
     for (const Level level : {Level::L1, Level::Texture, Level::Constant, Level::Instruction}) {
       if (!first[at(level)] || id % config_.cache(level).shared_by == 0)
         first[at(level)] = &add_cache(level, id / config_.cache(level).shared_by, island, link);
     }
-    Core& core = *(cores[id] = &add<Core>(numbered("core", id), island, config_, id, dispatcher));
+    Core& core = *cores.emplace_back(&add<Core>(numbered("core", id), island, config_, id, dispatcher));
     core.to_l1(*first[at(Level::L1)]);
     core.to_texture_cache(*first[at(config_.texture.size_kib ? Level::Texture : Level::L1)]);
     core.to_constant_cache(*first[at(Level::Constant)]);
     core.to_instruction_cache(*first[at(Level::Instruction)]);
-    if (config_.l1.size_kib) l1_of_core_[id] = caches[at(Level::L1)].back();
+    dispatcher.cores.push_back(dispatcher.island().address_of(core));
   }
-  return link;
 }
 
 void Chip::begin_borrowing() {
@@ -195,7 +214,8 @@ void Chip::stop_borrowing(BlockRange blocks) {
 }
 
 u8 Chip::peek(u32 core, u64 address) const {
-  const std::optional<u8> dirty = l1_of_core_[core] ? l1_of_core_[core]->peek(address) : std::nullopt;
+  const std::vector<Cache*>& l1s = caches[at(Level::L1)];
+  const std::optional<u8> dirty = l1s.empty() ? std::nullopt : l1s[core / config_.l1.shared_by]->peek(address);
   return dirty.value_or(*memory_.host(address));
 }
 

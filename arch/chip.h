@@ -23,6 +23,10 @@ class Chip : public sc_core::sc_module {
        const MemoryFactory& foreign_memory);
   ~Chip() override;
 
+  // A core is built when a launch first has a block for it, so that idle ones cost nothing.
+  bool has_cores_for(u64 blocks) const { return cores.size() >= cores_for(blocks); }
+  void add_cores_for(u64 blocks);
+
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
 
@@ -32,11 +36,17 @@ class Chip : public sc_core::sc_module {
   Engine engine;
   Dispatcher dispatcher;
   std::vector<Core*> cores;
-  std::array<std::vector<Cache*>, kLevelCount> caches;
+  std::array<std::vector<Cache*>, kLevelCount> caches;  // by instance
   std::vector<CpuTraffic*> cpus;
 
  private:
   using Outlets = std::vector<Waypoint*>;
+  // What its groups of cores are joined to.
+  struct Cluster {
+    sc_core::sc_module* section;
+    Link::Ends ends;
+    std::vector<FarEnds*> answering;
+  };
 
   template <class Object, class... Arguments>
   Object& own(Island& island, Arguments&&... arguments) {
@@ -48,23 +58,26 @@ class Chip : public sc_core::sc_module {
   AnyModule& add(const std::string& name, Island& island, Arguments&&... arguments) {
     return own<AnyModule>(island, name.c_str(), island, std::forward<Arguments>(arguments)...);
   }
-  void add_section(const std::string& name, const std::function<void()>& build);
+  sc_core::sc_module& add_section(const std::string& name);
   Outlets add_outlets(Island& island);
   // Returns the port that leads there: the cache's, or `lower` if the GPU has no such cache.
   MemoryPort& add_cache(Level level, u32 instance, Island& island, MemoryPort& lower);
   void add_channel(u32 channel, Island& island, const Outlets& outlets, const MemoryFactory& foreign_memory);
   void join_partitions();
-  void add_cluster(u32 cluster);
-  Link& add_core_group(u32 group, const Link::Ends& ends);
+  void add_cluster(u32 number);
+  u32 cores_for(u64 blocks) const;
+  void add_core_group(u32 group);
 
   const GpuConfig& config_;
   isa::GlobalMemory& memory_;
   AddressMap map_;
-  std::vector<Cache*> l1_of_core_;
+  std::vector<Cluster> clusters_;
+  std::vector<Island*> island_of_group_;
   std::vector<ResponsePort*> response_ports_;
   std::vector<Inlet*> slice_inlets_;
   Part* data_share_ = nullptr;
   u64 cpu_base_ = 0;
+  std::vector<std::unique_ptr<sc_core::sc_module>> sections_;
   std::vector<std::shared_ptr<void>> owned_;
 };
 

@@ -20,6 +20,7 @@ struct Gpu::Simulation {
   }
   ~Simulation() { kernel.make_current(); }
 
+  void provide_cores(u64 blocks);
   Job::Addresses place(const isa::Program& program, const Occupancy& occupancy);
   void prepare_caches(const Job& job, bool cache_actions);
   void between_rounds(const Job& job);
@@ -32,6 +33,7 @@ struct Gpu::Simulation {
   const GpuOptions options;
   isa::GlobalMemory& memory;
   KernelContext kernel;
+  std::optional<KernelContext> late_kernel;  // see provide_cores
   Chip chip;
   Loans loans{memory, [this](BlockRange blocks) { chip.stop_borrowing(blocks); }};
   std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
@@ -39,6 +41,17 @@ struct Gpu::Simulation {
   u64 blocks_reported = 0;
   bool calls_host = false;
 };
+
+// A SystemC kernel that has started takes no more modules. Cores have no processes, so another can bind their ports.
+void Gpu::Simulation::provide_cores(u64 blocks) {
+  kernel.make_current();
+  if (chip.has_cores_for(blocks)) return;
+  if (!sc_core::sc_start_of_simulation_invoked()) return chip.add_cores_for(blocks);
+  late_kernel.emplace();
+  chip.add_cores_for(config.cores);
+  sc_core::sc_get_curr_simcontext()->elaborate();
+  kernel.make_current();
+}
 
 Job::Addresses Gpu::Simulation::place(const isa::Program& program, const Occupancy& occupancy) {
   u64& code = code_addresses[{program.name(), program.code.size()}];
@@ -154,7 +167,7 @@ LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
                             options.carveout_kib});
   const Job job(config, launch, occupancy, simulation.place(program, occupancy), simulation.loans);
 
-  simulation.kernel.make_current();
+  simulation.provide_cores(launch.grid.volume());
   simulation.blocks_reported = 0;
   simulation.calls_host = std::ranges::count(program.code, isa::Kind::System, &isa::Instruction::kind) > 0;
   simulation.prepare_caches(job, options.cache_actions);

@@ -1,3 +1,6 @@
+#include <systemc>
+
+#include "arch/config.h"
 #include "test/sim/small_workloads.h"
 
 namespace warpline::test {
@@ -62,6 +65,28 @@ TEST_CASE("two devices in one process take the same cycles") {
   CHECK(a.kernel_cycles > 0);
   CHECK(a.cycles == b.cycles);
   CHECK(a.counters == b.counters);
+}
+
+TEST_CASE("a launch uses every core, however few the launches before it needed") {
+  Device device(load_gpu(GENERATE("h100", "rx6900xt", "gtx280")));
+  const ModuleHandle module = device.load_module("k.ptx", R"(.version 7.0
+    .target sm_80
+    .address_size 64
+    .entry mark_core(.param .u64 marks) {
+      .reg .b32 %core; .reg .b64 %place;
+      ld.param.u64 %place, [marks]; mov.u32 %core, %smid; mad.wide.u32 %place, %core, 4, %place;
+      st.global.u32 [%place], 1; ret;
+    })");
+  std::vector<u32> marks(device.gpu().config->cores);
+  const u32 cores = marks.size();
+  const int warnings = sc_core::sc_report_handler::get_count(sc_core::SC_WARNING);
+  for (const u32 blocks : {2U, 1U, 5U, cores, 3U}) {
+    const DeviceAddress address = device.allocate(sizeof(u32) * cores);
+    device.launch(find_kernel(module, "mark_core"), std::bit_cast<std::array<u8, 8>>(address), {.grid = {blocks}});
+    device.copy_from_device(marks.data(), address, sizeof(u32) * cores);
+    CHECK(std::ranges::count(marks, 1U) == blocks);
+  }
+  CHECK(sc_core::sc_report_handler::get_count(sc_core::SC_WARNING) == warnings);
 }
 
 TEST_CASE("skipped launches give values but no cycles") {
