@@ -26,8 +26,10 @@ inline bool fetches_to_second_level() {
 }
 
 // If the host can, only as far as its second level, which can wait for more lines at once.
-inline void prefetch_far(const void* line) {
-  fetches_to_second_level() ? __builtin_prefetch(line, 0, 2) : __builtin_prefetch(line);
+inline void prefetch_far(const void* start, size_t bytes = 1) {
+  if (!fetches_to_second_level()) return prefetch(start, bytes);
+  for (size_t offset = 0; offset < bytes; offset += 64)
+    __builtin_prefetch(static_cast<const char*>(start) + offset, 0, 2);
   keep_caller();
 }
 

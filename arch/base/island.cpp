@@ -49,19 +49,16 @@ void Island::run(Desk& desk, const Island* following) {
   if (relay_) {
     relay_->relay(messages);
   } else {
-    Quarters::Warmer warmer;
-    // Islands of one stage are alike, so this one's size and the last one's work stand for those not yet known.
-    if (following)
-      warmer = {std::as_bytes(std::span(following, 1)), quarters.bytes(), desk.last_steps, following->quarters};
-    desk.last_steps = run_parts(messages.data(), warmer);
+    run_parts(messages.data(), following);
   }
   mailbox_.discard_before(horizon_, desk);
 }
 
 // Most of what a message leads to was last touched long ago. Asking for it early overlaps the host's cache misses.
-// Returns how many alarms and messages there were.
-u32 Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
+void Island::run_parts(const Message* const* next, const Island* following) {
   constexpr size_t kPacketsAhead = Mailbox::kPadding - 1, kPartsAhead = 12;
+  Quarters::Warmer warmer;
+  if (following) warmer = {std::as_bytes(std::span(following, 1)), following->quarters};
   // The memory side may leave a packet in a queue for long.
   const bool needs_packets = stage != kMemory;
   const auto expect = [&](const Message& soon) {
@@ -71,15 +68,14 @@ u32 Island::run_parts(const Message* const* next, Quarters::Warmer warmer) {
     for (size_t ahead = 0; ahead < kPacketsAhead && needs_packets; ++ahead) prefetch(next[ahead]->packet());
     for (size_t ahead = 0; ahead < kPartsAhead; ++ahead) expect(*next[ahead]);
   }
-  for (u32 steps = 0;; ++next, ++steps) {
+  for (;; ++next) {
     const Message& message = **next;
     while (alarms_.next() < std::min(message.at, horizon_)) {
       warmer.step();
-      ++steps;
       now_ = alarms_.next();
       alarms_.ring();
     }
-    if (message.at >= horizon_) return steps;
+    if (message.at >= horizon_) return;
     if (needs_packets) prefetch(next[kPacketsAhead]->packet());
     expect(*next[kPartsAhead]);
     warmer.step();

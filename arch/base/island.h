@@ -121,7 +121,7 @@ class alignas(64) Island {
   void open(Chute& chute);
   void wake_blocked();
   void run(Desk& desk, const Island* following);
-  u32 run_parts(const Message* const* next, Quarters::Warmer warmer);
+  void run_parts(const Message* const* next, const Island* following);
   Cycle due() const { return std::min(alarms_.next(), mailbox_.earliest()); }
   StageMask awaited() const;
 

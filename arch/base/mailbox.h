@@ -28,7 +28,6 @@ struct alignas(64) Desk {
   std::vector<Chunk*> free_chunks, due_chunks;
   std::vector<const Message*> gathered, sorted;
   std::vector<u32> places;
-  u32 last_steps = 0;  // alarms and messages of the island that ran last
 };
 
 class Mailbox;

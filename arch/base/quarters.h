@@ -20,48 +20,39 @@ class Quarters final : public std::pmr::memory_resource {
   class Warmer {
    public:
     Warmer() = default;
-    // `owner` holds the quarters, so it comes first. The pace is set to be done a little before `steps` are.
-    Warmer(Room owner, size_t bytes, u32 steps, const Quarters& quarters)
-        : bytes_per_step_(kBurstBytes * std::min(kMostBursts, 1 + bytes * 6 / 5 / kBurstBytes / (steps + 1))),
-          unopened_(&quarters) {
-      enter(owner);
-    }
+    // `owner` holds the quarters, so it comes first.
+    Warmer(Room owner, const Quarters& quarters) : unopened_(&quarters) { enter(owner); }
 
     void step() {
-      if (next_ >= end_) {
-        if (rooms_.empty()) {
-          if (unopened_) rooms_ = {unopened_->rooms_.data(), unopened_->rooms_.size()};
-          unopened_ = nullptr;
-          return;
-        }
-        enter(rooms_.front());
-        rooms_ = rooms_.subspan(1);
-      }
-      for (const std::uintptr_t stop = std::min(end_, next_ + bytes_per_step_); next_ < stop; next_ += kBurstBytes) {
-        for (size_t offset = 0; offset < kBurstBytes; offset += 64) {
-          prefetch_far(std::bit_cast<const void*>(next_ + offset));
-        }
-      }
+      if (next_ >= end_) return go_on();
+      prefetch_far(std::bit_cast<const void*>(next_), kBurstBytes);
+      next_ += kBurstBytes;
     }
 
    private:
     // Many lines at once stall the host.
-    static constexpr size_t kBurstBytes = 256, kMostBursts = 6;
+    static constexpr size_t kBurstBytes = 384;
 
     void enter(Room room) {
       next_ = reinterpret_cast<std::uintptr_t>(room.data());
       end_ = next_ + room.size();
     }
+    void go_on() {
+      if (!rooms_.empty()) {
+        enter(std::exchange(rooms_, rooms_.subspan(1)).front());
+      } else if (unopened_) {
+        rooms_ = {unopened_->rooms_.data(), unopened_->rooms_.size()};
+        unopened_ = nullptr;
+      }
+    }
 
     std::uintptr_t next_ = 0, end_ = 0;
-    size_t bytes_per_step_ = 0;
     const Quarters* unopened_ = nullptr;
     std::span<const Room> rooms_;
   };
 
   explicit Quarters(Arena& arena) : arena_(arena) {}
 
-  size_t bytes() const { return bytes_; }
   // Something that lies elsewhere is warmed too.
   void annex(const void* start, size_t bytes) {
     rooms_.emplace(rooms_.begin(), static_cast<const std::byte*>(start), bytes);
@@ -76,7 +67,6 @@ class Quarters final : public std::pmr::memory_resource {
   // The bytes are zero.
   void* do_allocate(size_t bytes, size_t alignment) override {
     constexpr size_t kRoomBytes = 8192;
-    bytes_ += bytes;
     if (bytes >= kRoomBytes / 4) {
       std::byte* own = arena_.zeroed<std::byte>(bytes);
       if (bytes < kRoomBytes) {
@@ -102,7 +92,7 @@ class Quarters final : public std::pmr::memory_resource {
   boost::container::small_vector<Room, 32> rooms_;
   std::ptrdiff_t open_room_ = -1;  // tables follow it
   void* next_ = nullptr;
-  size_t left_ = 0, bytes_ = 0;
+  size_t left_ = 0;
 };
 
 }  // namespace warpline::arch
