@@ -50,14 +50,12 @@ class TagArray {
 
   // A free way of the set, or else the one to be replaced. None if all are pinned.
   Slot make_room(u32 set) {
-    for (Slot slot{set, first_vacant(set)}; slot.way < ways_; ++slot.way) {
+    const auto [stalest, age] = find_stalest(set);
+    for (Slot slot{set, age == kVacant ? stalest.way : 4 * layer_count_}; slot.way < ways_; ++slot.way) {
       if (slot.way == 4 * layer_count_) add_layer();
       if (!tag_at(slot) && !entry_at(slot).pinned) return slot;
     }
-    if (lru_ && !priorities_) {
-      const Slot oldest{set, least_recent(set)};
-      if (tag_at(oldest) && !entry_at(oldest).pinned) return oldest;
-    }
+    if (lru_ && !priorities_ && age < kAncient && !entry_at(stalest).pinned) return stalest;
     return choose_victim(set);
   }
   void insert(Slot slot, u32 tag, Priority priority) {
@@ -93,6 +91,8 @@ class TagArray {
 
  private:
   static constexpr u32 kMostWays = 64;
+  // An age shares a word with its way, so the few from kAncient on count as equal, and the policy has to choose.
+  static constexpr u32 kAncient = 1 << 20, kVacant = ~0U / kMostWays;
   using Four = u32 __attribute__((vector_size(16)));
   // Four ways of a set, in one line of the host's cache.
   struct Quad {
@@ -119,25 +119,18 @@ class TagArray {
     four = larger(four, __builtin_shufflevector(four, four, 2, 3, 0, 1));
     return larger(four, __builtin_shufflevector(four, four, 1, 0, 3, 2))[0];
   }
-  // These two take no notice of pins.
-  u32 first_vacant(u32 set) const {
-    Four found = ~(Four{} + 4 * layer_count_), ways{0, 1, 2, 3};
+  // The lowest vacant way, or else the least recently used; and its age. It takes no notice of pins.
+  std::pair<Slot, u32> find_stalest(u32 set) const {
+    const u32 clock = lru_ ? lru_->clock() : 0;
+    Four stalest{}, ways{0, 1, 2, 3};
     for (u32 layer = 0; layer < layer_count_; ++layer, ways += 4) {
-      found = larger(found, ~ways & (layers_[layer][set].tags == 0));
-    }
-    return ~largest(found);
-  }
-  u32 least_recent(u32 set) const {
-    // One more than the age, so that a way without a tag comes last.
-    const auto ages = [&](u32 layer) -> Four {
       const Quad& quad = layers_[layer][set];
-      return (lru_->clock() + 1 - std::bit_cast<Four>(quad.ranks)) & (quad.tags != 0);
-    };
-    Four oldest{}, found{}, ways{0, 1, 2, 3};
-    for (u32 layer = 0; layer < layer_count_; ++layer) oldest = larger(oldest, ages(layer));
-    const u32 age = largest(oldest);
-    for (u32 layer = 0; layer < layer_count_; ++layer, ways += 4) found = larger(found, ways & (ages(layer) == age));
-    return largest(found);
+      const Four ages = clock - std::bit_cast<Four>(quad.ranks);
+      const Four keys = ((ages < kAncient ? ages : kAncient) | (quad.tags == 0)) * kMostWays + (kMostWays - 1 - ways);
+      stalest = larger(stalest, keys & (ways < ways_));
+    }
+    const u32 key = largest(stalest);
+    return {{set, ~key % kMostWays}, key / kMostWays};
   }
 
   [[gnu::noinline]] Slot choose_victim(u32 set) {

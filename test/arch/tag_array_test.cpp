@@ -56,4 +56,13 @@ TEST_CASE("a set gives out its lowest free way, or else its oldest, and never a 
   CHECK(evictions > 100);
 }
 
+TEST_CASE("of lines that have not been used for a million requests, the oldest still goes first") {
+  Arena arena;
+  TagArray<Entry> tags({.ways = 3}, 1, arena);
+  for (u32 tag = 1; tag <= 3; ++tag) tags.insert(tags.make_room(0), tag, Priority::Normal);
+  tags.touch({0, 0}, Priority::Normal);
+  for (u32 use = 0; use < 1'100'000; ++use) tags.touch({0, 2}, Priority::Normal);
+  CHECK(tags.make_room(0).way == 1);
+}
+
 }  // namespace warpline::arch::testing
