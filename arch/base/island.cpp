@@ -45,20 +45,45 @@ void Island::run(Desk& desk, const Island* following) {
   desk_ = &desk;
   if (relay_ && following) quarters.warm_now();
   if (following) alarms_.expect_ticks(horizon_);
-  const std::span<const Message* const> messages = mailbox_.sorted(horizon_, desk);
+  const Messages messages = mailbox_.sorted(horizon_, desk);
+  Quarters::Warmer warmer;
+  if (following) warmer = {std::as_bytes(std::span(following, 1)), following->quarters};
   if (relay_) {
     relay_->relay(messages);
+  } else if (stage == kMemory && !messages.empty() && std::ranges::any_of(receivers_, &Part::has_backlog)) {
+    run_with_backlogs(messages, warmer);
   } else {
-    run_parts(messages.data(), following);
+    run_parts(messages.data(), warmer);
   }
   mailbox_.discard_before(horizon_, desk);
 }
 
+// The memory side awaits no answers, so only `deliver_again` brings its horizon nearer.
+void Island::run_with_backlogs(Messages messages, Quarters::Warmer& warmer) {
+  const Cycle horizon = horizon_, last_arrival = messages.back()->at;
+  on_time_ = low_bits(receivers_.size());
+  for (size_t number = 0; number < receivers_.size(); ++number) {
+    if (!receivers_[number]->has_backlog()) continue;
+    receivers_[number]->queue_early(Mailbox::select(messages, u64{1} << number, *desk_));
+    on_time_ ^= u64{1} << number;
+  }
+  for (;;) {
+    run_parts(Mailbox::select(messages, on_time_, *desk_).data(), warmer);
+    if (std::exchange(horizon_, horizon) == horizon) break;
+    messages = {std::ranges::upper_bound(messages, now_, {}, &Message::at), messages.end()};
+  }
+  now_ = std::max(now_, last_arrival);
+}
+
+void Island::deliver_again(const Message& first) {
+  on_time_ |= u64{1} << first.label.receiver();
+  horizon_ = now_ + 1;
+}
+
 // Most of what a message leads to was last touched long ago. Asking for it early overlaps the host's cache misses.
-void Island::run_parts(const Message* const* next, const Island* following) {
+void Island::run_parts(const Message* const* next, Quarters::Warmer& shared_warmer) {
   constexpr size_t kPacketsAhead = Mailbox::kPadding - 1, kPartsAhead = 12;
-  Quarters::Warmer warmer;
-  if (following) warmer = {std::as_bytes(std::span(following, 1)), following->quarters};
+  Quarters::Warmer warmer = shared_warmer;  // a copy can stay in the host's registers
   // The memory side may leave a packet in a queue for long.
   const bool needs_packets = stage != kMemory;
   const auto expect = [&](const Message& soon) {
@@ -75,13 +100,14 @@ void Island::run_parts(const Message* const* next, const Island* following) {
       now_ = alarms_.next();
       alarms_.ring();
     }
-    if (message.at >= horizon_) return;
+    if (message.at >= horizon_) break;
     if (needs_packets) prefetch(next[kPacketsAhead]->packet());
     expect(*next[kPartsAhead]);
     warmer.step();
     now_ = message.at;
     receivers_[message.label.receiver()]->receive(message);
   }
+  shared_warmer = warmer;
 }
 
 }  // namespace warpline::arch

@@ -59,7 +59,7 @@ class Waypoint {
 // A module that has an island to itself, and only passes messages on. It takes them all at once.
 class Relay {
  public:
-  virtual void relay(std::span<const Message* const> messages) = 0;
+  virtual void relay(Messages messages) = 0;
 
  protected:
   ~Relay() = default;
@@ -103,6 +103,10 @@ class alignas(64) Island {
   }
   void got_answer(Stage from) { --awaited_[from]; }
 
+  // A part that has queued messages early has come to one whose time lies ahead, and has dropped it and those behind
+  // it. They will be received in the usual way.
+  void deliver_again(const Message& first);
+
   // Something has been freed: modules that were refused with kNever try again.
   void unblock() {
     if (!blocked_.empty()) wake_blocked();
@@ -121,7 +125,8 @@ class alignas(64) Island {
   void open(Chute& chute);
   void wake_blocked();
   void run(Desk& desk, const Island* following);
-  void run_parts(const Message* const* next, const Island* following);
+  void run_with_backlogs(Messages messages, Quarters::Warmer& warmer);
+  void run_parts(const Message* const* next, Quarters::Warmer& shared_warmer);
   Cycle due() const { return std::min(alarms_.next(), mailbox_.earliest()); }
   StageMask awaited() const;
 
@@ -131,6 +136,7 @@ class alignas(64) Island {
   std::pmr::vector<Waypoint*> waypoints_{1, &quarters};
   std::pmr::vector<Sleeper*> blocked_{&quarters};
   std::array<u32, kStageCount> awaited_{};
+  u64 on_time_ = 0;  // in a run with backlogs, a bit for each receiver that has not queued its messages early
   Relay* relay_ = nullptr;
   Desk* desk_;
   Mailbox mailbox_{quarters};
@@ -153,6 +159,10 @@ class Part : public Sleeper {
   virtual void receive(const Message&) {}
   // This message comes soon. The part may warm the host's caches for it, and change nothing.
   virtual void expect(const Message&) {}
+  // On the memory side, a part whose messages are likely to do nothing but join a long queue gets a whole run's at
+  // once, before their time. See Island::deliver_again.
+  virtual bool has_backlog() const { return false; }
+  virtual void queue_early(Messages) {}
 
  protected:
   ~Part() = default;

@@ -5,9 +5,9 @@
 namespace warpline::arch {
 namespace {
 
-using Messages = std::span<const Message*>;
+constexpr Message kNone{.at = kNever};
 
-void sort_by_insertion(Messages messages) {
+void sort_by_insertion(std::span<const Message*> messages) {
   for (size_t end = 1; end < messages.size(); ++end) {
     const Message* moving = messages[end];
     size_t place = end;
@@ -126,13 +126,13 @@ void Mailbox::watch(Chute& chute) {
   watched_.insert(std::ranges::lower_bound(watched_, chute.sender, {}, &Chute::sender), &chute);
 }
 
-std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const {
+Messages Mailbox::sorted(Cycle horizon, Desk& desk) const {
   constexpr size_t kFew = 16;
-  static constexpr Message kNone{.at = kNever};
   list_due_chunks(watched_, horizon, desk.due_chunks);
   if (const size_t most = desk.due_chunks.size() * Chunk::kRoom + kPadding; desk.gathered.size() < most) {
     desk.gathered.resize(2 * most);
     desk.sorted.resize(2 * most);
+    desk.selected.resize(2 * most);
   }
   const size_t count = gather(desk.due_chunks, horizon, desk.gathered.data());
   const Message** result = desk.gathered.data();
@@ -141,6 +141,17 @@ std::span<const Message* const> Mailbox::sorted(Cycle horizon, Desk& desk) const
   } else if (!std::ranges::is_sorted(result, result + count, {}, [](const Message* message) { return message->at; })) {
     sort_by_counting({result, count}, earliest(), horizon, desk.places, desk.sorted.data());
     result = desk.sorted.data();
+  }
+  std::fill_n(result + count, kPadding, &kNone);
+  return {result, count};
+}
+
+Messages Mailbox::select(Messages sorted, u64 receivers, Desk& desk) {
+  const Message** result = desk.selected.data();
+  size_t count = 0;
+  for (const Message* message : receivers ? sorted : Messages()) {
+    result[count] = message;
+    count += receivers >> message->label.receiver() & 1;
   }
   std::fill_n(result + count, kPadding, &kNone);
   return {result, count};

@@ -26,7 +26,7 @@ struct alignas(64) Chunk {
 // the host's cache.
 struct alignas(64) Desk {
   std::vector<Chunk*> free_chunks, due_chunks;
-  std::vector<const Message*> gathered, sorted;
+  std::vector<const Message*> gathered, sorted, selected;
   std::vector<u32> places;
 };
 
@@ -70,7 +70,9 @@ class Mailbox {
   // For a chute that has news. Only those are looked at, so silent senders cost nothing.
   void watch(Chute& chute);
   // Those before `horizon`. kPadding more follow them, whose time is kNever.
-  std::span<const Message* const> sorted(Cycle horizon, Desk& desk) const;
+  Messages sorted(Cycle horizon, Desk& desk) const;
+  // Those of `sorted` that are for any of a mask of receivers, padded likewise.
+  static Messages select(Messages sorted, u64 receivers, Desk& desk);
   void discard_before(Cycle horizon, Desk& desk);
   Cycle earliest() const;
 

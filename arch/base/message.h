@@ -55,4 +55,6 @@ struct Message {
   Label label;
 };
 
+using Messages = std::span<const Message* const>;
+
 }  // namespace warpline::arch

@@ -85,6 +85,7 @@ class Ring {
     objects_[tail_++ & mask_] = object;
   }
   void pop() { ++head_; }
+  void clear() { tail_ = head_; }
 
  private:
   [[gnu::noinline]] void grow() {

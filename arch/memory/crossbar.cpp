@@ -12,7 +12,7 @@ ResponsePort::ResponsePort(const sc_core::sc_module_name& name, Island& island, 
   island.dedicate_to(*this);
 }
 
-[[gnu::flatten]] void ResponsePort::relay(std::span<const Message* const> messages) {
+[[gnu::flatten]] void ResponsePort::relay(Messages messages) {
   for (const Message* arrived : messages) {
     const auto [at, number, label] = *arrived;
     links.send({wires_.carry_response(label.response_sectors(), at), number, label});
@@ -49,7 +49,7 @@ RequestPort::RequestPort(const sc_core::sc_module_name& name, Island& island, co
   }
 }
 
-[[gnu::flatten]] void RequestPort::relay(std::span<const Message* const> messages) {
+[[gnu::flatten]] void RequestPort::relay(Messages messages) {
   Counters& count = counters();
   u64 request_sectors = 0, response_sectors = 0;
   for (const Message* arrived : messages) {

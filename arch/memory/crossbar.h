@@ -20,7 +20,7 @@ class ResponsePort final : public Module, private Relay {
   FarEnds links{island()};
 
  private:
-  void relay(std::span<const Message* const> messages) override;
+  void relay(Messages messages) override;
 
   Wires wires_;
 };
@@ -60,7 +60,7 @@ class RequestPort final : public Module, private Relay {
     u32 latency;
   };
 
-  void relay(std::span<const Message* const> messages) override;
+  void relay(Messages messages) override;
 
   const AddressMap& map_;
   std::vector<Way> ways_;  // by an address's home slice

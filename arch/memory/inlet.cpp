@@ -7,6 +7,8 @@ namespace {
 
 // How far down a queue the host's caches are warmed.
 constexpr u32 kQueuedAhead = 10;
+// A queue this long seldom runs dry within a round.
+constexpr u32 kBacklog = 24;
 
 }  // namespace
 
@@ -57,6 +59,14 @@ void Inlet::expect_turn(const Arrival& arrival) {
   enqueue(arrival);
 }
 
+// With several queues, whose turn it is depends on what has arrived.
+bool Inlet::has_backlog() const { return !takes_turns_ && queues_[0].size() >= kBacklog; }
+
+[[gnu::flatten]] void Inlet::queue_early(Messages messages) {
+  Ring<Arrival>& queue = queues_[0];
+  for (const Message* message : messages) queue.push(prepare(*message));
+}
+
 void Inlet::enqueue(const Arrival& arrival) {
   const u32 source = arrival.label.cluster() & all_if(takes_turns_);
   waiting_ |= u64{1} << source;
@@ -74,6 +84,10 @@ void Inlet::serve_queues(bool takes_turns) {
     if (const Cycle retry = pass_on(queue.front()); retry != kTaken) return retry_at(retry);
     queue.pop();
     if (takes_turns) last_served_ = source;
+    if (!queue.empty() && queue.front().at > now()) [[unlikely]] {
+      island().deliver_again(queue.front());
+      queue.clear();
+    }
     if (queue.size() > kQueuedAhead) {
       prefetch(&queue[2 * kQueuedAhead]);
       expect_turn(queue[kQueuedAhead]);

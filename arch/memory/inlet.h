@@ -36,6 +36,8 @@ class Inlet final : public Module {
   void tick() override;
   void expect_tick() override;
   void expect(const Message& message) override;
+  bool has_backlog() const override;
+  void queue_early(Messages messages) override;
 
   Arrival prepare(const Message& message) const;
   void expect_first(const Message& message);
