@@ -87,6 +87,12 @@ class PlainMemory : public Module, public MemoryPort {
   DelayLine answers_;
 };
 
+// An inlet's outlet, without the crossbar.
+struct StraightBack final : Waypoint {
+  explicit StraightBack(Island& island) : Waypoint(island) {}
+  void pass_back(Packet& packet, Cycle at) override { packet.requester->complete(packet, at); }
+};
+
 // Word number i of the buffer at `base` holds i.
 struct Bench {
   Bench() {

@@ -135,10 +135,7 @@ TEST_CASE_METHOD(Bench, "an inlet merges reads of one sector, up to the limit an
   const AddressMap map(config);
   PlainMemory memory("memory", island, bytes);
   Cache slice("slice", island, {config, bytes, Level::L2, 0, &map});
-  struct StraightBack final : Waypoint {
-    explicit StraightBack(Island& island) : Waypoint(island) {}
-    void pass_back(Packet& packet, Cycle at) override { packet.requester->complete(packet, at); }
-  } outlet(island);
+  StraightBack outlet(island);
   Inlet inlet("inlet", island, {&outlet}, false);
   script.to(memory);
   slice.lower(memory);

@@ -48,11 +48,6 @@ struct Taker final : Module, MemoryPort {
   Cycle busy_until = 0;
 };
 
-struct Nowhere final : Waypoint {
-  explicit Nowhere(Island& island) : Waypoint(island) {}
-  void pass_back(Packet&, Cycle) override {}
-};
-
 Turns turns_with_rounds_of(Cycle cycles) {
   Routes routes;
   routes.add(kCores, kMemory, 1);
@@ -61,7 +56,7 @@ Turns turns_with_rounds_of(Cycle cycles) {
   engine.longest_lead = cycles;
   Island& island = engine.add_island(kMemory);
   Turns turns;
-  Nowhere outlet(island);
+  StraightBack outlet(island);
   Inlet left("left", island, {&outlet}, false), right("right", island, {&outlet}, false);
   Taker after_left("after_left", island, turns), after_right("after_right", island, turns);
   left.target(after_left);
