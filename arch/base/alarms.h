@@ -50,7 +50,8 @@ class Alarms {
 
   // Ticks those that are due at `next`, in the order in which they first asked for an alarm. One that they wake has its
   // turn after them all.
-  [[gnu::always_inline]] void ring() {
+  template <class Hook = decltype([] {})>
+  [[gnu::always_inline]] void ring(Hook before_each = {}) {
     const Cycle now = next_;
     if (now == first_distant_) [[unlikely]] {
       bring_near(now);
@@ -61,8 +62,8 @@ class Alarms {
     filled_ &= ~(u64{1} << slot);
     next_ =
         std::min(filled_ ? now + std::countr_zero(std::rotr(filled_, static_cast<int>(slot))) : kNever, first_distant_);
-    tick(0, first);
-    tick(64, later);
+    tick(0, first, before_each);
+    tick(64, later, before_each);
   }
 
  private:
@@ -74,8 +75,10 @@ class Alarms {
     filled_ |= u64{1} << at % kSlots;
     next_ = std::min(next_, at);
   }
-  void tick(size_t first, u64 due) {
+  template <class Hook>
+  void tick(size_t first, u64 due, Hook before_each) {
     for (const u32 index : Bits(due)) {
+      before_each();
       Sleeper& sleeper = *sleepers_[first + index];
       sleeper.alarm_ = kNever;
       sleeper.tick();

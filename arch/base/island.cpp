@@ -46,20 +46,20 @@ void Island::run(Desk& desk, const Island* following) {
   if (relay_ && following) quarters.warm_now();
   if (following) alarms_.expect_ticks(horizon_);
   const Messages messages = mailbox_.sorted(horizon_, desk);
-  Quarters::Warmer warmer;
-  if (following) warmer = {std::as_bytes(std::span(following, 1)), following->quarters};
+  warmer_ = {};
+  if (following && !relay_) warmer_ = {std::as_bytes(std::span(following, 1)), following->quarters};
   if (relay_) {
     relay_->relay(messages);
   } else if (stage == kMemory && !messages.empty() && std::ranges::any_of(receivers_, &Part::has_backlog)) {
-    run_with_backlogs(messages, warmer);
+    run_with_backlogs(messages);
   } else {
-    run_parts(messages.data(), warmer);
+    run_parts(messages.data());
   }
   mailbox_.discard_before(horizon_, desk);
 }
 
 // The memory side awaits no answers, so only `deliver_again` brings its horizon nearer.
-void Island::run_with_backlogs(Messages messages, Quarters::Warmer& warmer) {
+void Island::run_with_backlogs(Messages messages) {
   const Cycle horizon = horizon_, last_arrival = messages.back()->at;
   on_time_ = low_bits(receivers_.size());
   for (size_t number = 0; number < receivers_.size(); ++number) {
@@ -68,7 +68,7 @@ void Island::run_with_backlogs(Messages messages, Quarters::Warmer& warmer) {
     on_time_ ^= u64{1} << number;
   }
   for (;;) {
-    run_parts(Mailbox::select(messages, on_time_, *desk_).data(), warmer);
+    run_parts(Mailbox::select(messages, on_time_, *desk_).data());
     if (std::exchange(horizon_, horizon) == horizon) break;
     messages = {std::ranges::upper_bound(messages, now_, {}, &Message::at), messages.end()};
   }
@@ -81,9 +81,8 @@ void Island::deliver_again(const Message& first) {
 }
 
 // Most of what a message leads to was last touched long ago. Asking for it early overlaps the host's cache misses.
-void Island::run_parts(const Message* const* next, Quarters::Warmer& shared_warmer) {
+void Island::run_parts(const Message* const* next) {
   constexpr size_t kPacketsAhead = Mailbox::kPadding - 1, kPartsAhead = 12;
-  Quarters::Warmer warmer = shared_warmer;  // a copy can stay in the host's registers
   // The memory side may leave a packet in a queue for long.
   const bool needs_packets = stage != kMemory;
   const auto expect = [&](const Message& soon) {
@@ -96,18 +95,16 @@ void Island::run_parts(const Message* const* next, Quarters::Warmer& shared_warm
   for (;; ++next) {
     const Message& message = **next;
     while (alarms_.next() < std::min(message.at, horizon_)) {
-      warmer.step();
       now_ = alarms_.next();
-      alarms_.ring();
+      alarms_.ring([this] { warm_next_island(); });
     }
     if (message.at >= horizon_) break;
     if (needs_packets) prefetch(next[kPacketsAhead]->packet());
     expect(*next[kPartsAhead]);
-    warmer.step();
+    warm_next_island();
     now_ = message.at;
     receivers_[message.label.receiver()]->receive(message);
   }
-  shared_warmer = warmer;
 }
 
 }  // namespace warpline::arch

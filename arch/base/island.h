@@ -107,6 +107,9 @@ class alignas(64) Island {
   // it. They will be received in the usual way.
   void deliver_again(const Message& first);
 
+  // Each tick and each message fetches a little of the island that runs next. A part that does much in one adds calls.
+  void warm_next_island() { warmer_.step(); }
+
   // Something has been freed: modules that were refused with kNever try again.
   void unblock() {
     if (!blocked_.empty()) wake_blocked();
@@ -125,12 +128,13 @@ class alignas(64) Island {
   void open(Chute& chute);
   void wake_blocked();
   void run(Desk& desk, const Island* following);
-  void run_with_backlogs(Messages messages, Quarters::Warmer& warmer);
-  void run_parts(const Message* const* next, Quarters::Warmer& shared_warmer);
+  void run_with_backlogs(Messages messages);
+  void run_parts(const Message* const* next);
   Cycle due() const { return std::min(alarms_.next(), mailbox_.earliest()); }
   StageMask awaited() const;
 
   Cycle now_ = 0, horizon_ = 0;
+  Quarters::Warmer warmer_;
   Alarms alarms_{quarters};
   std::pmr::vector<Part*> receivers_{&quarters};
   std::pmr::vector<Waypoint*> waypoints_{1, &quarters};

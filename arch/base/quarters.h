@@ -16,12 +16,15 @@ class Quarters final : public std::pmr::memory_resource {
  public:
   using Room = std::span<const std::byte>;
 
+  // A short run has time to warm only part of the next island's quarters. Blocks of this size are among the first.
+  static constexpr size_t kAnnexBytes = 2048;
+
   // Fetches a little at each step, so that the host has other work meanwhile.
   class Warmer {
    public:
     Warmer() = default;
     // `owner` holds the quarters, so it comes first.
-    Warmer(Room owner, const Quarters& quarters) : unopened_(&quarters) { enter(owner); }
+    Warmer(Room owner, const Quarters& quarters) : quarters_(&quarters) { enter(owner); }
 
     void step() {
       if (next_ >= end_) return go_on();
@@ -38,17 +41,12 @@ class Quarters final : public std::pmr::memory_resource {
       end_ = next_ + room.size();
     }
     void go_on() {
-      if (!rooms_.empty()) {
-        enter(std::exchange(rooms_, rooms_.subspan(1)).front());
-      } else if (unopened_) {
-        rooms_ = {unopened_->rooms_.data(), unopened_->rooms_.size()};
-        unopened_ = nullptr;
-      }
+      if (quarters_ && entered_ < quarters_->rooms_.size()) enter(quarters_->rooms_[entered_++]);
     }
 
     std::uintptr_t next_ = 0, end_ = 0;
-    const Quarters* unopened_ = nullptr;
-    std::span<const Room> rooms_;
+    const Quarters* quarters_ = nullptr;
+    size_t entered_ = 0;
   };
 
   explicit Quarters(Arena& arena) : arena_(arena) {}
@@ -67,7 +65,7 @@ class Quarters final : public std::pmr::memory_resource {
   // The bytes are zero.
   void* do_allocate(size_t bytes, size_t alignment) override {
     constexpr size_t kRoomBytes = 8192;
-    if (bytes >= kRoomBytes / 4) {
+    if (bytes >= kAnnexBytes) {
       std::byte* own = arena_.zeroed<std::byte>(bytes);
       if (bytes < kRoomBytes) {
         annex(own, bytes);

@@ -253,9 +253,9 @@ void Cache::wait_for(Packet& packet, Line& line, SectorMask sectors) {
   packet.progress.missing = sectors;
 }
 
-// Several at a time: a Pool would scatter them among the packets, one to a line of the host's cache.
+// Many at a time, so that they are warmed early: the host can follow a list only one miss after another.
 [[gnu::noinline]] void Cache::add_waiters() {
-  const size_t count = level_ == Level::L1 || level_ == Level::L2 ? 32 : 4;
+  const size_t count = level_ == Level::L1 || level_ == Level::L2 ? Quarters::kAnnexBytes / sizeof(Waiter) : 4;
   for (Waiter& fresh : std::span(std::pmr::polymorphic_allocator<Waiter>(&quarters()).allocate(count), count)) {
     fresh.next = std::exchange(free_waiters_, &fresh);
   }
@@ -378,6 +378,7 @@ bool Cache::allocate(Client client, Hints hints, Lookup& where) {
 }
 
 [[gnu::noinline, gnu::flatten]] Slot Cache::take_way(u32 set, u32 tag, Hints hints) {
+  island().warm_next_island();
   const Slot slot = tags_.make_room(set);
   if (!slot.exists()) return slot;
   if (tags_.tag_at(slot)) {

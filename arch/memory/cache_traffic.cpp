@@ -67,6 +67,7 @@ void Cache::complete(Packet& packet, Cycle at) {
 }
 
 [[gnu::noinline, gnu::flatten]] void Cache::take_fill(Fill& fill) {
+  island().warm_next_island();
   const Slot slot = fill.slot();
   Line& line = line_at(slot);
   line.present |= fill.sectors;
