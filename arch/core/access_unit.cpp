@@ -170,9 +170,7 @@ inline bool AccessUnit::send_pieces(WaveAccess& access) {
       if (expects_hits_) take_hits(access);
       if (next_ == end_) break;
       if (!are_alike_) describe(access, *next_);
-      // `begin` fetched the sets, but may have been rounds ago.
-      if (l1_ && !hints_.around && end_ - next_ > 2) l1_->expect_set(next_[2].set);
-      island().warm_next_island();
+      if (l1_ && !hints_.around) warm_ahead();
       refused_ = packet = &make_packet(access, *next_);
     }
     if (const Cycle retry = l1_ ? l1_->offer_to_l1(*packet, next_->set) : cache_->offer(*packet); retry != kTaken) {
@@ -182,6 +180,13 @@ inline bool AccessUnit::send_pieces(WaveAccess& access) {
     refused_ = nullptr;
   }
   return true;
+}
+
+// `begin` fetched the pieces' sets, but that may be rounds ago.
+inline void AccessUnit::warm_ahead() {
+  constexpr int kAhead = 2;
+  if (end_ - next_ > kAhead) l1_->expect_set(next_[kAhead].set);
+  island().warm_next_island();
 }
 
 [[gnu::noinline]] void AccessUnit::take_hits(WaveAccess& access) {

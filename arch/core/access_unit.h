@@ -39,6 +39,7 @@ class AccessUnit final : public Part {
   void borrow(WaveAccess& access);
   void count_traffic(const WaveAccess& access, const Census& census);
   bool send_pieces(WaveAccess& access);
+  void warm_ahead();
   void take_hits(WaveAccess& access);
   void describe(const WaveAccess& access, const Piece& piece);
   Packet& make_packet(WaveAccess& access, const Piece& piece);
