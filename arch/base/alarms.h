@@ -50,8 +50,8 @@ class Alarms {
 
   // Ticks those that are due at `next`, in the order in which they first asked for an alarm. One that they wake has its
   // turn after them all.
-  template <class Hook = decltype([] {})>
-  [[gnu::always_inline]] void ring(Hook before_each = {}) {
+  template <class Hook>
+  [[gnu::always_inline]] void ring(Hook before_each) {
     const Cycle now = next_;
     if (now == first_distant_) [[unlikely]] {
       bring_near(now);

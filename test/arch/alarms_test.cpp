@@ -55,8 +55,10 @@ Ticks ticks_by_wheel(Play play) {
   }
   while (alarms.next() != kNever) {
     now = alarms.next();
-    alarms.ring();
+    size_t announced = play.ticks.size();
+    alarms.ring([&] { ++announced; });
     REQUIRE(play.ticks.back().first == now);
+    REQUIRE(play.ticks.size() == announced);
   }
   return play.ticks;
 }
