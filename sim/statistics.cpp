@@ -1,7 +1,7 @@
 #include "sim/statistics.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 #include "arch/settings.h"
 #include "sim/version.h"
@@ -33,10 +33,9 @@ Json yaml_json(const Yaml& value) {
 Json gpu_json(const GpuDescription& gpu) {
   arch::GpuConfig config = *gpu.config;
   Json json;
-  for (const arch::Setting& setting : arch::settings_of(config)) {
-    Json* place = &json;
-    for (const auto key : std::views::split(setting.path, '.')) place = &(*place)[std::string(key.begin(), key.end())];
-    std::visit([&](const auto* value) { *place = *value; }, setting.value);
+  for (arch::Setting& setting : arch::settings_of(config)) {
+    std::ranges::replace(setting.path, '.', '/');
+    std::visit([&](const auto* value) { json[Json::json_pointer("/" + setting.path)] = *value; }, setting.value);
   }
   return json;
 }

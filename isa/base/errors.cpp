@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <locale>
+#include <boost/algorithm/string/case_conv.hpp>
 
 namespace warpline {
 namespace {
@@ -31,9 +31,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  std::use_facet<std::ctype<char>>(std::locale::classic()).tolower(lowered.data(), lowered.data() + lowered.size());
-  return lowered;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string quote(std::string_view text) {
