@@ -47,7 +47,7 @@ void Island::run(Desk& desk, const Island* following) {
   if (following) alarms_.expect_ticks(horizon_);
   const Messages messages = mailbox_.sorted(horizon_, desk);
   warmer_ = {};
-  if (following && !relay_) warmer_ = {std::as_bytes(std::span(following, 1)), following->quarters};
+  if (following) warmer_ = {std::as_bytes(std::span(following, 1)), following->quarters};
   if (relay_) {
     relay_->relay(messages);
   } else if (stage == kMemory && !messages.empty() && std::ranges::any_of(receivers_, &Part::has_backlog)) {

@@ -253,7 +253,8 @@ void Cache::wait_for(Packet& packet, Line& line, SectorMask sectors) {
   packet.progress.missing = sectors;
 }
 
-// Many at a time, so that they are warmed early: the host can follow a list only one miss after another.
+// Many at a time, so that they are warmed early: the host can follow a list only one miss after another. A Pool would
+// scatter them among the packets, one to a line of the host's cache.
 [[gnu::noinline]] void Cache::add_waiters() {
   const size_t count = level_ == Level::L1 || level_ == Level::L2 ? Quarters::kAnnexBytes / sizeof(Waiter) : 4;
   for (Waiter& fresh : std::span(std::pmr::polymorphic_allocator<Waiter>(&quarters()).allocate(count), count)) {
