@@ -32,22 +32,25 @@ void Scheduler::issue(Wave& wave, Cycle cycle, Cycle next_issue) {
   issue_any(wave, wave.issuing, next_issue);
 }
 
-// What `issue_any` comes to for most instructions.
+// What `issue_any` comes to for most instructions. The lanes' work comes last: the host seldom foresees where that call
+// goes, and recovers while it finishes the timing.
 void Scheduler::issue_plain(Wave& wave, Cycle cycle, Cycle next_issue) {
   const Step& step = *wave.step;
   const isa::Instruction& in = *step.in;
   isa::Warp& warp = wave.warps[0];
+  if (warp.flow.steps_to_join() == 1) [[unlikely]] {
+    return issue_lone(wave, next_issue);  // other lanes may run next
+  }
   const LaneMask lanes = warp.lanes_for(in);
   count_work(step, in.ptx_count + (lanes ? in.ptx_count_if_taken : 0), std::popcount(lanes));
-  if (lanes) in.execute(in, warp, lanes);
   time_in_pipe(wave, step, cycle);
   last_wave_ = &wave;
   following_step_ = &step + 1;
   wave.ready = step.hold ? Stamp(cycle + step.hold, Stall::Branch) : Stamp(next_issue, Stall::Dependency);
   warp.flow.next();
-  if (!warp.flow.can_run()) return prepare(wave, next_issue);
-  wave.step = &steps_[warp.flow.pc()];
+  wave.step = &step + 1;
   await_operands(wave, next_issue);
+  if (lanes) in.execute(in, warp, lanes);
 }
 
 void Scheduler::count_work(const Step& step, u32 ptx_count, u32 lanes) const {
