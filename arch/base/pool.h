@@ -5,7 +5,7 @@
 #include <memory_resource>
 #include <vector>
 
-#include "arch/base/arena.h"
+#include "arch/base/quarters.h"
 #include "isa/base/lanes.h"
 
 namespace warpline::arch {
@@ -13,7 +13,9 @@ namespace warpline::arch {
 template <class Object>
 class Pool {
  public:
-  explicit Pool(std::pmr::memory_resource& source) : source_(source) {}
+  explicit Pool(Quarters& quarters) : Pool(quarters, quarters) {}
+  // For objects that are too many, or too seldom used, to be warmed with the list of those that are free.
+  Pool(Quarters& quarters, std::pmr::memory_resource& source) : free_(&quarters), source_(source) {}
   Pool(const Pool&) = delete;
   ~Pool() {
     for (Object* object : all_) std::destroy_at(object);
@@ -39,7 +41,8 @@ class Pool {
     return *all_.emplace_back(new (source_.allocate(sizeof(Object), alignof(Object))) Object);
   }
 
-  std::vector<Object*> free_, all_;
+  std::pmr::vector<Object*> free_;
+  std::vector<Object*> all_;
   std::pmr::memory_resource& source_;
 };
 
@@ -73,6 +76,9 @@ class Chain {
 template <class Object>
 class Ring {
  public:
+  Ring() = default;
+  explicit Ring(Quarters& quarters) : objects_(&quarters) {}
+
   bool empty() const { return head_ == tail_; }
   u32 size() const { return tail_ - head_; }
   const Object& operator[](u32 place) const { return objects_[(head_ + place) & mask_]; }
@@ -89,7 +95,7 @@ class Ring {
 
  private:
   [[gnu::noinline]] void grow() {
-    std::vector<Object> larger(std::max(16U, 2 * size()));
+    std::pmr::vector<Object> larger(std::max(16U, 2 * size()), objects_.get_allocator());
     for (u32 place = 0; place < size(); ++place) larger[place] = (*this)[place];
     tail_ = size();
     head_ = 0;
@@ -98,7 +104,7 @@ class Ring {
   }
 
   u32 head_ = 0, tail_ = 0, mask_ = ~0U;
-  std::vector<Object> objects_;
+  std::pmr::vector<Object> objects_;
 };
 
 }  // namespace warpline::arch

@@ -2,6 +2,7 @@
 // them out of the host's cache, so they are fetched again while the island before it runs.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <boost/container/small_vector.hpp>
 #include <memory>
@@ -83,7 +84,13 @@ class Quarters final : public std::pmr::memory_resource {
     rooms_[open_room_] = {rooms_[open_room_].data(), kRoomBytes - left_};
     return std::exchange(next_, static_cast<std::byte*>(next_) + bytes);
   }
-  void do_deallocate(void*, size_t, size_t) override {}
+  // What a growing list leaves behind is not used again. If it is a room of its own, it is not warmed again either.
+  void do_deallocate(void* start, size_t bytes, size_t) override {
+    if (bytes < kAnnexBytes) return;
+    const auto room = std::ranges::find(rooms_, start, &Room::data);
+    open_room_ -= room - rooms_.begin() <= open_room_;
+    rooms_.erase(room);
+  }
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
   Arena& arena_;

@@ -2,17 +2,17 @@
 // flight.
 #pragma once
 
-#include "arch/base/arena.h"
+#include "arch/base/quarters.h"
 #include "isa/exec/access.h"
 
 namespace warpline::arch {
 
 class AccessPool {
  public:
-  explicit AccessPool(Arena& arena) : arena_(arena) {}
+  AccessPool(Quarters& quarters, Arena& arena) : arena_(arena), free_(isa::Access::kMaxWords, &quarters) {}
 
   isa::Access& take(u32 rows) {
-    std::vector<isa::Access*>& free = free_[rows - 1];
+    std::pmr::vector<isa::Access*>& free = free_[rows - 1];
     if (free.empty()) {
       auto* fresh = new (arena_.allocate(sizeof(isa::Access) + rows * sizeof(Row), alignof(isa::Access))) isa::Access;
       fresh->data = new (fresh + 1) Row[rows];
@@ -27,7 +27,7 @@ class AccessPool {
 
  private:
   Arena& arena_;
-  std::array<std::vector<isa::Access*>, isa::Access::kMaxWords> free_;
+  std::pmr::vector<std::pmr::vector<isa::Access*>> free_;  // by the number of rows
 };
 
 }  // namespace warpline::arch

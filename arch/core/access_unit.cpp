@@ -40,7 +40,7 @@ AccessUnit::AccessUnit(Island& island, const GpuConfig& config, Unit unit, u32 c
       free_requests_(config.load_store.max_outstanding),
       owner_(owner),
       intent_{.core = static_cast<u16>(core)},
-      coalescer_(config, unit, core),
+      coalescer_(config, unit, core, quarters()),
       timing_(config, unit, shared) {}
 
 void AccessUnit::connect(MemoryPort& cache) {

@@ -67,8 +67,8 @@ class AccessUnit final : public Part {
   Packet* refused_ = nullptr;
 
   Pool<Packet> packets_{quarters()};
-  Pool<Carrier> carriers_{arena()};
-  Pool<BlockData> late_blocks_{arena()};  // for packets whose loan has been recalled
+  Pool<Carrier> carriers_{quarters(), arena()};
+  Pool<BlockData> late_blocks_{quarters(), arena()};  // for packets whose loan has been recalled
   Coalescer coalescer_;
   AccessTiming timing_;
 };

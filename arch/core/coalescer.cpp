@@ -37,7 +37,8 @@ u32 line_bytes_for(const GpuConfig& config, Unit unit) {
 
 }  // namespace
 
-Coalescer::Coalescer(const GpuConfig& config, Unit unit, u32 core) : core_(core) {
+Coalescer::Coalescer(const GpuConfig& config, Unit unit, u32 core, std::pmr::memory_resource& memory)
+    : pieces_(&memory), core_(core) {
   const u32 line_bytes = line_bytes_for(config, unit);
   const auto rule =
       Registry<Coalescing>::make(unit == Unit::Memory ? config.load_store.coalescing : "sector", {line_bytes});

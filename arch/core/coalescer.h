@@ -8,7 +8,7 @@ namespace warpline::arch {
 
 class Coalescer {
  public:
-  Coalescer(const GpuConfig& config, isa::Unit unit, u32 core);
+  Coalescer(const GpuConfig& config, isa::Unit unit, u32 core, std::pmr::memory_resource& memory);
 
   // They last until the next call. Global ones come first, then constant ones, then local ones.
   std::span<Piece> split(const WaveAccess& access, const Job& job);
@@ -26,7 +26,7 @@ class Coalescer {
   void split_space(const WaveAccess& access, const Job& job, isa::Space space, u8 row);
   void split_texels(const WaveAccess& access, u8 row);
 
-  std::vector<Piece> pieces_;
+  std::pmr::vector<Piece> pieces_;
   u32 count_ = 0, core_;
   std::array<Rule, 6> rules_{};  // for 1, 2, 4... bytes
   std::array<SectorMask, 16> widened_{};

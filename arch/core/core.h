@@ -52,9 +52,9 @@ class Core : public Module {
   const GpuConfig& config_;
   Address dispatcher_;
   const Job* job_ = nullptr;
-  std::vector<std::shared_ptr<Scheduler>> schedulers_;
+  std::pmr::vector<std::shared_ptr<Scheduler>> schedulers_{&quarters()};
   std::pmr::vector<BlockSlot> blocks_{&quarters()};
-  std::vector<std::shared_ptr<Wave>> waves_;  // those of each block slot in turn
+  std::pmr::vector<std::shared_ptr<Wave>> waves_{&quarters()};  // those of each block slot in turn
   Throughput launcher_, barrier_unit_;
   Throughput::Cost start_cost_, arrival_cost_;
   Cycle last_block_end_ = 0;

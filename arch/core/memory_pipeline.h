@@ -43,9 +43,9 @@ class MemoryPipeline final : public Part, private AccessUnit::Owner {
   const GpuConfig& config_;
   SharedMemory& shared_;
   const Job* job_ = nullptr;
-  AccessPool parts_{arena()};
+  AccessPool parts_{quarters(), arena()};
   Pool<WaveAccess> accesses_{quarters()};
-  std::vector<Epoch> epochs_{1};
+  std::pmr::vector<Epoch> epochs_{1, &quarters()};
   u32 first_epoch_ = 0;
   Cycle last_completion_ = 0;
 };

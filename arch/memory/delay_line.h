@@ -8,6 +8,8 @@ namespace warpline::arch {
 
 class DelayLine {
  public:
+  explicit DelayLine(Quarters& quarters) : waiting_(quarters) {}
+
   void push(Packet& packet, Cycle due) {
     if (waiting_.empty()) due_ = due;
     waiting_.push({due, &packet});

@@ -54,7 +54,7 @@ class PartitionLink : public Module, public MemoryPort, private Waypoint {
   Cycle latency_;
   u32 credits_;
   Wires wires_;
-  DelayLine crossing_;
+  DelayLine crossing_{quarters()};
 };
 
 }  // namespace warpline::arch

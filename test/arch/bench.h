@@ -84,7 +84,7 @@ class PlainMemory : public Module, public MemoryPort {
   }
 
   isa::GlobalMemory& bytes_;
-  DelayLine answers_;
+  DelayLine answers_{quarters()};
 };
 
 // An inlet's outlet, without the crossbar.

@@ -47,7 +47,7 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes 
       expected[address / 128 * 128].first |= u64{1} << lane;
       expected[address / 128 * 128].second |= ByteMask{low_bits(bytes)} << address % 128;
     }
-    Coalescer coalescer(config, isa::Unit::Memory, 0);
+    Coalescer coalescer(config, isa::Unit::Memory, 0, *std::pmr::new_delete_resource());
     const auto pieces = coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, false);
     std::array parts{isa::Access{.bytes = bytes, .address = addresses[0]},
                      isa::Access{.bytes = bytes, .address = addresses[1]}};
