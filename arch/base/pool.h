@@ -1,8 +1,11 @@
 // Recycles objects, so that busy paths allocate nothing.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <memory_resource>
+#include <ranges>
+#include <utility>
 #include <vector>
 
 #include "arch/base/quarters.h"
@@ -10,39 +13,43 @@
 
 namespace warpline::arch {
 
+// Its objects have a `next` pointer, which it uses while they are free.
 template <class Object>
 class Pool {
  public:
-  explicit Pool(Quarters& quarters) : Pool(quarters, quarters) {}
-  // For objects that are too many, or too seldom used, to be warmed with the list of those that are free.
-  Pool(Quarters& quarters, std::pmr::memory_resource& source) : free_(&quarters), source_(source) {}
+  explicit Pool(std::pmr::memory_resource& source) : source_(source) {}
   Pool(const Pool&) = delete;
   ~Pool() {
-    for (Object* object : all_) std::destroy_at(object);
+    for (Batch* batch : batches_) std::destroy_at(batch);
   }
 
-  // As its last user left it.
+  // As its last user left it, but for `next`.
   Object& take() {
-    if (free_.empty()) return add();
-    Object* object = free_.back();
-    free_.pop_back();
-    if (free_.size() >= kAhead) prefetch(free_[free_.size() - kAhead]);
-    return *object;
+    if (!free_) [[unlikely]] {
+      add_batch();
+    }
+    Object& object = *std::exchange(free_, static_cast<Object*>(free_->next));
+    prefetch(free_);
+    return object;
   }
-  void give_back(Object& object) { free_.push_back(&object); }
+  void give_back(Object& object) { object.next = std::exchange(free_, &object); }
 
-  size_t in_use() const { return all_.size() - free_.size(); }
-  const std::vector<Object*>& all() const { return all_; }
+  // Free or not.
+  auto all() const {
+    return batches_ | std::views::transform([](Batch* batch) -> Batch& { return *batch; }) | std::views::join;
+  }
 
  private:
-  static constexpr size_t kAhead = 4;
+  static constexpr size_t kBatchBytes = 512;
+  using Batch = std::array<Object, divide_up(kBatchBytes, sizeof(Object))>;
 
-  [[gnu::noinline]] Object& add() {
-    return *all_.emplace_back(new (source_.allocate(sizeof(Object), alignof(Object))) Object);
+  [[gnu::noinline]] void add_batch() {
+    Batch& batch = *batches_.emplace_back(new (source_.allocate(sizeof(Batch), alignof(Batch))) Batch);
+    for (Object& object : batch | std::views::reverse) give_back(object);
   }
 
-  std::pmr::vector<Object*> free_;
-  std::vector<Object*> all_;
+  Object* free_ = nullptr;
+  std::vector<Batch*> batches_;
   std::pmr::memory_resource& source_;
 };
 

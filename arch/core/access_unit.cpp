@@ -37,7 +37,8 @@ void expect_scattered_load(const WaveAccess& access) {
 AccessUnit::AccessUnit(Island& island, const GpuConfig& config, Unit unit, u32 core, Owner& owner, SharedMemory& shared)
     : Part(island),
       unit_(unit),
-      free_requests_(config.load_store.max_outstanding),
+      most_requests_(config.load_store.max_outstanding),
+      free_requests_(most_requests_),
       owner_(owner),
       intent_{.core = static_cast<u16>(core)},
       coalescer_(config, unit, core, quarters()),
@@ -115,12 +116,12 @@ void AccessUnit::borrow(WaveAccess& access) {
 void AccessUnit::stop_borrowing(BlockRange blocks) {
   if (has_begun_ && next_ != end_ && blocks.holds(next_->block))
     hints_.may_borrow = queue_.front().has_borrowed = false;
-  if (packets_.in_use() == 0) return;
-  for (Packet* packet : packets_.all()) {
-    if (!packet->hints.may_borrow || !blocks.holds(packet->block)) continue;
-    packet->hints.may_borrow = false;
-    packet->data = late_blocks_.take().data();
-    std::memcpy(packet->data, job_->launch.memory->host(packet->address()), kMaxLineBytes);
+  if (free_requests_ == most_requests_) return;
+  for (Packet& packet : packets_.all()) {
+    if (!packet.hints.may_borrow || !blocks.holds(packet.block)) continue;
+    packet.hints.may_borrow = false;
+    packet.data = late_blocks_.take().bytes.data();
+    std::memcpy(packet.data, job_->launch.memory->host(packet.address()), kMaxLineBytes);
   }
 }
 
@@ -286,7 +287,7 @@ inline void AccessUnit::complete(WaveAccess& access, Packet& packet, Cycle at) {
     }
     carriers_.give_back(carrier);
   } else {
-    if (packet.data) late_blocks_.give_back(*reinterpret_cast<BlockData*>(std::exchange(packet.data, nullptr)));
+    if (packet.data) late_blocks_.give_back(*reinterpret_cast<LateBlock*>(std::exchange(packet.data, nullptr)));
     packet.hints.may_borrow = false;
     packets_.give_back(packet);
   }

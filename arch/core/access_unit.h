@@ -32,6 +32,12 @@ class AccessUnit final : public Part {
  private:
   friend struct WaveAccess;
 
+  // For a packet whose loan has been recalled.
+  struct LateBlock {
+    BlockData bytes;
+    LateBlock* next;
+  };
+
   void tick() override;
   void expect_tick() override;
 
@@ -49,7 +55,7 @@ class AccessUnit final : public Part {
 
   isa::Unit unit_;
   bool is_full_ = false;
-  u32 free_requests_;
+  u32 most_requests_, free_requests_;
   Owner& owner_;
   MemoryPort* cache_ = nullptr;
   Cache* l1_ = nullptr;  // the same, if it is one: it is called directly
@@ -67,8 +73,8 @@ class AccessUnit final : public Part {
   Packet* refused_ = nullptr;
 
   Pool<Packet> packets_{quarters()};
-  Pool<Carrier> carriers_{quarters(), arena()};
-  Pool<BlockData> late_blocks_{quarters(), arena()};  // for packets whose loan has been recalled
+  Pool<Carrier> carriers_{arena()};
+  Pool<LateBlock> late_blocks_{arena()};
   Coalescer coalescer_;
   AccessTiming timing_;
 };

@@ -27,7 +27,7 @@ class FetchUnit final : public Part, private Requester {
   Client client_;
   Stall reason_;
   std::array<u32, 16> buffer_{};
-  Pool<Packet> fetches_{quarters(), arena()};
+  Pool<Packet> fetches_{arena()};
   Chain<Packet> refused_;
   const Packet* asking_ = nullptr;  // while it is being offered
   Stamp answer_;

@@ -312,8 +312,8 @@ void Cache::merge_write(const Packet& packet, Level level, const Lookup& where) 
 }
 
 [[gnu::noinline]] BlockData* Cache::new_block() {
-  constexpr size_t kAtOnce = 16;
-  if (spare_blocks_.empty()) spare_blocks_ = {arena().zeroed<BlockData>(kAtOnce), kAtOnce};
+  const size_t count = level_ == Level::L1 ? 16 : 2;
+  if (spare_blocks_.empty()) spare_blocks_ = {arena().zeroed<BlockData>(count), count};
   return std::exchange(spare_blocks_, spare_blocks_.subspan(1)).data();
 }
 

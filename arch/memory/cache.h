@@ -197,7 +197,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   const Line* warming_line_ = nullptr;  // see expect_answer
   Waiter* free_waiters_ = nullptr;
   // A core has few of its fills answered in one run, and is told which.
-  Pool<Fill> fills_{quarters(), holds_bytes() ? static_cast<std::pmr::memory_resource&>(arena()) : quarters()};
+  Pool<Fill> fills_{holds_bytes() ? static_cast<std::pmr::memory_resource&>(arena()) : quarters()};
   DelayLine from_below_{quarters()}, from_twin_{quarters()};
   WayTable<BlockData*> data_;  // from when a slot first needs it. A shorter line uses its part of the block
   std::span<BlockData> spare_blocks_;
@@ -207,7 +207,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   const GpuConfig& gpu_;
   const CacheConfig& config_;
   u32 instance_;
-  Pool<WriteBack> write_backs_{quarters(), arena()};
+  Pool<WriteBack> write_backs_{arena()};
   u64 last_serial_ = 0;
 };
 

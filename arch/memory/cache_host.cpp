@@ -59,9 +59,9 @@ std::optional<u8> Cache::peek(u64 address) {
     if ((bytes_in(where.line->present) | written) >> offset & 1) return data_at(where.slot)[offset];
   }
   const WriteBack* newest = nullptr;
-  for (const WriteBack* packet : write_backs_.all()) {
-    const bool holds = packet->serial && packet->address() == address - offset && (packet->written >> offset & 1);
-    if (holds && (!newest || packet->serial > newest->serial)) newest = packet;
+  for (const WriteBack& packet : write_backs_.all()) {
+    const bool holds = packet.serial && packet.address() == address - offset && (packet.written >> offset & 1);
+    if (holds && (!newest || packet.serial > newest->serial)) newest = &packet;
   }
   return newest ? std::optional(newest->contents[offset]) : std::nullopt;
 }
@@ -74,11 +74,11 @@ void Cache::stop_borrowing(BlockRange blocks) {
     return blocks.holds(block);
   };
   // A fill may be all that leads to its line.
-  for (Fill* fill : fills_.all()) {
-    if (!fill->hints.may_borrow || !must_stop(fill->block)) continue;
-    take_own_bytes(fill->slot(), fill->block);
-    fill->hints.may_borrow = false;
-    fill->data = data_at(fill->slot());
+  for (Fill& fill : fills_.all()) {
+    if (!fill.hints.may_borrow || !must_stop(fill.block)) continue;
+    take_own_bytes(fill.slot(), fill.block);
+    fill.hints.may_borrow = false;
+    fill.data = data_at(fill.slot());
   }
   tags_.for_each([&](Slot slot) {
     const u32 block = block_of(tags_.tag_at(slot));

@@ -33,7 +33,7 @@ class CpuTraffic : public Module, private Requester {
   u64 line_count_;
   Throughput::Cost interval_;
   Throughput pace_;
-  Pool<Packet> packets_{quarters(), arena()};
+  Pool<Packet> packets_{arena()};
   u64 draws_ = 0;
   u32 outstanding_ = 0;
   bool running_ = false;

@@ -51,6 +51,7 @@ class MemoryBridge : public Module,
   struct Transaction : tlm::tlm_generic_payload {
     Packet* packet = nullptr;
     Contents* contents = nullptr;
+    Transaction* next = nullptr;
   };
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
