@@ -21,6 +21,11 @@ void keep_only(Warp& warp, LaneMask lanes) {
   warp.flow.split_off(warp.flow.active() & ~lanes, warp.flow.pc() + 1);
 }
 
+void wait(Warp& warp, Path::Wait reason, u32 awaited) {
+  warp.block->has_waited = true;
+  warp.flow.wait(reason, awaited);
+}
+
 // Sends each group of active lanes to its own target.
 template <class TargetOf>
 void scatter(Flow& flow, TargetOf target_of) {
@@ -128,12 +133,12 @@ void barrier(const Instruction& in, Warp& warp, LaneMask lanes) {
     warp.block->barriers[number].votes += std::popcount(warp.predicate(in.src[2]) & lanes);
     warp.block->barriers[number].voters += std::popcount(lanes);
   }
-  warp.flow.wait(Path::Wait::Barrier, number);
+  wait(warp, Path::Wait::Barrier, number);
 }
 
 void leave_kernel(Warp& warp, LaneMask lanes) {
   warp.flow.exit(lanes);
-  if (!warp.flow.done() || --warp.block->live_warps == 0) return;
+  if (!warp.flow.done() || --warp.block->live_warps == 0 || !warp.block->has_waited) return;
   for (Block::Barrier& each : warp.block->barriers) release_if_complete(*warp.block, each);
 }
 
@@ -146,7 +151,7 @@ Step collective(const Instruction& in, Warp& warp, LaneMask lanes) {
     for (u32 lane = 0; lane < kWarpLanes; ++lane) members |= masks[lane] & all_if((lanes & kLaneBit[lane]) != 0);
     if (members & warp.flow.alive() & ~warp.flow.active()) {
       keep_only(warp, lanes);
-      warp.flow.wait(Path::Wait::Lanes, members);
+      wait(warp, Path::Wait::Lanes, members);
       return Step::Waiting;
     }
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/base/errors.h"
 
@@ -39,11 +40,11 @@ void Block::start(const Launch& of_launch, u64 block_number) {
   live_warps = launch->warps_per_block();
   warps.resize(live_warps);
   released = 0;
-  barriers = {};
+  if (std::exchange(has_waited, false)) barriers = {};
 }
 
 bool Block::is_deadlocked() const {
-  return !done() &&
+  return has_waited && !done() &&
          std::ranges::none_of(warps.rbegin(), warps.rend(), [](const Warp* warp) { return warp->flow.can_run(); });
 }
 

@@ -61,6 +61,8 @@ struct Block {
   std::vector<Warp*> warps;
   u32 live_warps = 0;
   u32 released = 0;  // a mask of warps that a barrier has let go; the executor clears it
+  // Until a lane has waited, no barrier is in use and no warp can be stuck.
+  bool has_waited = false;
   std::array<Barrier, kBarriers> barriers;
 };
 
