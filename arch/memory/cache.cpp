@@ -311,6 +311,7 @@ void Cache::merge_write(const Packet& packet, Level level, const Lookup& where) 
   if (level == Level::L2 && !packet.progress.from_peer) recall_copy(line, where.tag);
 }
 
+// A GPU has hundreds of instruction and constant caches, and most use only a few lines.
 [[gnu::noinline]] BlockData* Cache::new_block() {
   const size_t count = level_ == Level::L1 ? 16 : 2;
   if (spare_blocks_.empty()) spare_blocks_ = {arena().zeroed<BlockData>(count), count};
