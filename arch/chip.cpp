@@ -202,11 +202,13 @@ void Chip::add_core_group(u32 group) {
 }
 
 void Chip::begin_borrowing() {
-  for (Inlet* inlet : slice_inlets_) inlet->trust_labels(true);
+  recalled_.clear();
+  for (Inlet* inlet : slice_inlets_) inlet->note_recalls(recalled_);
 }
 
 void Chip::stop_borrowing(BlockRange blocks) {
-  for (Inlet* inlet : slice_inlets_) inlet->trust_labels(false);
+  recalled_.push_back(blocks);
+  for (Inlet* inlet : slice_inlets_) inlet->note_recalls(recalled_);
   for (Core* core : cores) core->memory.stop_borrowing(blocks);
   for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
     for (Cache* cache : caches[at(level)]) cache->stop_borrowing(blocks);

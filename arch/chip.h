@@ -75,6 +75,7 @@ class Chip : public sc_core::sc_module {
   std::vector<Island*> island_of_group_;
   std::vector<ResponsePort*> response_ports_;
   std::vector<Inlet*> slice_inlets_;
+  std::vector<BlockRange> recalled_;  // since the last launch began
   Part* data_share_ = nullptr;
   u64 cpu_base_ = 0;
   std::vector<std::unique_ptr<sc_core::sc_module>> sections_;

@@ -89,7 +89,7 @@ void Island::run_parts(const Message* const* next) {
     if (soon.at != kNever) receivers_[soon.label.receiver()]->expect(soon);
   };
   if ((*next)->at != kNever) {
-    for (size_t ahead = 0; ahead < kPacketsAhead && needs_packets; ++ahead) prefetch(next[ahead]->packet());
+    for (size_t ahead = 0; ahead < kPacketsAhead && needs_packets; ++ahead) prefetch(next[ahead]->errand().address());
     for (size_t ahead = 0; ahead < kPartsAhead; ++ahead) expect(*next[ahead]);
   }
   for (;; ++next) {
@@ -99,7 +99,7 @@ void Island::run_parts(const Message* const* next) {
       alarms_.ring([this] { warm_next_island(); });
     }
     if (message.at >= horizon_) break;
-    if (needs_packets) prefetch(next[kPacketsAhead]->packet());
+    if (needs_packets) prefetch(next[kPacketsAhead]->errand().address());
     expect(*next[kPartsAhead]);
     warm_next_island();
     now_ = message.at;

@@ -1,7 +1,7 @@
-// What islands send each other: a packet or a number, and when it arrives.
+// What islands send each other: a packet, a ticket or a number, and when it arrives.
 #pragma once
 
-#include "arch/base/packet.h"
+#include "arch/base/ticket.h"
 
 namespace warpline::arch {
 
@@ -14,6 +14,10 @@ class Label {
       : bits_(packet.sectors | static_cast<u32>(packet.operation) << kOperation | (packet.core & 1023U) << kCore |
               u32{packet.progress.from_cluster_caches} << kFromClusterCaches | u32{packet.data != nullptr} << kHasData |
               u32{packet.hints.is_plain()} << kIsPlainRead | u64{packet.block} << kBlock) {}
+  static Label for_plain_read(u32 core, u32 block, SectorMask sectors) {
+    return Label(sectors | static_cast<u32>(Operation::Read) << kOperation | core << kCore | 1U << kIsPlainRead |
+                 u64{block} << kBlock);
+  }
   // Joining labels adds what one of these says.
   static Label for_receiver(u32 receiver) { return Label(receiver << kReceiver); }
   static Label for_crossing(u32 cluster, bool is_far) { return Label(cluster << kCluster | u32{is_far} << kIsFar); }
@@ -48,6 +52,8 @@ class Label {
 
 struct Message {
   static Message carrying(Packet& packet, Cycle at) { return {at, std::bit_cast<u64>(&packet), Label(packet)}; }
+  Errand errand() const { return Errand(number); }
+  bool has_ticket() const { return errand().is_ticket(); }
   Packet* packet() const { return std::bit_cast<Packet*>(number); }
 
   Cycle at;

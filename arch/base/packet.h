@@ -49,6 +49,7 @@ struct alignas(4) Hints {
     const auto asked = std::bit_cast<u32>(Hints{.outer = Priority::Unchanged, .is_strong = true, .may_borrow = true});
     return (std::bit_cast<u32>(*this) & asked) == std::bit_cast<u32>(Hints{.may_borrow = true});
   }
+  bool suit_a_ticket() const { return is_plain() && fetch_bytes == 0; }
   // As a whole word: the host stalls if it reads one soon after writing a byte of it.
   Hints borrowing(bool borrows) const {
     const auto bit = std::bit_cast<u32>(Hints{.may_borrow = true});
@@ -94,7 +95,6 @@ struct alignas(64) Packet : Intent {
   struct Progress {
     u8 passes;                         // that an atomic needs
     LevelMask found_in;                // for observers: the caches that had, or were fetching, any of the sectors
-    SectorMask missing;                // that a waiting request still lacks
     SectorMask hits : 4, fetched : 4;  // in the first cache that was asked
     bool is_far : 1;                   // its home is in the other partition of the L2
     bool from_peer : 1;                // ... and it has been passed on to there

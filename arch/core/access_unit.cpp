@@ -96,7 +96,8 @@ void AccessUnit::expect_tick() {
   if (access.step->kind == Kind::Load && unit_ != Unit::Constant) borrow(access);
   describe(access, pieces.front());
   are_alike_ = pieces.front().space == pieces.back().space && !job_->has_special_buffers;
-  expects_hits_ = true;
+  expects_hits_ = !hints_.around;
+  uses_tickets_ = l1_ && are_alike_ && l1_->takes_tickets(hints_);
 }
 
 void AccessUnit::borrow(WaveAccess& access) {
@@ -115,7 +116,7 @@ void AccessUnit::borrow(WaveAccess& access) {
 
 void AccessUnit::stop_borrowing(BlockRange blocks) {
   if (has_begun_ && next_ != end_ && blocks.holds(next_->block))
-    hints_.may_borrow = queue_.front().has_borrowed = false;
+    uses_tickets_ = hints_.may_borrow = queue_.front().has_borrowed = false;
   if (free_requests_ == most_requests_) return;
   for (Packet& packet : packets_.all()) {
     if (!packet.hints.may_borrow || !blocks.holds(packet.block)) continue;
@@ -163,6 +164,10 @@ void AccessUnit::count_traffic(const WaveAccess& access, const Census& census) {
 
 // Returns false if some have to wait.
 inline bool AccessUnit::send_pieces(WaveAccess& access) {
+  const auto is_taken = [&](Cycle retry) {
+    if (retry != kTaken) retry_at(retry);
+    return retry == kTaken;
+  };
   for (; next_ != end_; ++next_) {
     Packet* packet = refused_;
     if (!packet) {
@@ -172,15 +177,31 @@ inline bool AccessUnit::send_pieces(WaveAccess& access) {
       if (next_ == end_) break;
       if (!are_alike_) describe(access, *next_);
       if (l1_ && !hints_.around) warm_ahead();
+      if (uses_tickets_) {
+        if (!is_taken(l1_->refusal_for(false))) return false;
+        if (send_ticket(access)) continue;
+      }
       refused_ = packet = &make_packet(access, *next_);
     }
-    if (const Cycle retry = l1_ ? l1_->offer_to_l1(*packet, next_->set) : cache_->offer(*packet); retry != kTaken) {
-      retry_at(retry);
-      return false;
-    }
+    if (!is_taken(l1_ ? l1_->offer_to_l1(*packet, next_->set) : cache_->offer(*packet))) return false;
     refused_ = nullptr;
   }
   return true;
+}
+
+// Returns false if the piece needs a packet.
+inline bool AccessUnit::send_ticket(WaveAccess& access) {
+  const Ticket ticket{access, Coalescer::note_for(*next_)};
+  const Cache::Reading reading = hints_.around ? l1_->pass_ticket_by(ticket, *next_, intent_.core)
+                                               : l1_->read_with_ticket(ticket, *next_, intent_, hints_);
+  if (reading == Cache::Reading::Waits) {
+    ++access.unanswered;
+    --free_requests_;
+  } else if (reading == Cache::Reading::Hits) {
+    access.ready = std::max(access.ready, now() + l1_->latency());
+    expects_hits_ = true;
+  }
+  return reading != Cache::Reading::NeedsPacket;
 }
 
 // `begin` fetched the pieces' sets, but that may be rounds ago.
@@ -271,7 +292,6 @@ inline void AccessUnit::load(WaveAccess& access, const Piece& piece, const u8* l
 }
 
 inline void AccessUnit::complete(WaveAccess& access, Packet& packet, Cycle at) {
-  access.ready = std::max(access.ready, at);
   if (packet.operation == Operation::Read && access.takes_bytes) {
     if (packet.client == Client::Global)
       counters()[Counter::GlobalLoadSectorHits] += count_sectors(packet.progress.hits);
@@ -291,11 +311,28 @@ inline void AccessUnit::complete(WaveAccess& access, Packet& packet, Cycle at) {
     packet.hints.may_borrow = false;
     packets_.give_back(packet);
   }
+  count_answer(access, at);
+}
+
+inline void AccessUnit::count_answer(WaveAccess& access, Cycle at) {
+  access.ready = std::max(access.ready, at);
   ++free_requests_;
   if (std::exchange(is_full_, false)) wake_at(now() + 1);
   if (--access.unanswered == 0) owner_.answered(access);
 }
 
 void WaveAccess::complete(Packet& packet, Cycle at) { unit->complete(*this, packet, at); }
+
+void WaveAccess::redeem(u16, SectorMask) { unit->count_answer(*this, unit->now() + unit->l1_->latency()); }
+
+ByteMask WaveAccess::needed_bytes(u16 note, SectorMask) const {
+  const Piece piece = unit->coalescer_.recover(*this, note);
+  return run_row ? bytes_of_words(piece.words) : bytes_of(piece);
+}
+
+void WaveAccess::take_bytes(u16 note, SectorMask, const u8* block) {
+  const Piece piece = unit->coalescer_.recover(*this, note);
+  run_row ? load_run(piece, block) : load_several(piece, block);
+}
 
 }  // namespace warpline::arch

@@ -45,6 +45,7 @@ class AccessUnit final : public Part {
   void borrow(WaveAccess& access);
   void count_traffic(const WaveAccess& access, const Census& census);
   bool send_pieces(WaveAccess& access);
+  bool send_ticket(WaveAccess& access);
   void warm_ahead();
   void take_hits(WaveAccess& access);
   void describe(const WaveAccess& access, const Piece& piece);
@@ -52,6 +53,7 @@ class AccessUnit final : public Part {
   void load(WaveAccess& access, const Piece& piece, const u8* line) const;
   void take_answer(WaveAccess& access, const Packet& packet, Cycle at);
   void complete(WaveAccess& access, Packet& packet, Cycle at);
+  void count_answer(WaveAccess& access, Cycle at);
 
   isa::Unit unit_;
   bool is_full_ = false;
@@ -67,6 +69,7 @@ class AccessUnit final : public Part {
   bool are_alike_ = false;  // `intent_` and `hints_` hold for all its pieces
   bool expects_hits_ = false;
   bool is_ragged_ = false;
+  bool uses_tickets_ = false;
   Hints hints_{};
   Intent intent_;
   const Piece *next_ = nullptr, *end_ = nullptr;

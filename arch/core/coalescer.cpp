@@ -70,6 +70,25 @@ std::span<Piece> Coalescer::split(const WaveAccess& access, const Job& job) {
   return {pieces_.data(), count_};
 }
 
+Piece Coalescer::recover(const WaveAccess& access, u16 note) const {
+  const u32 first = note & 255, first_word = note >> 8, bytes = access.run_row ? 4 : access.any_warp().bytes;
+  const Rule rule = rules_[std::countr_zero(bytes)];
+  // A run may have given up its addresses.
+  const auto address_of = [&](u32 lane) -> u64 {
+    return access.run_row ? 4 * (first_word + lane - first)
+                          : access.warps[lane / kWarpLanes]->address[lane % kWarpLanes];
+  };
+  const auto lanes_of = [](const isa::Access* part) { return part ? part->active : 0; };
+  const u64 active = access.run_row ? kAllLanes : join_words(lanes_of(access.warps[0]), lanes_of(access.warps[1]));
+  Piece piece{.space = Space::Global};
+  for (const u32 lane : Bits(active & ~low_bits(first) & low_bits(round_up(first + 1, rule.group_lanes)))) {
+    if (address_of(lane) >> rule.segment_shift != address_of(first) >> rule.segment_shift) continue;
+    piece.lanes |= u64{1} << lane;
+    piece.words |= low_bits(divide_up(bytes, 4)) << address_of(lane) % kMaxLineBytes / 4;
+  }
+  return piece;
+}
+
 Piece* Coalescer::make_room() {
   if (pieces_.size() < count_ + 2 * kWarpLanes) pieces_.resize(count_ + 2 * kWarpLanes);
   return &pieces_[count_];

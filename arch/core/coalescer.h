@@ -15,6 +15,10 @@ class Coalescer {
   // Adds pieces to those of the last split, and returns them all.
   std::span<const Piece> coalesce(const LaneAddresses& addresses, bool is_read);
 
+  // Enough to find the lanes and words of a global piece again: the first of each.
+  static u16 note_for(const Piece& piece) { return std::countr_zero(piece.words) << 8 | std::countr_zero(piece.lanes); }
+  Piece recover(const WaveAccess& access, u16 note) const;
+
  private:
   // What the coalescing rule says about accesses of one size.
   struct Rule {

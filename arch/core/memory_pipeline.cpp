@@ -35,6 +35,7 @@ void MemoryPipeline::begin_launch(const Job& job) {
 
 void MemoryPipeline::stop_borrowing(BlockRange blocks) {
   for (AccessUnit* unit : {&load_store, &texture}) unit->stop_borrowing(blocks);
+  for (WaveAccess& access : accesses_.all()) access.is_delivered = false;  // its tickets may bring other bytes
 }
 
 [[gnu::noinline]] bool MemoryPipeline::access(Wave& wave, const WaveLanes& lanes) {

@@ -1,16 +1,20 @@
 // A wave's memory instruction, from issue until its last request is answered.
 #pragma once
 
+#include "arch/base/ticket.h"
 #include "arch/core/wave.h"
 
 namespace warpline::arch {
 
 class AccessUnit;
 
-struct alignas(64) WaveAccess final : LaneWork {
+struct alignas(64) WaveAccess final : LaneWork, TicketHolder {
   void complete(Packet& packet, Cycle at) override;
   void expect_answer(const Packet& packet) override;
   ByteMask bytes_of(const Packet& packet) const override { return bytes_of(piece_of(packet)); }
+  void redeem(u16 note, SectorMask sectors) override;
+  ByteMask needed_bytes(u16 note, SectorMask sectors) const override;
+  void take_bytes(u16 note, SectorMask sectors, const u8* block) override;
 
   static Piece piece_of(const Packet& packet) {
     return {packet.lanes, packet.block, packet.words, packet.sectors, packet.form.row, isa::Space(packet.form.space)};
@@ -42,20 +46,20 @@ struct alignas(64) WaveAccess final : LaneWork {
   AccessUnit* unit = nullptr;
   Cycle ready = 0;
   u32 unanswered = 0;
-  u32 latency = 0;            // that the unit adds to the last answer
-  bool takes_bytes = false;   // from the answers to its reads
-  bool has_borrowed = false;  // see loans.h
-  bool is_delivered = false;  // the registers have all that has been loaded
+  bool takes_bytes = false;            // from the answers to its reads
+  bool has_borrowed = false;           // see loans.h
+  bool is_delivered = false;           // the registers have all that has been loaded
+  Priority policy = Priority::Normal;  // from createpolicy
 
   const Step* step = nullptr;
   WaveAccess* next = nullptr;
   Wave* wave = nullptr;
   Scheduler* scheduler = nullptr;
   u32 epoch = 0, copy_group = 0;
+  u32 latency = 0;             // that the unit adds to the last answer
+  std::array<u16, 2> slots{};  // of its warps, which may have new owners before a store is sent
   Cycle issued = 0;
-  Row* run_row = nullptr;              // the register of a borrowed run, which needs its `warps` no more
-  Priority policy = Priority::Normal;  // from createpolicy
-  std::array<u16, 2> slots{};          // of its warps, which may have new owners before a store is sent
+  Row* run_row = nullptr;  // the register of a borrowed run, which needs its `warps` no more
 };
 
 }  // namespace warpline::arch

@@ -227,7 +227,7 @@ bool Cache::read(Packet& packet, Level level, Lookup& where) {
   Line& line = *where.line;
   if (from_peer) line.copied_by_peer = true;
   accept(packet, level, Operation::Read, packet.sectors & ~absent);
-  if (lacking) wait_for(packet, line, lacking);
+  if (lacking) wait_for(Errand(packet), line, lacking);
   // The packet may be answered, and reused, as soon as anything is sent.
   const Intent cause = packet;
   const Hints hints = packet.hints;
@@ -243,23 +243,6 @@ bool Cache::read(Packet& packet, Level level, Lookup& where) {
   }
   if (runs_ahead) prefetch_after(cause, hints, where.tag);
   return true;
-}
-
-void Cache::wait_for(Packet& packet, Line& line, SectorMask sectors) {
-  if (!free_waiters_) add_waiters();
-  Waiter* waiter = std::exchange(free_waiters_, free_waiters_->next);
-  *waiter = {&packet, line.waiting()};
-  line.set_waiting(waiter);
-  packet.progress.missing = sectors;
-}
-
-// Many at a time, so that they are warmed early: the host can follow a list only one miss after another. A Pool would
-// scatter them among the packets, one to a line of the host's cache.
-[[gnu::noinline]] void Cache::add_waiters() {
-  const size_t count = level_ == Level::L1 || level_ == Level::L2 ? Quarters::kAnnexBytes / sizeof(Waiter) : 4;
-  for (Waiter& fresh : std::span(std::pmr::polymorphic_allocator<Waiter>(&quarters()).allocate(count), count)) {
-    fresh.next = std::exchange(free_waiters_, &fresh);
-  }
 }
 
 bool Cache::write(Packet& packet, Level level, Lookup& where) {
@@ -319,7 +302,7 @@ void Cache::merge_write(const Packet& packet, Level level, const Lookup& where) 
 }
 
 [[gnu::noinline]] void Cache::take_own_bytes(Slot slot, u32 block) {
-  std::memcpy(data_at(slot), memory_.host(u64{block} * kMaxLineBytes), kMaxLineBytes);
+  std::memcpy(data_at(slot), memory_at(block), kMaxLineBytes);
   line_at(slot).borrows = false;
 }
 
@@ -345,7 +328,7 @@ bool Cache::update(Packet& packet, Lookup& where) {
     answer(packet, Level::L2, where.slot, line);
     return true;
   }
-  wait_for(packet, line, lacking);
+  wait_for(Errand(packet), line, lacking);
   if (absent) fetch(packet, packet.hints, where, round_sectors(absent, fetch_bytes_) & ~line.present & ~line.pending);
   return true;
 }

@@ -15,12 +15,13 @@
 #include "arch/memory/delay_line.h"
 #include "arch/memory/loans.h"
 #include "arch/memory/tag_array.h"
+#include "arch/memory/waiters.h"
 
 namespace warpline::arch {
 
 class Link;
 
-class Cache final : public Module, public MemoryPort, private Requester, private Waypoint {
+class Cache final : public Module, public MemoryPort, private Requester, private TicketHolder, private Waypoint {
  public:
   struct Role {
     const GpuConfig& gpu;
@@ -44,10 +45,18 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void invalidate() override;
   void expect_request(const Message& message) override;
   Level level() const { return level_; }
+  Cycle latency() const { return latency_; }
 
   // `offer`, for one who knows that this is an L1, and has the packet's Piece::set. A read that `skips` it needs none.
   Cycle offer_to_l1(Packet& packet, u32 set);
   static bool skips(Hints read, Level level) { return (read.around & level_bit(level)) && !read.drops_line; }
+
+  // In cache_tickets.cpp: the same for a global load that has a ticket. The last two are for when there is no refusal.
+  // If the read needs a packet, nothing has happened; if it waits, its ticket will be redeemed.
+  enum class Reading : u8 { NeedsPacket, Waits, Hits };
+  bool takes_tickets(Hints read) const;
+  Reading pass_ticket_by(Ticket ticket, const Piece& piece, u32 core);
+  Reading read_with_ticket(Ticket ticket, const Piece& piece, const Intent& intent, Hints hints);
 
   // For a slice's inlet. What `offer` would say to any packet now; kTaken if that depends on the packet.
   Cycle refusal_for(bool from_peer) const;
@@ -56,6 +65,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   }
   void expect_set(u32 set) const { tags_.expect(set); }
   void expect_bytes(const Message& message) const;
+  const u8* memory_at(u32 block) const { return memory_.host(u64{block} * kMaxLineBytes); }
   // `offer`, when there is no refusal.
   Cycle serve_at_l2(Packet& packet, u32 set);
   // A short cut for plain reads (see Label), when there is no refusal. If the first finds nothing, nothing has
@@ -76,11 +86,6 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void stop_borrowing(BlockRange blocks);
 
  private:
-  // A request that waits for a line. These lie close together, so that the host can fetch many packets at once.
-  struct alignas(16) Waiter {
-    Packet* packet;
-    Waiter* next;
-  };
   // A line doubles as the miss-status register of its own fills. If it is dropped while they are pending, it loses its
   // tag but keeps its way, for the reads that wait for it.
   struct Line {
@@ -96,8 +101,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
     bool partly_written : 1;  // `written_` has bytes of sectors that are not present
     bool local : 1;
     bool borrows : 1;  // see loans.h
-    // A list, newest first: adding to it touches no other packet. As one field it would be read with the bytes above,
-    // which stalls the host just after one of them has been written.
+    // As one field it would be read with the bytes above, which stalls the host just after one has been written.
     u16 waiting_high : 14;
     u32 waiting_low;
   };
@@ -124,6 +128,10 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void pass_back(Packet& packet, Cycle at) override { respond(packet, at + latency_); }
   void expect_answer(const Packet& packet) override;
   ByteMask bytes_of(const Packet& packet) const override { return static_cast<const WriteBack&>(packet).written; }
+  void redeem(u16 note, SectorMask sectors) override;
+  void expect_ticket(u16 note) override;
+  ByteMask needed_bytes(u16, SectorMask sectors) const override { return bytes_in(sectors); }
+  void take_bytes(u16 note, SectorMask sectors, const u8* block) override;
 
   bool holds_bytes() const { return level_ < Level::L2; }
   static bool is_first(Level level) { return level < Level::ClusterConstant; }
@@ -166,15 +174,18 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void tell_of_lookup(Packet& packet, SectorMask hits, bool bypassed) const;
   void merge_write(const Packet& packet, Level level, const Lookup& where);
   void take_own_bytes(Slot slot, u32 block);
-  void wait_for(Packet& packet, Line& line, SectorMask sectors);
-  void add_waiters();
+  void wait_for(Errand errand, Line& line, SectorMask sectors) {
+    line.set_waiting(waiters_.push(line.waiting(), errand, sectors));
+  }
   void answer(Packet& packet, Level level, Slot slot, const Line& line);
   void count(CacheCounter counter, u64 amount) { counts_[static_cast<size_t>(counter)] += amount; }
 
   // In cache_traffic.cpp.
   void fetch(const Intent& cause, Hints hints, const Lookup& where, SectorMask sectors);
+  void await_fill(const Lookup& where, SectorMask sectors);
   void prefetch_after(Intent cause, Hints hints, u32 tag);
   void take_fill(Fill& fill);
+  void fill_line(Slot slot, SectorMask sectors, LevelMask found_in);
   void write_back(Slot slot, u32 tag);
   void drop(Slot slot);
   void recall_copy(Line& line, u32 tag);
@@ -195,7 +206,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   isa::GlobalMemory& memory_;
   TagArray<Line> tags_;
   const Line* warming_line_ = nullptr;  // see expect_answer
-  Waiter* free_waiters_ = nullptr;
+  Waiters waiters_{quarters(), level_ == Level::L1 || level_ == Level::L2};
   // A core has few of its fills answered in one run, and is told which.
   Pool<Fill> fills_{holds_bytes() ? static_cast<std::pmr::memory_resource&>(arena()) : quarters()};
   DelayLine from_below_{quarters()}, from_twin_{quarters()};

@@ -22,12 +22,16 @@ namespace warpline::arch {
   fill.data = holds_bytes() && !line.borrows ? data_at(where.slot) : nullptr;
   fill.hints = hints.borrowing(line.borrows);
   fill.lanes = std::bit_cast<u64>(where.slot);
-  line.pending |= sectors;
-  line.pinned = true;
+  await_fill(where, sectors);
+  send_down(fill, level_, where.is_copy);
+}
+
+void Cache::await_fill(const Lookup& where, SectorMask sectors) {
+  where.line->pending |= sectors;
+  where.line->pinned = true;
   // Copies are bounded by the credits of the link to the twin.
   free_miss_registers_ -= !where.is_copy;
   count(CacheCounter::FillSectors, count_sectors(sectors));
-  send_down(fill, level_, where.is_copy);
 }
 
 [[gnu::noinline]] void Cache::prefetch_after(Intent cause, Hints hints, u32 tag) {
@@ -48,8 +52,8 @@ namespace warpline::arch {
 
 // A fill leads to its line, and that to the reads that wait. Each call takes the second step for the fill before.
 void Cache::expect_answer(const Packet& packet) {
-  for (const Waiter* waiter = warming_line_ ? warming_line_->waiting() : nullptr; waiter; waiter = waiter->next) {
-    prefetch(waiter->packet);
+  for (const Waiter* waiter = warming_line_ ? warming_line_->waiting() : nullptr; waiter; waiter = waiter->next()) {
+    prefetch(waiter->errand.address());
   }
   prefetch(warming_line_ = &line_at(static_cast<const Fill&>(packet).slot()));
 }
@@ -67,34 +71,34 @@ void Cache::complete(Packet& packet, Cycle at) {
 }
 
 [[gnu::noinline, gnu::flatten]] void Cache::take_fill(Fill& fill) {
-  island().warm_next_island();
-  const Slot slot = fill.slot();
-  Line& line = line_at(slot);
-  line.present |= fill.sectors;
-  line.pending &= ~fill.sectors;
   free_miss_registers_ += !fill.progress.from_peer;
-
-  // Answers go out last, since a requester may come straight back to this cache.
-  Packet* answered = nullptr;
-  Waiter *waiting = nullptr, **last = &waiting;
-  for (Waiter *waiter = line.waiting(), *next; waiter; waiter = next) {
-    next = waiter->next;
-    Packet& packet = *waiter->packet;
-    packet.progress.missing &= ~fill.sectors;
-    packet.progress.found_in |= fill.progress.found_in;
-    if (packet.progress.missing) {
-      *std::exchange(last, &waiter->next) = waiter;
-    } else {
-      if (is_first(level_)) prefetch(packet.requester);
-      packet.next = std::exchange(answered, &packet);
-      waiter->next = std::exchange(free_waiters_, waiter);
-    }
-  }
-  *last = nullptr;
-  line.set_waiting(waiting);
   fill.hints.may_borrow = false;
   fills_.give_back(fill);
-  while (answered) answer(*std::exchange(answered, answered->next), level_, slot, line);
+  fill_line(fill.slot(), fill.sectors, fill.progress.found_in);
+}
+
+void Cache::fill_line(Slot slot, SectorMask sectors, LevelMask found_in) {
+  island().warm_next_island();
+  Line& line = line_at(slot);
+  line.present |= sectors;
+  line.pending &= ~sectors;
+
+  // Only for observers, who see no tickets.
+  for (const Waiter* waiter = found_in ? line.waiting() : nullptr; waiter; waiter = waiter->next()) {
+    waiter->errand.packet().progress.found_in |= found_in;
+  }
+  // Answers go out last, since a requester may come straight back to this cache.
+  auto [waiting, served] = Waiters::after_arrival(line.waiting(), sectors);
+  line.set_waiting(waiting);
+  while (served) {
+    const Errand errand = waiters_.pop(served);
+    if (errand.is_ticket()) {
+      if (!line.borrows) errand.ticket().take_bytes(sectors, data_at(slot));
+      errand.ticket().redeem(sectors);
+    } else {
+      answer(errand.packet(), level_, slot, line);
+    }
+  }
   line.pinned = line.pending;
   island().unblock();
 }
@@ -122,6 +126,8 @@ void Cache::complete(Packet& packet, Cycle at) {
 [[gnu::noinline]] void Cache::drop(Slot slot) {
   const u32 tag = tags_.tag_at(slot);
   tags_.remove(slot);
+  // Without its tag a recall would not find it.
+  if (line_at(slot).borrows && line_at(slot).pending) take_own_bytes(slot, block_of(tag));
   recall_copy(line_at(slot), tag);
   if (line_at(slot).dirty) write_back(slot, tag);
 }

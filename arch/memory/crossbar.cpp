@@ -61,7 +61,8 @@ RequestPort::RequestPort(const sc_core::sc_module_name& name, Island& island, co
     if (!tlb_of_core_.empty()) {
       departure = std::max(departure, tlb_of_core_[request.label.core()]->translate(address, request.at, count));
     }
-    const bool is_shared_data = to_data_share_.slice.chute && request.packet()->hints.is_shared_data;
+    const bool is_shared_data =
+        to_data_share_.slice.chute && !request.has_ticket() && request.packet()->hints.is_shared_data;
     const Way& way = is_shared_data ? to_data_share_ : ways_[map_.home_of(address)];
     island().send(way.slice, {departure + way.latency, request.number, request.label});
   }

@@ -17,7 +17,10 @@ void Inlet::serve(Cache& slice) {
   slice_ = &slice;
 }
 
-void Inlet::trust_labels(bool trusts) { takes_plain_reads_ = trusts && slice_ && slice_->serves_plain_reads(); }
+void Inlet::note_recalls(std::span<const BlockRange> recalled) {
+  recalled_ = recalled;
+  takes_plain_reads_ = recalled.empty() && slice_ && slice_->serves_plain_reads();
+}
 
 Inlet::Arrival Inlet::prepare(const Message& message) const {
   return {message, slice_ ? slice_->set_of(message.label) : 0,
@@ -29,7 +32,7 @@ void Inlet::expect(const Message& message) {
 }
 
 [[gnu::noinline, gnu::flatten]] void Inlet::expect_first(const Message& message) {
-  prefetch(message.packet());
+  if (!message.has_ticket()) prefetch(message.packet());
   if (slice_) slice_->expect_request(message);
 }
 
@@ -41,7 +44,7 @@ void Inlet::expect_tick() {
 void Inlet::expect_turn(const Arrival& arrival) {
   if (slice_) slice_->expect_set(arrival.set);
   if (merger) merger->expect(arrival.key);
-  if (!needs_packet(arrival)) return;
+  if (arrival.has_ticket() || !needs_packet(arrival)) return;
   prefetch(arrival.packet());
   if (slice_) slice_->expect_bytes(arrival);
 }
@@ -114,7 +117,9 @@ Cycle Inlet::pass_on(const Arrival& arrival) {
 
 [[gnu::noinline, gnu::flatten]] Cycle Inlet::offer(const Arrival& arrival) {
   const Label label = arrival.label;
-  Packet& packet = *arrival.packet();
+  const bool has_ticket = arrival.has_ticket();
+  if (has_ticket && !recalled_.empty()) make_up_for_recall(arrival);
+  Packet& packet = has_ticket ? stand_ins_.take(arrival) : *arrival.packet();
   const bool may_merge = merger && label.operation() == Operation::Read && !packet.hints.is_strong;
   const bool is_merged = may_merge && merger->can_join(arrival.key, arrival);
   if (packet.progress.after_acquire) {
@@ -123,15 +128,22 @@ Cycle Inlet::pass_on(const Arrival& arrival) {
   }
   packet.progress.is_far = label.is_far();
   packet.progress.is_merged = is_merged;
-  outlets_[label.cluster()]->add_to_route(packet);
+  if (!has_ticket) outlets_[label.cluster()]->add_to_route(packet);
   const Cycle retry = slice_ ? slice_->serve_at_l2(packet, arrival.set) : target->offer(packet);
   if (retry != kTaken) {
-    Waypoint::remove_from_route(packet);
+    has_ticket ? stand_ins_.give_back(packet) : Waypoint::remove_from_route(packet);
   } else if (may_merge) {
     merger->add(arrival.key, label, is_merged, now());
   }
   recent_misses_ = recent_misses_ << 1 | 1;
   return retry;
+}
+
+// If the slice then refuses, this is done again.
+[[gnu::noinline]] void Inlet::make_up_for_recall(const Message& read) const {
+  const u32 block = read.label.block();
+  if (std::ranges::none_of(recalled_, [&](BlockRange blocks) { return blocks.holds(block); })) return;
+  read.errand().ticket().take_bytes(read.label.sectors(), slice_->memory_at(block));
 }
 
 }  // namespace warpline::arch

@@ -5,6 +5,7 @@
 #include "arch/memory/cache.h"
 #include "arch/memory/link.h"
 #include "arch/memory/read_merger.h"
+#include "arch/memory/stand_ins.h"
 
 namespace warpline::arch {
 
@@ -22,8 +23,8 @@ class Inlet final : public Module {
 
   // Binds `target` to a slice of the L2, which is then called directly. The outlets must be the crossbar's.
   void serve(Cache& slice);
-  // They can be trusted until a loan is recalled.
-  void trust_labels(bool trusts);
+  // Labels can be trusted until a loan is recalled. `recalled` has those of this launch.
+  void note_recalls(std::span<const BlockRange> recalled);
 
  private:
   // What takes the host long to work out is done as a message arrives, and is then ready for its turn.
@@ -47,12 +48,15 @@ class Inlet final : public Module {
   void serve_queues(bool takes_turns);
   Cycle pass_on(const Arrival& arrival);
   Cycle offer(const Arrival& arrival);
+  void make_up_for_recall(const Message& read) const;
   bool is_plain_read(Label label) const { return takes_plain_reads_ && label.is_plain_read(); }
   // A hit needs nothing but the slice's tags, which are warmed with its island.
   bool needs_packet(const Message& message) const { return recent_misses_ || !is_plain_read(message.label); }
 
   std::pmr::vector<Waypoint*> outlets_;
   std::pmr::vector<Ring<Arrival>> queues_;
+  StandIns stand_ins_{quarters(), outlets_};
+  std::span<const BlockRange> recalled_;
   Cache* slice_ = nullptr;
   u64 waiting_ = 0;
   u32 last_served_ = 63;

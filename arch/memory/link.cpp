@@ -7,16 +7,21 @@ namespace warpline::arch {
 Link::Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkConfig& of_link, const Ends& ends)
     : Module(name, island),
       config(of_link),
+      carries_tickets(island.stage == kCores && !ends.caches_take_data),
       crossbar_(island.address_of(*ends.crossbar)),
       cluster_caches_(ends.cluster_caches ? island.address_of(*ends.cluster_caches) : Address{}),
       credits_(config.max_outstanding),
       caches_take_data_(ends.caches_take_data),
       requests_(config.request_bytes_per_cycle) {}
 
-[[gnu::flatten]] Cycle Link::offer(Packet& packet) {
+Cycle Link::refusal() const {
   constexpr Cycle kQueueCycles = 32;  // of sending, that can wait at the near end
   if (credits_ == 0) return kNever;
-  if (requests_.free_at() > now() + kQueueCycles) return requests_.free_at() - kQueueCycles / 2;
+  return requests_.free_at() > now() + kQueueCycles ? requests_.free_at() - kQueueCycles / 2 : kTaken;
+}
+
+[[gnu::flatten]] Cycle Link::offer(Packet& packet) {
+  if (const Cycle retry = refusal(); retry != kTaken) return retry;
   --credits_;
   if (std::exchange(has_acquired_, false)) packet.progress.after_acquire = true;
   if (island().stage == kClusterCaches) packet.progress.from_cluster_caches = true;
@@ -27,14 +32,25 @@ Link::Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkCo
   return kTaken;
 }
 
+void Link::send(Ticket ticket, Label label) {
+  --credits_;
+  island().await_answer(kResponsePorts);
+  island().send(crossbar_, {requests_.carry_request(0, now()) + config.latency, Errand(ticket).number(), label});
+}
+
 void Link::receive(const Message& message) {
+  if (credits_++ == 0) island().unblock();
+  if (message.has_ticket()) {
+    island().got_answer(kResponsePorts);
+    return message.errand().ticket().redeem(message.label.sectors());
+  }
   Packet& packet = *message.packet();
   island().got_answer(goes_to_caches(packet) ? kClusterCaches : kResponsePorts);
-  if (credits_++ == 0) island().unblock();
   respond(packet, now());
 }
 
 void Link::expect(const Message& message) {
+  if (message.has_ticket()) return message.errand().ticket().expect();
   const Packet& packet = *message.packet();
   if (island().stage != kCores) return;
   prefetch(packet.requester);

@@ -33,8 +33,13 @@ class Link final : public Module, public MemoryPort {
   Link(const sc_core::sc_module_name& name, Island& island, const CoreLinkConfig& config, const Ends& ends);
 
   const CoreLinkConfig config;
+  const bool carries_tickets;  // only if data goes straight from the cores to the crossbar
 
   Cycle offer(Packet& packet) override;
+  // What `offer` would say to any packet now.
+  Cycle refusal() const;
+  // `offer`, when there is no refusal.
+  void send(Ticket ticket, Label label);
   void invalidate() override { has_acquired_ = caches_take_data_; }
 
  private:

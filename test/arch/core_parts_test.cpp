@@ -64,6 +64,28 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes 
   }
 }
 
+TEST_CASE("under every rule, a ticket's note leads back to the lanes and words of its piece") {
+  GpuConfig config;
+  config.load_store.coalescing = GENERATE("sector", "line", "half_warp", "split_warp");
+  for (u64 seed = 0; seed < 100; ++seed) {
+    const u32 bytes = 1 << seed % 5;
+    const u64 lanes = split_mix(seed, 99);
+    std::array parts{isa::Access{.active = static_cast<LaneMask>(lanes), .bytes = bytes},
+                     isa::Access{.active = static_cast<LaneMask>(lanes >> 32), .bytes = bytes}};
+    for (const u32 lane : Bits(lanes))
+      parts[lane / 32].address[lane % 32] = split_mix(seed, lane) % 512 / bytes * bytes;
+    WaveAccess access;
+    access.warps = {&parts.front(), &parts.back()};
+    Coalescer coalescer(config, isa::Unit::Memory, 0, *std::pmr::new_delete_resource());
+    const auto pieces = coalescer.coalesce({{parts[0].address.data(), parts[1].address.data()}, lanes, bytes}, true);
+    const auto is_recovered = [&](const Piece& piece) {
+      const Piece recovered = coalescer.recover(access, Coalescer::note_for(piece));
+      return recovered.lanes == piece.lanes && recovered.words == piece.words;
+    };
+    REQUIRE((!pieces.empty() && std::ranges::all_of(pieces, is_recovered)));
+  }
+}
+
 TEST_CASE("shared memory takes as many passes as the most distinct words in one bank") {
   for (u64 seed = 0; seed < 200; ++seed) {
     Addresses addresses{};
