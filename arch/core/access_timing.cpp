@@ -22,18 +22,18 @@ u32 count_distinct_addresses(const isa::Access& access) {
 
 Census count_pieces(std::span<const Piece> pieces, u32 tag_banks) {
   std::array<u16, 32> lookups{};
-  std::array<u8, kWarpLanes> depths{};
+  Row depths{};
   u32 sectors = 0, words = 0;
   for (const Piece& piece : pieces) {
     sectors += count_sectors(piece.sectors);
     words += std::popcount(piece.words);
     ++lookups[piece.tag_bank & (tag_banks - 1)];
-    for (const u32 word : Bits(piece.words)) ++depths[word];
+    for (u32 word = 0; word < kWarpLanes; ++word) depths[word] += (piece.words & kLaneBit[word]) != 0;
   }
   u16 most_lookups = 1;
-  u8 deepest = 0;
+  u32 deepest = 0;
   for (const u16 count : lookups) most_lookups = std::max(most_lookups, count);
-  for (const u8 depth : depths) deepest = std::max(deepest, depth);
+  for (const u32 depth : depths) deepest = std::max(deepest, depth);
   return {static_cast<u32>(pieces.size()), sectors, words, most_lookups, deepest};
 }
 
