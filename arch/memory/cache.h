@@ -129,7 +129,6 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void expect_answer(const Packet& packet) override;
   ByteMask bytes_of(const Packet& packet) const override { return static_cast<const WriteBack&>(packet).written; }
   void redeem(u16 note, SectorMask sectors) override;
-  void expect_ticket(u16 note) override;
   ByteMask needed_bytes(u16, SectorMask sectors) const override { return bytes_in(sectors); }
   void take_bytes(u16 note, SectorMask sectors, const u8* block) override;
 

@@ -63,11 +63,6 @@ Cache::Reading Cache::read_with_ticket(Ticket ticket, const Piece& piece, const 
   fill_line(slot_of(note), sectors, 0);
 }
 
-void Cache::expect_ticket(u16 note) {
-  if (warming_line_) prefetch(warming_line_->waiting());
-  prefetch(warming_line_ = &line_at(slot_of(note)));
-}
-
 void Cache::take_bytes(u16 note, SectorMask sectors, const u8* block) {
   copy_sectors(data_at(slot_of(note)), block, sectors);
 }
