@@ -23,6 +23,13 @@ void GlobalMemory::add_pages(u64 bytes, bool dense) {
   for (u64 offset = 0; offset < size; offset += kPageBytes) pages_.push_back(start + offset);
 }
 
+std::span<u8> GlobalMemory::to_fill(std::span<u8> bytes) {
+  void* first = bytes.data();
+  size_t left = bytes.size();
+  if (std::align(kPageBytes, kPageBytes, first, left)) madvise(first, left - left % kPageBytes, MADV_HUGEPAGE);
+  return bytes;
+}
+
 Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, bool hidden) {
   const auto before = [](const std::vector<Allocation>& list, u64 address) {
     return std::ranges::lower_bound(list, address, {}, &Allocation::address);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,8 @@ class GlobalMemory {
   // Valid to the end of the 2 MiB page, for any address that was ever allocated.
   u8* host(u64 address) const { return pages_[(address - kFirstAddress) / kPageBytes] + address % kPageBytes; }
   bool is_backed(u64 address, u64 bytes) const { return address >= kFirstAddress && address + bytes <= end_of_pages(); }
+  // Returns these bytes of an allocation, which must then all be written: they get huge pages even in a vast one.
+  static std::span<u8> to_fill(std::span<u8> bytes);
 
  private:
   static constexpr u64 kPageBytes = 2 << 20;

@@ -108,7 +108,7 @@ std::span<u8> Device::edit(DeviceAddress address, u64 bytes) {
 }
 
 void Device::copy_to_device(DeviceAddress to, const void* from, u64 bytes) {
-  if (bytes) std::memmove(edit(to, bytes).data(), from, bytes);
+  if (bytes) std::memmove(isa::GlobalMemory::to_fill(edit(to, bytes)).data(), from, bytes);
 }
 
 void Device::copy_from_device(void* to, DeviceAddress from, u64 bytes) {
@@ -119,7 +119,9 @@ void Device::copy_on_device(DeviceAddress to, DeviceAddress from, u64 bytes) {
   copy_to_device(to, view(from, bytes).data(), bytes);
 }
 
-void Device::fill(DeviceAddress to, u8 value, u64 bytes) { std::ranges::fill(edit(to, bytes), value); }
+void Device::fill(DeviceAddress to, u8 value, u64 bytes) {
+  std::ranges::fill(isa::GlobalMemory::to_fill(edit(to, bytes)), value);
+}
 
 u64 Device::create_texture(const isa::Texture& texture) {
   const isa::Texture placed = with_pitch(texture);

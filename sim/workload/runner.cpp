@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/exec/global_memory.h"
 #include "sim/io/interrupt.h"
 #include "sim/workload/arguments.h"
 
@@ -45,8 +46,9 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
 
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const BufferSpec& buffer = workload.buffers[i];
-    if (buffer.initialise)
-      buffer.entry.blame([&] { buffer.initialise(device.edit(buffers_[i].address, buffer.bytes())); });
+    if (!buffer.initialise) continue;
+    buffer.entry.blame(
+        [&] { buffer.initialise(isa::GlobalMemory::to_fill(device.edit(buffers_[i].address, buffer.bytes()))); });
   }
   for (const TextureSpec& texture : workload.textures) {
     names[texture.name] = texture.entry.blame([&] { return create_texture(texture); });

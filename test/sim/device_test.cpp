@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <systemc>
 
 #include "arch/config.h"
@@ -50,6 +53,20 @@ TEST_CASE("a copy past the end of a buffer is refused, and names the buffer") {
   LoadedDevice gpu;
   CHECK_THAT(refusal_of([&] { gpu.device.fill(gpu.data + 100, 0, 29); }), Catch::Contains("buffer 'data'"));
   CHECK_THROWS_AS(gpu.device.free(gpu.data + 4), InputError);
+}
+
+TEST_CASE("a vast buffer takes the host's memory only where it has been written") {
+  constexpr u64 kMiB = 1 << 20, kBytes = 1024 * kMiB, kFirst = 301 * kMiB + 5, kFilled = 7 * kMiB;
+  Device device(load_gpu("h100"));
+  const DeviceAddress address = device.allocate(kBytes);
+  device.fill(address + kFirst, 9, kFilled);
+  const std::span<u8> bytes = device.edit(address, kBytes);
+  std::vector<u8> pages(kBytes / getpagesize());
+  REQUIRE(mincore(bytes.data(), kBytes, pages.data()) == 0);
+  const u64 resident = std::ranges::count_if(pages, [](u8 page) { return page & 1; });
+  CHECK(resident * getpagesize() <= kFilled + 4 * kMiB);  // a host may give huge pages unasked
+  const std::array edges{bytes[kFirst - 1], bytes[kFirst], bytes[kFirst + kFilled - 1], bytes[kFirst + kFilled]};
+  CHECK(edges == std::array<u8, 4>{0, 9, 9, 0});
 }
 
 TEST_CASE("a device can be used again after a fault") {
