@@ -138,6 +138,8 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   static bool wants_copy(const Packet& packet, Level level) {
     return level == Level::L2 && packet.progress.is_far && !packet.progress.from_peer;
   }
+  // Another cache's fill also visits the twin, if it goes around the L2.
+  bool is_for_copy(const Packet& fill) const { return level_ == Level::L2 && fill.progress.from_peer; }
   // A `level` is always this cache's own: as an argument it can be a constant.
   u32 set_of(u32 tag, Level level, bool is_copy) const;
   Lookup look_up(u32 tag, Level level, bool is_copy = false) const;

@@ -65,13 +65,13 @@ void Cache::complete(Packet& packet, Cycle at) {
     return write_backs_.give_back(done);
   }
   if (at <= now()) return take_fill(static_cast<Fill&>(packet));
-  DelayLine& way_in = packet.progress.from_peer ? from_twin_ : from_below_;
+  DelayLine& way_in = is_for_copy(packet) ? from_twin_ : from_below_;
   way_in.push(packet, at);
   wake_at(way_in.due());
 }
 
 [[gnu::noinline, gnu::flatten]] void Cache::take_fill(Fill& fill) {
-  free_miss_registers_ += !fill.progress.from_peer;
+  free_miss_registers_ += !is_for_copy(fill);
   fill.hints.may_borrow = false;
   fills_.give_back(fill);
   fill_line(fill.slot(), fill.sectors, fill.progress.found_in);

@@ -35,7 +35,8 @@ inline std::vector<std::string> random_settings(u64 seed) {
       {"l2.write_policy=through", "l2.write_allocate=false", "l2.fill_on_write=true"},
       {"l2.partitions=2"},
       {"dram.queue=1"},
-      {"dispatch.latency=1"}};
+      {"dispatch.latency=1"},
+      {"l2.texture_only=true", "core_link.request_bytes_per_cycle=2"}};
   std::vector<std::string> settings{"cores=8",         "clusters=2",     "l2.slices=4",
                                     "dram.channels=2", "l2.size_kib=16", "l2.line_bytes=128"};
   for (size_t i = 0; i < choices.size(); ++i) {

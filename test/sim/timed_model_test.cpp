@@ -1,6 +1,7 @@
 // What must hold of the whole timed model, whatever the kernel and the GPU.
 #include <catch2/catch.hpp>
 
+#include "arch/observer.h"
 #include "test/sim/random_settings.h"
 #include "test/sim/small_workloads.h"
 #include "test/support/random_kernel.h"
@@ -65,6 +66,16 @@ TEST_CASE("neither the order of the islands nor the number of threads changes an
     CHECK(other.back().counters == plain.back().counters);
     CHECK(other_bytes == plain_bytes);
   }
+}
+
+TEST_CASE("an L1 gets its miss registers back from fills that go around both partitions of the L2") {
+  const Workload workload = load_workload(kSourceFolder / "test/silicon/apps/saxpy_small.yaml");
+  // Watched, so that the fills have packets.
+  arch::Observer observer;
+  Device device(load_gpu("h100", {"l2.texture_only=true", "l1.miss_registers=1"}));
+  device.add_observer(observer);
+  WorkloadRunner(device, workload).run();
+  CHECK(device.results().back().counter("l1.global_load_sectors") == 2 * 10'000 * 4 / 32);
 }
 
 TEST_CASE("a lock that the lanes of one warp all take is released in turn") {
