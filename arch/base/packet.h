@@ -168,6 +168,14 @@ struct Carrier : Packet {
   };
 };
 
+// Data for a packet that seldom needs any.
+struct LooseBlock {
+  static LooseBlock& at(u8* data) { return *reinterpret_cast<LooseBlock*>(data); }
+
+  BlockData bytes;
+  LooseBlock* next;
+};
+
 // The requester of an atomic by several lanes, whose operands stay with it.
 struct LaneWork : Requester {
   const isa::Instruction* in = nullptr;

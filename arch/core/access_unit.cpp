@@ -307,7 +307,7 @@ inline void AccessUnit::complete(WaveAccess& access, Packet& packet, Cycle at) {
     }
     carriers_.give_back(carrier);
   } else {
-    if (packet.data) late_blocks_.give_back(*reinterpret_cast<LateBlock*>(std::exchange(packet.data, nullptr)));
+    if (packet.data) late_blocks_.give_back(LooseBlock::at(std::exchange(packet.data, nullptr)));
     packet.hints.may_borrow = false;
     packets_.give_back(packet);
   }

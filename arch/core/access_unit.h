@@ -32,12 +32,6 @@ class AccessUnit final : public Part {
  private:
   friend struct WaveAccess;
 
-  // For a packet whose loan has been recalled.
-  struct LateBlock {
-    BlockData bytes;
-    LateBlock* next;
-  };
-
   void tick() override;
   void expect_tick() override;
 
@@ -77,7 +71,7 @@ class AccessUnit final : public Part {
 
   Pool<Packet> packets_{quarters()};
   Pool<Carrier> carriers_{arena()};
-  Pool<LateBlock> late_blocks_{arena()};
+  Pool<LooseBlock> late_blocks_{arena()};  // for packets whose loan has been recalled
   Coalescer coalescer_;
   AccessTiming timing_;
 };

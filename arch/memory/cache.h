@@ -220,6 +220,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   const CacheConfig& config_;
   u32 instance_;
   Pool<WriteBack> write_backs_{arena()};
+  Pool<LooseBlock> loose_blocks_{arena()};  // for the fills of lines that are partly written
   u64 last_serial_ = 0;
 };
 

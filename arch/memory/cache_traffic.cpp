@@ -11,16 +11,18 @@ namespace warpline::arch {
 [[gnu::noinline, gnu::flatten]] void Cache::fetch(const Intent& cause, Hints hints, const Lookup& where,
                                                   SectorMask sectors) {
   Line& line = *where.line;
-  // What has been written to these sectors goes down first, and so comes back with them.
-  if (holds_bytes() && line.partly_written) {
-    if (line.dirty & sectors) write_back(where.slot, where.tag);
-    written_[where.slot] &= ~bytes_in(sectors);
-  }
   Fill& fill = fills_.take();
   fill.start(cause, block_of(where.tag), sectors, *this);
   fill.operation = Operation::Read;
   fill.data = holds_bytes() && !line.borrows ? data_at(where.slot) : nullptr;
   fill.hints = hints.borrowing(line.borrows);
+  if (holds_bytes() && line.partly_written) {
+    // What has been written to these sectors goes down first, and so comes back with them. Until then a read that waits
+    // for other sectors may count on it, so the fill keeps out of the line.
+    if (line.dirty & sectors) write_back(where.slot, where.tag);
+    written_[where.slot] &= ~bytes_in(sectors);
+    fill.data = loose_blocks_.take().bytes.data();
+  }
   fill.lanes = std::bit_cast<u64>(where.slot);
   await_fill(where, sectors);
   send_down(fill, level_, where.is_copy);
@@ -72,6 +74,10 @@ void Cache::complete(Packet& packet, Cycle at) {
 
 [[gnu::noinline, gnu::flatten]] void Cache::take_fill(Fill& fill) {
   free_miss_registers_ += !is_for_copy(fill);
+  if (holds_bytes() && line_at(fill.slot()).partly_written) {
+    copy_sectors(data_at(fill.slot()), fill.data, fill.sectors);
+    loose_blocks_.give_back(LooseBlock::at(fill.data));
+  }
   fill.hints.may_borrow = false;
   fills_.give_back(fill);
   fill_line(fill.slot(), fill.sectors, fill.progress.found_in);

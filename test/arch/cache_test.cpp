@@ -58,6 +58,24 @@ TEST_CASE_METHOD(CacheBench, "a store that meets a pending fill is seen by later
   CHECK(words[4]->value == 77);
 }
 
+TEST_CASE_METHOD(CacheBench, "a read that counts on written bytes does not see a later fill until that has come back") {
+  config.l1.write_policy = "through";
+  config.l1.write_allocate = true;
+  build();
+  Script other_core("other_core", island);
+  other_core.to(memory);
+  script.write(1, base, 7);
+  Word& both = script.read(10, base);
+  both.sectors = 0b11;
+  both.words |= 1U << 8;
+  other_core.write(15, base, 9);
+  script.read(20, base + 4);
+  const Word& later = script.read(500, base);
+  run();
+  CHECK(both.answered == 10 + kMiss);
+  CHECK(std::tuple(both.value, later.value) == std::tuple(7, 9));
+}
+
 TEST_CASE_METHOD(CacheBench, "an L1 gives stale bytes until it is invalidated, or gone around") {
   build();
   script.read(1, base);
