@@ -51,7 +51,7 @@ class Label {
 };
 
 struct Message {
-  static Message carrying(Packet& packet, Cycle at) { return {at, std::bit_cast<u64>(&packet), Label(packet)}; }
+  static Message carrying(Packet& packet, Cycle at) { return {at, Errand(packet).number(), Label(packet)}; }
   Errand errand() const { return Errand(number); }
   bool has_ticket() const { return errand().is_ticket(); }
   Packet* packet() const { return std::bit_cast<Packet*>(number); }

@@ -73,10 +73,9 @@ void Cache::stop_borrowing(BlockRange blocks) {
     has_borrowed_ |= !blocks.holds(block);
     return blocks.holds(block);
   };
-  // A fill may be all that leads to its line.
+  // Their lines get bytes below, or got them when they were dropped.
   for (Fill& fill : fills_.all()) {
     if (!fill.hints.may_borrow || !must_stop(fill.block)) continue;
-    take_own_bytes(fill.slot(), fill.block);
     fill.hints.may_borrow = false;
     fill.data = data_at(fill.slot());
   }
