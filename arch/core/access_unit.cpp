@@ -106,12 +106,13 @@ void AccessUnit::borrow(WaveAccess& access) {
     if (part && (part->allocation != buffer || part->in(Space::Global) != part->active)) return;
   }
   if (!buffer || !access.takes_bytes || !job_->loans.lend(*buffer)) return;
+  access.has_borrowed = access.is_delivered = true;
+  if (access.run_row) return copy_row(access.run_row, buffer->host + (access.any_warp().address[0] - buffer->address));
   for (u32 warp = 0; warp < 2; ++warp) {
     if (!access.warps[warp]) continue;
     isa::perform_global(*access.in, *job_->launch.memory, *access.warps[warp]);
     isa::finish_access(*access.in, access.wave->warps[warp], *access.warps[warp]);
   }
-  access.has_borrowed = access.is_delivered = true;
 }
 
 void AccessUnit::stop_borrowing(BlockRange blocks) {

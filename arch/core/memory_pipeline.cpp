@@ -104,7 +104,8 @@ void MemoryPipeline::enqueue(Wave& wave, const std::array<isa::Access*, 2>& part
   access.epoch = first_epoch_ + epochs_.size() - 1;
   access.slots = {static_cast<u16>(wave.warps[0].slot), static_cast<u16>(wave.warps[0].slot + 1)};
   access.takes_bytes = has_results(*step.in);
-  access.run_row = nullptr;
+  const bool loads_run = step.kind == Kind::Load && step.in->dst.size() == 1 && !parts[1] && parts[0]->is_run;
+  access.run_row = loads_run ? &wave.warps[0].row(step.in->dst[0]) : nullptr;
   access.has_borrowed = access.is_delivered = false;
   for (const isa::Access* part : parts) {
     if (!part || !part->in(Space::Global)) continue;
@@ -125,11 +126,8 @@ void MemoryPipeline::enqueue(Wave& wave, const std::array<isa::Access*, 2>& part
 
 // Thousands of accesses wait for answers, so those that can do without their parts give them up.
 void MemoryPipeline::left_queue(WaveAccess& access) {
-  access.scheduler->left_queue(access.step->unit);
   const isa::Instruction& in = *access.in;
-  if (access.is_delivered && !access.warps[1] && access.warps[0]->is_run && in.dst.size() == 1) {
-    access.run_row = &access.wave->warps[0].row(in.dst[0]);
-  }
+  access.scheduler->left_queue(access.step->unit);
   if (access.run_row || (in.kind == Kind::Store && in.bytes >= 4)) give_back_parts(access);
 }
 

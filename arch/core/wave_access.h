@@ -59,7 +59,7 @@ struct alignas(64) WaveAccess final : LaneWork, TicketHolder {
   u32 latency = 0;             // that the unit adds to the last answer
   std::array<u16, 2> slots{};  // of its warps, which may have new owners before a store is sent
   Cycle issued = 0;
-  Row* run_row = nullptr;  // the register of a borrowed run, which needs its `warps` no more
+  Row* run_row = nullptr;  // a load of one run goes straight to this register, and gives up its `warps` early
 };
 
 }  // namespace warpline::arch
