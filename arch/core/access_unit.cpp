@@ -29,7 +29,7 @@ void expect_parts(const WaveAccess& access) {
 void expect_scattered_load(const WaveAccess& access) {
   const isa::Access& part = access.any_warp();
   if (part.is_run || !part.allocation || part.in(Space::Global) != kAllLanes || access.step->kind != Kind::Load) return;
-  for (const u64 address : part.address) prefetch_far(part.allocation->host + (address - part.allocation->address));
+  for (const u64 address : part.address) prefetch_far(part.allocation->host_at(address));
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ void AccessUnit::borrow(WaveAccess& access) {
   }
   if (!buffer || !access.takes_bytes || !job_->loans.lend(*buffer)) return;
   access.has_borrowed = access.is_delivered = true;
-  if (access.run_row) return copy_row(access.run_row, buffer->host + (access.any_warp().address[0] - buffer->address));
+  if (access.run_row) return copy_row(access.run_row, buffer->host_at(access.any_warp().address[0]));
   for (u32 warp = 0; warp < 2; ++warp) {
     if (!access.warps[warp]) continue;
     isa::perform_global(*access.in, *job_->launch.memory, *access.warps[warp]);

@@ -113,7 +113,7 @@ void MemoryPipeline::enqueue(Wave& wave, const std::array<isa::Access*, 2>& part
       job_->loans.note_store(*part);
     } else if (const isa::Allocation* buffer = part->allocation) {
       const u64 address = part->address[std::countr_zero(part->in(Space::Global))];
-      prefetch(buffer->host + (address - buffer->address), sizeof(Row));
+      prefetch(buffer->host_at(address), sizeof(Row));
     }
   }
   ++epochs_.back().unfinished;
@@ -126,8 +126,8 @@ void MemoryPipeline::enqueue(Wave& wave, const std::array<isa::Access*, 2>& part
 
 // Thousands of accesses wait for answers, so those that can do without their parts give them up.
 void MemoryPipeline::left_queue(WaveAccess& access) {
-  const isa::Instruction& in = *access.in;
   access.scheduler->left_queue(access.step->unit);
+  const isa::Instruction& in = *access.in;
   if (access.run_row || (in.kind == Kind::Store && in.bytes >= 4)) give_back_parts(access);
 }
 

@@ -19,6 +19,7 @@ struct Allocation {
   bool data_share = false;  // lives in the global data share
 
   bool holds(u64 first, u64 count) const { return first - address <= bytes && count <= bytes - (first - address); }
+  u8* host_at(u64 within) const { return host + (within - address); }
 };
 
 // Addresses depend only on the order of allocations. The host gives memory to a page when it is first touched.

@@ -43,7 +43,7 @@ isa::Texture with_pitch(isa::Texture texture) {
 
 u8* Device::State::locate(DeviceAddress address, u64 bytes) const {
   const isa::Allocation* allocation = memory.find(address);
-  if (allocation && allocation->holds(address, bytes)) return allocation->host + (address - allocation->address);
+  if (allocation && allocation->holds(address, bytes)) return allocation->host_at(address);
   for (const DeviceRange& bank : constant_banks) {
     if (isa::Allocation{bank.address, bank.bytes}.holds(address, bytes)) return memory.host(address);
   }
