@@ -27,6 +27,7 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, Island& island, co
                                       config_.gigabytes_per_second)),
       bank_placement_("hashed", config_.banks),
       scheduler_(Registry<DramScheduler>::make(config_.scheduler, config_)),
+      first_ready_(dynamic_cast<FirstReady*>(scheduler_.get())),
       banks_(config_.banks, {.opening = activate_}, &quarters()),
       next_refresh_(refresh_interval_ * (index + 1) / config_.channels) {
   socket.bind(*this);
@@ -73,7 +74,7 @@ void DramChannel::tick() {
   while (!queue_.empty() && bus_.free_at() <= now()) {
     const Cycle turned = std::max(now(), bus_.free_at() + turnaround_);
     const Queue queue{queue_, banks_, now(), {reading_ ? turned : now(), reading_ ? now() : turned}};
-    const size_t index = scheduler_->pick(queue);
+    const size_t index = first_ready_ ? first_ready_->pick_next(queue) : scheduler_->pick(queue);
     // Another request may come that can go sooner.
     if (const Cycle delay = queue.outlook(index).delay; delay > 0) return wake_at(now() + delay);
     serve(index, queue);

@@ -4,7 +4,7 @@
 
 #include "arch/memory/address_map.h"
 #include "arch/memory/memory_bridge.h"
-#include "arch/policies/dram_scheduler.h"
+#include "arch/policies/detail/first_ready.h"
 
 namespace warpline::arch {
 
@@ -37,6 +37,7 @@ class DramChannel : public Module, private tlm::tlm_fw_transport_if<> {
   Throughput::Cost burst_cost_;
   Placement bank_placement_;
   std::unique_ptr<DramScheduler> scheduler_;
+  FirstReady* first_ready_;  // the usual policy, which is called directly
 
   std::pmr::vector<Queue::Request> queue_{&quarters()};
   std::pmr::vector<tlm::tlm_generic_payload*> payloads_{&quarters()};  // beside it; a write's is gone already

@@ -24,6 +24,40 @@ struct DramBench : Bench {
   std::optional<DramChannel> dram;
 };
 
+// As a user's policy might, it asks FR-FCFS through the public interface.
+struct Wrapper final : DramScheduler {
+  explicit Wrapper(const Context& dram) : inner(Registry<DramScheduler>::make("fr_fcfs", dram)) {}
+  size_t pick(const Queue& queue) override { return inner->pick(queue); }
+
+  std::unique_ptr<DramScheduler> inner;
+};
+
+// Bursts of reads and writes, which mostly keep to a few rows, with pauses and refreshes between.
+std::vector<Cycle> answer_times(const std::string& scheduler, u32 queue, double turnaround_ns) {
+  DramBench bench;
+  bench.config.dram = {.gigabytes_per_second = 8,
+                       .banks = 4,
+                       .queue = queue,
+                       .scheduler = scheduler,
+                       .turnaround_ns = turnaround_ns,
+                       .refresh_interval_ns = 700,
+                       .refresh_ns = 30};
+  bench.build();
+  std::vector<const Word*> words;
+  Cycle at = 1;
+  for (u64 i = 0; i < 4000; ++i) {
+    const auto below = [&](u64 question, u64 end) { return split_mix(question, i) % end; };
+    at += below(1, 50) == 0 ? below(2, 600) : 0;
+    const u64 row = (i / 200 + below(3, below(4, 20) == 0 ? 32 : 3)) % 32;
+    const u64 address = bench.base + row * bench.config.dram.row_bytes;
+    words.push_back(below(5, 3) == 0 ? &bench.script.write(at, address, 0) : &bench.script.read(at, address));
+  }
+  bench.run();
+  std::vector<Cycle> times(words.size());
+  std::ranges::transform(words, times.begin(), &Word::answered);
+  return times;
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(DramBench, "a read takes longer if its row is closed, and longer still if another is open") {
@@ -66,6 +100,13 @@ TEST_CASE("FR-FCFS picks the request that can go soonest; of those, one for an o
     for (size_t index = 1; index < queue.size(); ++index) best = rank(index) < rank(best) ? index : best;
     REQUIRE(Registry<DramScheduler>::make("fr_fcfs", DramConfig{})->pick(queue) == best);
   }
+}
+
+TEST_CASE("FR-FCFS picks the same whether it resumes its last search or starts afresh") {
+  Registry<DramScheduler>::add<Wrapper>("wrapper");
+  const u32 queue = GENERATE(2, 8, 64);
+  const double turnaround_ns = GENERATE(0, 6, 40);
+  CHECK(answer_times("fr_fcfs", queue, turnaround_ns) == answer_times("wrapper", queue, turnaround_ns));
 }
 
 TEST_CASE_METHOD(DramBench, "a full queue pushes back, and the bus sets the pace") {
