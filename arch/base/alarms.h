@@ -12,7 +12,7 @@ class Sleeper {
  public:
   // It is woken once, at the earliest cycle it asked for: `tick` must ask again for anything later.
   virtual void tick() {}
-  // Its island has been out of the host's caches, and it will tick soon. See Part::expect.
+  // Its island has been out of the host's caches, and it is likely to tick soon. See Part::expect.
   virtual void expect_tick() {}
 
  protected:

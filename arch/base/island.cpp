@@ -44,7 +44,10 @@ StageMask Island::awaited() const {
 void Island::run(Desk& desk, const Island* following) {
   desk_ = &desk;
   if (relay_ && following) quarters.warm_now();
-  if (following) alarms_.expect_ticks(horizon_);
+  if (following) {
+    alarms_.expect_ticks(horizon_);
+    for (Sleeper* part : blocked_) part->expect_tick();
+  }
   const Messages messages = mailbox_.sorted(horizon_, desk);
   warmer_ = {};
   if (following) warmer_ = {std::as_bytes(std::span(following, 1)), following->quarters};

@@ -12,6 +12,8 @@ class TicketHolder {
  public:
   // These sectors have reached the L1.
   virtual void redeem(u16 note, SectorMask sectors) = 0;
+  // `redeem` comes soon. See Part::expect.
+  virtual void expect_redeem(u16) {}
   // The memory side calls these two as well, on any of its threads.
   virtual ByteMask needed_bytes(u16 note, SectorMask sectors) const = 0;
   // For when the loan may have been recalled: `block` has what the read finds.
@@ -23,6 +25,7 @@ class TicketHolder {
 
 struct Ticket {
   void redeem(SectorMask sectors) const { holder.redeem(note, sectors); }
+  void expect_redeem() const { holder.expect_redeem(note); }
   ByteMask needed_bytes(SectorMask sectors) const { return holder.needed_bytes(note, sectors); }
   void take_bytes(SectorMask sectors, const u8* block) const { holder.take_bytes(note, sectors, block); }
 

@@ -53,6 +53,7 @@ void AccessUnit::connect(MemoryPort& cache) {
 void AccessUnit::push(WaveAccess& access) {
   if (queue_.empty()) wake_at(std::max(now(), timing_.free_at()));
   access.unit = this;
+  if (const isa::Access& part = access.any_warp(); l1_ && part.is_run) l1_->expect_at_l1(part.address[0]);
   queue_.push(access);
 }
 

@@ -25,7 +25,7 @@ Cache::Cache(const sc_core::sc_module_name& name, Island& island, const Role& ro
       memory_(role.memory),
       tags_(role.gpu.cache(level_), bytes_ / role.gpu.cache(level_).ways / role.gpu.cache(level_).line_bytes,
             quarters()),
-      data_(tags_.sets(), quarters()),
+      data_(tags_.sets(), level_ == Level::L1, quarters(), arena()),
       written_(tags_.sets(), arena()),
       updated_until_(tags_.sets(), arena()),
       gpu_(role.gpu),
@@ -69,7 +69,14 @@ Cycle Cache::offer_to_l1(Packet& packet, u32 set) {
   return retry == kTaken ? serve(packet, Level::L1, set) : retry;
 }
 
+void Cache::expect_at_l1(u64 address) const {
+  const u32 set = set_of(address >> line_shift_, Level::L1, false);
+  tags_.expect(set);
+  data_.expect_set(set);
+}
+
 [[gnu::noinline, gnu::flatten]] Cycle Cache::serve_at_l2(Packet& packet, u32 set) {
+  tags_.settle(set);
   return serve(packet, Level::L2, set);
 }
 [[gnu::noinline]] Cycle Cache::serve_elsewhere(Packet& packet) { return serve(packet, level_, set_of(packet, level_)); }
@@ -131,6 +138,7 @@ Cycle Cache::serve_change(Packet& packet, Level level, u32 set) {
 }
 
 bool Cache::find_plain_read(Label read, u32 set) {
+  tags_.settle(set);
   const Lookup where = look_in(set, tag_of(read.block(), read.sectors()), read.is_far());
   if (!where.line || (read.sectors() & ~where.line->present)) return false;
   tags_.touch(where.slot, Priority::Normal);
@@ -292,13 +300,6 @@ void Cache::merge_write(const Packet& packet, Level level, const Lookup& where) 
     }
   }
   if (level == Level::L2 && !packet.progress.from_peer) recall_copy(line, where.tag);
-}
-
-// A GPU has hundreds of instruction and constant caches, and most use only a few lines.
-[[gnu::noinline]] BlockData* Cache::new_block() {
-  const size_t count = level_ == Level::L1 ? 16 : 2;
-  if (spare_blocks_.empty()) spare_blocks_ = {arena().zeroed<BlockData>(count), count};
-  return std::exchange(spare_blocks_, spare_blocks_.subspan(1)).data();
 }
 
 [[gnu::noinline]] void Cache::take_own_bytes(Slot slot, u32 block) {

@@ -13,6 +13,7 @@
 #include "arch/base/island.h"
 #include "arch/memory/address_map.h"
 #include "arch/memory/delay_line.h"
+#include "arch/memory/line_bytes.h"
 #include "arch/memory/loans.h"
 #include "arch/memory/tag_array.h"
 #include "arch/memory/waiters.h"
@@ -49,6 +50,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
 
   // `offer`, for one who knows that this is an L1, and has the packet's Piece::set. A read that `skips` it needs none.
   Cycle offer_to_l1(Packet& packet, u32 set);
+  void expect_at_l1(u64 address) const;
   static bool skips(Hints read, Level level) { return (read.around & level_bit(level)) && !read.drops_line; }
 
   // In cache_tickets.cpp: the same for a global load that has a ticket. The last two are for when there is no refusal.
@@ -126,9 +128,10 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void expect_tick() override;
   void complete(Packet& packet, Cycle at) override;
   void pass_back(Packet& packet, Cycle at) override { respond(packet, at + latency_); }
-  void expect_answer(const Packet& packet) override;
+  void expect_answer(const Packet& packet) override { expect_fill(static_cast<const Fill&>(packet).slot()); }
   ByteMask bytes_of(const Packet& packet) const override { return static_cast<const WriteBack&>(packet).written; }
   void redeem(u16 note, SectorMask sectors) override;
+  void expect_redeem(u16 note) override;
   ByteMask needed_bytes(u16, SectorMask sectors) const override { return bytes_in(sectors); }
   void take_bytes(u16 note, SectorMask sectors, const u8* block) override;
 
@@ -148,11 +151,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   Lookup look_in(u32 set, const Packet& packet, Level level) const;
   bool goes_around(const Packet& packet, Level level, const Lookup& where) const;
   Line& line_at(Slot slot) const { return tags_.entry_at(slot); }
-  u8* data_at(Slot slot) {
-    BlockData*& block = data_[slot];
-    return (block ? block : block = new_block())->data();
-  }
-  BlockData* new_block();
+  u8* data_at(Slot slot) { return data_.at(slot); }
   u32 tag_of(u32 block, SectorMask sectors) const {
     return 1 << line_shift_ == kMaxLineBytes ? block : first_address(block, sectors) >> line_shift_;
   }
@@ -185,6 +184,7 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   void fetch(const Intent& cause, Hints hints, const Lookup& where, SectorMask sectors);
   void await_fill(const Lookup& where, SectorMask sectors);
   void prefetch_after(Intent cause, Hints hints, u32 tag);
+  void expect_fill(Slot slot);
   void take_fill(Fill& fill);
   void fill_line(Slot slot, SectorMask sectors, LevelMask found_in);
   void write_back(Slot slot, u32 tag);
@@ -206,13 +206,12 @@ class Cache final : public Module, public MemoryPort, private Requester, private
   const AddressMap* map_;
   isa::GlobalMemory& memory_;
   TagArray<Line> tags_;
-  const Line* warming_line_ = nullptr;  // see expect_answer
+  const Line* warming_line_ = nullptr;  // see expect_fill
   Waiters waiters_{quarters(), level_ == Level::L1 || level_ == Level::L2};
   // A core has few of its fills answered in one run, and is told which.
   Pool<Fill> fills_{holds_bytes() ? static_cast<std::pmr::memory_resource&>(arena()) : quarters()};
   DelayLine from_below_{quarters()}, from_twin_{quarters()};
-  WayTable<BlockData*> data_;  // from when a slot first needs it. A shorter line uses its part of the block
-  std::span<BlockData> spare_blocks_;
+  LineBytes data_;
   WayTable<ByteMask> written_;
   WayTable<Cycle> updated_until_;
 

@@ -63,6 +63,8 @@ Cache::Reading Cache::read_with_ticket(Ticket ticket, const Piece& piece, const 
   fill_line(slot_of(note), sectors, 0);
 }
 
+void Cache::expect_redeem(u16 note) { expect_fill(slot_of(note)); }
+
 void Cache::take_bytes(u16 note, SectorMask sectors, const u8* block) {
   copy_sectors(data_at(slot_of(note)), block, sectors);
 }

@@ -53,11 +53,12 @@ void Cache::await_fill(const Lookup& where, SectorMask sectors) {
 }
 
 // A fill leads to its line, and that to the reads that wait. Each call takes the second step for the fill before.
-void Cache::expect_answer(const Packet& packet) {
+void Cache::expect_fill(Slot slot) {
   for (const Waiter* waiter = warming_line_ ? warming_line_->waiting() : nullptr; waiter; waiter = waiter->next()) {
     prefetch(waiter->errand.address());
   }
-  prefetch(warming_line_ = &line_at(static_cast<const Fill&>(packet).slot()));
+  prefetch(warming_line_ = &line_at(slot));
+  data_.expect(slot);
 }
 
 void Cache::complete(Packet& packet, Cycle at) {
@@ -142,7 +143,8 @@ void Cache::recall_copy(Line& line, u32 tag) {
   if (!line.copied_by_peer) return;
   line.copied_by_peer = false;
   ++counters()[Counter::PeerInvalidations];
-  if (const Lookup copy = twin->look_up(tag, level_, true); copy.line) twin->drop(copy.slot);
+  // A copy is never dirty, so there is no more to dropping it.
+  twin->tags_.remove_soon(twin->set_of(tag, Level::L2, true), tag);
 }
 
 void Cache::send_down(Packet& packet, Level level, bool to_home) {

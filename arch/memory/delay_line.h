@@ -17,7 +17,7 @@ class DelayLine {
   // When the first may leave.
   Cycle due() const { return due_; }
   Packet& front() const { return *waiting_.front().second; }
-  const Packet* behind_front(u32 places) const { return places < waiting_.size() ? waiting_[places].second : nullptr; }
+  Packet* behind_front(u32 places) const { return places < waiting_.size() ? waiting_[places].second : nullptr; }
   Packet& pop() {
     Packet& packet = front();
     waiting_.pop();

@@ -6,7 +6,7 @@ namespace warpline::arch {
 namespace {
 
 // How far down a queue the host's caches are warmed.
-constexpr u32 kQueuedAhead = 10;
+constexpr u32 kQueuedAhead = 4;
 // A queue this long seldom runs dry within a round.
 constexpr u32 kBacklog = 24;
 
@@ -51,7 +51,10 @@ void Inlet::expect_turn(const Arrival& arrival) {
 
 [[gnu::flatten]] void Inlet::receive(const Message& message) {
   if (!waiting_) return receive_first(message);
-  enqueue(prepare(message));
+  const Arrival arrival = prepare(message);
+  // `expect` does nothing while the queue is long, and it may have shrunk since.
+  if (recent_misses_ && queues_[0].size() <= kQueuedAhead) expect_turn(arrival);
+  enqueue(arrival);
 }
 
 [[gnu::noinline, gnu::flatten]] void Inlet::receive_first(const Message& message) {

@@ -50,7 +50,7 @@ void Link::receive(const Message& message) {
 }
 
 void Link::expect(const Message& message) {
-  if (message.has_ticket()) return;
+  if (message.has_ticket()) return message.errand().ticket().expect_redeem();
   const Packet& packet = *message.packet();
   if (island().stage != kCores) return;
   prefetch(packet.requester);

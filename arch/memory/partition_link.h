@@ -24,7 +24,7 @@ class PartitionLink : public Module, public MemoryPort, private Waypoint {
     --credits_;
     packet.progress.from_peer = true;
     add_to_route(packet);
-    twin->expect_request(Message::carrying(packet, now()));
+    if (!crossing_.behind_front(kAhead - 1)) twin->expect_request(Message::carrying(packet, now()));
     const Cycle arrival =
         (packet.operation == Operation::Read ? std::max(now(), wires_.free_at())
                                              : wires_.carry_request(packet.request_sectors(), now())) +
@@ -35,10 +35,20 @@ class PartitionLink : public Module, public MemoryPort, private Waypoint {
   }
 
  private:
-  void expect_tick() override { crossing_.expect_pops(); }
+  // How far down the queue the twin is told what comes.
+  static constexpr u32 kAhead = 3;
+
+  void expect_tick() override {
+    crossing_.expect_pops();
+    for (u32 place = 0; place < kAhead; ++place) expect_turn(place);
+  }
+  void expect_turn(u32 place) {
+    if (Packet* later = crossing_.behind_front(place)) twin->expect_request(Message::carrying(*later, now()));
+  }
   void tick() override {
     for (; crossing_.due() <= now(); crossing_.pop()) {
       if (const Cycle retry = twin->offer(crossing_.front()); retry != kTaken) return retry_at(retry);
+      expect_turn(kAhead);
     }
     wake_at(crossing_.due());
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory_resource>
+#include <utility>
 
 #include "arch/base/packet.h"
 #include "arch/policies/indexing.h"
@@ -74,6 +75,18 @@ class TagArray {
     --size_;
   }
 
+  // Removes a tag, if it is there, once the host has had time to fetch its set. Whoever uses this must `settle` each
+  // set before searching it or making room in it.
+  void remove_soon(u32 set, u32 tag) {
+    expect(set);
+    if (leaving_set_ != kNoSet) finish_removal();
+    leaving_set_ = set;
+    leaving_tag_ = tag;
+  }
+  void settle(u32 set) {
+    if (set == leaving_set_) finish_removal();
+  }
+
   u32 tag_at(Slot slot) const { return quad_of(slot).tags[slot.way % 4]; }
   Entry& entry_at(Slot slot) const { return quad_of(slot).entries[slot.way % 4]; }
 
@@ -90,7 +103,7 @@ class TagArray {
   }
 
  private:
-  static constexpr u32 kMostWays = 64;
+  static constexpr u32 kMostWays = 64, kNoSet = ~0U;
   // An age shares a word with its way, so the few from kAncient on count as equal, and the policy has to choose.
   static constexpr u32 kAncient = 1 << 20, kVacant = ~0U / kMostWays;
   using Four = u32 __attribute__((vector_size(16)));
@@ -113,6 +126,10 @@ class TagArray {
   u32& rank_at(Slot slot) const { return quad_of(slot).ranks[slot.way % 4]; }
 
   [[gnu::noinline]] void add_layer() { layers_[layer_count_++] = one_per_set<Quad>(); }
+
+  [[gnu::noinline]] void finish_removal() {
+    if (const Slot slot = find(std::exchange(leaving_set_, kNoSet), leaving_tag_); slot.exists()) remove(slot);
+  }
 
   static Four larger(Four a, Four b) { return a > b ? a : b; }
   static u32 largest(Four four) {
@@ -163,6 +180,7 @@ class TagArray {
   }
 
   u32 ways_, most_sets_, layer_count_ = 0, size_ = 0;
+  u32 leaving_set_ = kNoSet, leaving_tag_ = 0;
   Placement placement_;
   LeastRecentlyUsed* lru_;  // the usual policy, which is called directly
   SetPriorities* priorities_ = nullptr;
@@ -182,6 +200,12 @@ class WayTable {
       add(slot.way);
     }
     return ways_[slot.way][slot.set];
+  }
+  void expect(Slot slot) const {
+    if (slot.way < ways_.size() && ways_[slot.way]) prefetch(&ways_[slot.way][slot.set]);
+  }
+  void expect_set(u32 set) const {
+    for (u32 way = 0; way < ways_.size() && ways_[way]; ++way) prefetch(&ways_[way][set]);
   }
 
  private:
