@@ -202,13 +202,14 @@ class WayTable {
     return ways_[slot.way][slot.set];
   }
   void expect(Slot slot) const {
-    if (slot.way < ways_.size() && ways_[slot.way]) prefetch(&ways_[slot.way][slot.set]);
+    if (slot.way < ways_.size() && ways_[slot.way]) expect_existing(slot);
   }
   void expect_set(u32 set) const {
-    for (u32 way = 0; way < ways_.size() && ways_[way]; ++way) prefetch(&ways_[way][set]);
+    for (u32 way = 0; way < ways_.size() && ways_[way]; ++way) expect_existing({set, way});
   }
 
  private:
+  void expect_existing(Slot slot) const { prefetch(static_cast<const void*>(&ways_[slot.way][slot.set])); }
   [[gnu::noinline]] void add(u32 way) {
     ways_.resize(std::max<size_t>(ways_.size(), round_up(way + 1, 8)));
     ways_[way] = ways_.get_allocator().template allocate_object<Object>(sets_);

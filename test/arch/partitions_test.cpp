@@ -51,10 +51,10 @@ struct PartitionsBench : Bench {
 
 TEST_CASE_METHOD(PartitionsBench, "a store at home takes its line's copy from the other partition, and no other") {
   const u64 stores = GENERATE(0, 1, 2);
-  std::vector<const Word*> again;
+  std::array<const Word*, 3> again{};
   for (u64 i = 0; i < 3; ++i) read_far(1, line(i));
   for (u64 i = 0; i < stores; ++i) script.write(1000, line(i), 7);
-  for (u64 i = 0; i < 3; ++i) again.push_back(&read_far(2000 + 1000 * i, line(i)));
+  for (u64 i = 0; i < 3; ++i) again[i] = &read_far(2000 + 1000 * i, line(i));
   run();
   for (u64 i = 0; i < 3; ++i) CHECK(has_hit(*again[i]) == (i >= stores));
   CHECK(island.counters[Counter::PeerInvalidations] == stores);
