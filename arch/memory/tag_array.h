@@ -196,19 +196,20 @@ class WayTable {
   WayTable(u32 sets, std::pmr::memory_resource& zeroed) : ways_(&zeroed), sets_(sets) {}
 
   Object& operator[](Slot slot) {
-    if (slot.way >= ways_.size() || !ways_[slot.way]) [[unlikely]] {
+    if (!has(slot.way)) [[unlikely]] {
       add(slot.way);
     }
     return ways_[slot.way][slot.set];
   }
   void expect(Slot slot) const {
-    if (slot.way < ways_.size() && ways_[slot.way]) expect_existing(slot);
+    if (has(slot.way)) expect_existing(slot);
   }
   void expect_set(u32 set) const {
-    for (u32 way = 0; way < ways_.size() && ways_[way]; ++way) expect_existing({set, way});
+    for (u32 way = 0; has(way); ++way) expect_existing({set, way});
   }
 
  private:
+  bool has(u32 way) const { return way < ways_.size() && ways_[way]; }
   void expect_existing(Slot slot) const { prefetch(static_cast<const void*>(&ways_[slot.way][slot.set])); }
   [[gnu::noinline]] void add(u32 way) {
     ways_.resize(std::max<size_t>(ways_.size(), round_up(way + 1, 8)));

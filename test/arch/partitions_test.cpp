@@ -7,8 +7,7 @@
 namespace warpline::arch::testing {
 namespace {
 
-GpuConfig two_partitions() {
-  GpuConfig config;
+const GpuConfig& split_l2(GpuConfig& config) {
   config.l2.size_kib = 1;  // a slice is one set of four lines
   config.l2.slices = config.l2.partitions = 2;
   config.l2.write_policy = "back";
@@ -30,21 +29,20 @@ struct PartitionsBench : Bench {
     there.opposite = &back;
   }
 
-  // Slices take turns, 256 bytes each.
-  u64 line(u64 number) const { return base + 512 * number; }
+  u64 line(u64 number) const { return base + kMaxLineBytes * number; }
   const Word& read_far(Cycle at, u64 address) {
     Word& word = from_afar.read(at, address);
     word.progress.is_far = true;
     return word;
   }
-  bool has_hit(const Word& read) const { return read.answered - read.sent == gpu.l2.latency; }
+  bool has_hit(const Word& read) const { return read.answered - read.sent == config.l2.latency; }
 
-  GpuConfig gpu = two_partitions();
-  AddressMap map{gpu};
+  AddressMap map{split_l2(config)};
   Script from_afar{"from_afar", island};
   PlainMemory memory{"memory", island, bytes};
-  Cache home{"home", island, {gpu, bytes, Level::L2, 0, &map}}, far{"far", island, {gpu, bytes, Level::L2, 1, &map}};
-  PartitionLink there{"there", island, gpu.l2}, back{"back", island, gpu.l2};
+  Cache home{"home", island, {config, bytes, Level::L2, 0, &map}};
+  Cache far{"far", island, {config, bytes, Level::L2, 1, &map}};
+  PartitionLink there{"there", island, config.l2}, back{"back", island, config.l2};
 };
 
 }  // namespace
