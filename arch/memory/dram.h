@@ -37,7 +37,7 @@ class DramChannel : public Module, private tlm::tlm_fw_transport_if<> {
   Throughput::Cost burst_cost_;
   Placement bank_placement_;
   std::unique_ptr<DramScheduler> scheduler_;
-  FirstReady* first_ready_;  // the usual policy, which is called directly
+  FirstReady* first_ready_;  // the usual policy, which is called directly if it can follow the queue
 
   std::pmr::vector<Queue::Request> queue_{&quarters()};
   std::pmr::vector<tlm::tlm_generic_payload*> payloads_{&quarters()};  // beside it; a write's is gone already

@@ -102,9 +102,9 @@ TEST_CASE("FR-FCFS picks the request that can go soonest; of those, one for an o
   }
 }
 
-TEST_CASE("FR-FCFS picks the same whether it resumes its last search or starts afresh") {
+TEST_CASE("FR-FCFS picks the same whether it follows the queue or searches it afresh") {
   Registry<DramScheduler>::add<Wrapper>("wrapper");
-  const u32 queue = GENERATE(2, 8, 64);
+  const u32 queue = GENERATE(1, 2, 8, 63, 64, 65, 200);
   const double turnaround_ns = GENERATE(0, 6, 40);
   CHECK(answer_times("fr_fcfs", queue, turnaround_ns) == answer_times("wrapper", queue, turnaround_ns));
 }
