@@ -88,6 +88,11 @@ struct Piece {
 
 inline u32 first_offset(SectorMask sectors) { return kSectorBytes * std::countr_zero(u32{sectors} | 16); }
 inline u64 first_address(u32 block, SectorMask sectors) { return u64{block} * kMaxLineBytes + first_offset(sectors); }
+// A block spans two lines of the host's cache.
+inline void expect_sectors(const u8* block, SectorMask sectors) {
+  prefetch(block + first_offset(sectors));
+  prefetch(block + size_t{kSectorBytes} * std::bit_width(u32{sectors} / 2));
+}
 
 // One line of the host's cache: tens of thousands are in flight.
 struct alignas(64) Packet : Intent {

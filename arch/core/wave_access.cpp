@@ -42,6 +42,7 @@ void WaveAccess::store(const Piece& piece, u8* block) const {
 }
 
 [[gnu::noinline]] void WaveAccess::load_run(const Piece& piece, const u8* block) const {
+  if (piece.lanes == kAllLanes) return copy_row(run_row, block);
   std::memcpy(&(*run_row)[std::countr_zero(piece.lanes)], block + size_t{4} * std::countr_zero(piece.words),
               size_t{4} * std::popcount(piece.lanes));
 }

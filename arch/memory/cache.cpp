@@ -191,13 +191,10 @@ Cache::Lookup Cache::look_in(u32 set, const Packet& packet, Level level) const {
 void Cache::expect_bytes(const Message& message) const {
   if (!message.label.has_data()) return;
   const u64 address = message.label.first_address();
-  const u32 first = address % kMaxLineBytes, last = kSectorBytes * std::bit_width(u32{message.label.sectors()} / 2);
-  const u8* block = memory_.host(address) - first;
+  const SectorMask sectors = message.label.sectors();
+  expect_sectors(memory_.host(address) - address % kMaxLineBytes, sectors);
   const u8* contents = reinterpret_cast<const u8*>(message.packet() + 1);  // if it is a Carrier
-  for (const u32 offset : {first, last}) {
-    prefetch(block + offset);
-    prefetch(contents + (message.label.operation() == Operation::Atomic ? 0 : offset));
-  }
+  expect_sectors(contents, message.label.operation() == Operation::Atomic ? 1 : sectors);
 }
 
 bool Cache::goes_around(const Packet& packet, Level level, const Lookup& where) const {

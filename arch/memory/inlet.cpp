@@ -123,6 +123,8 @@ Cycle Inlet::pass_on(const Arrival& arrival) {
   const bool has_ticket = arrival.has_ticket();
   if (has_ticket && !recalled_.empty()) make_up_for_recall(arrival);
   Packet& packet = has_ticket ? stand_ins_.take(arrival) : *arrival.packet();
+  // Stores that miss the host's caches soon hold up all others.
+  if (label.has_data() && label.operation() == Operation::Read) expect_sectors(packet.data, label.sectors());
   const bool may_merge = merger && label.operation() == Operation::Read && !packet.hints.is_strong;
   const bool is_merged = may_merge && merger->can_join(arrival.key, arrival);
   if (packet.progress.after_acquire) {

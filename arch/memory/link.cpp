@@ -55,7 +55,7 @@ void Link::expect(const Message& message) {
   if (island().stage != kCores) return;
   prefetch(packet.requester);
   if (message.label.operation() == Operation::Write) return;
-  if (message.label.has_data()) prefetch(packet.data + first_offset(message.label.sectors()));
+  if (message.label.has_data()) expect_sectors(packet.data, message.label.sectors());
   if (message.label.has_data() || !packet.route) packet.requester->expect_answer(packet);
 }
 
