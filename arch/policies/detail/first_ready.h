@@ -41,11 +41,10 @@ class FirstReady final : public DramScheduler {
 
   static size_t search(const Queue& queue) {
     // Mostly one can go at once from an open row.
-    const auto hit = std::ranges::find_if(queue.requests, [&](const Queue::Request& request) {
-      const Queue::Bank& bank = queue.banks[request.bank];
-      return bank.open_row == request.row && std::max(bank.row_ready, queue.bus_ready[request.is_read]) <= queue.now;
-    });
-    return hit != queue.requests.end() ? hit - queue.requests.begin() : soonest(queue);
+    for (size_t index = 0; index < queue.size(); ++index) {
+      if (const auto [delay, row_hit] = queue.outlook(index); row_hit && delay == 0) return index;
+    }
+    return soonest(queue);
   }
 
   // An open row is ready, since the request that opened it went without delay.
