@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "isa/base/errors.h"
-#include "isa/ops/refused.h"
 #include "isa/ptx/calls.h"
 #include "isa/ptx/indirect_calls.h"
 #include "isa/ptx/limits.h"
@@ -204,10 +203,6 @@ class BodyReader : private Body {
 }  // namespace
 
 Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
-  if (definition.unsupported) {
-    module->lexer_at(definition.position)
-        .fail(definition.unsupported->position, refusal_of(".cluster", definition.unsupported->text));
-  }
   Kernel kernel;
   kernel.module = std::move(module);
   kernel.definition = &definition;

@@ -120,7 +120,6 @@ class ModuleParser {
 
   // Returns false at the first token that is not about this function.
   bool parse_attribute(FunctionDefinition& function) {
-    const Token word = lexer_.peek();
     if (lexer_.accept(".reqntid")) {
       function.required_block = parse_shape();
     } else if (lexer_.accept(".maxntid")) {
@@ -131,9 +130,14 @@ class ModuleParser {
       function.max_registers = parse_count(lexer_, "a number of registers", 1 << 10);
     } else if (lexer_.accept(".pragma")) {
       skip_pragma();
-    } else if (word.text.find("cluster") != std::string_view::npos && word.kind == Token::Kind::Directive) {
-      function.unsupported = lexer_.take();
-      if (at_literal(lexer_)) parse_shape();
+    } else if (lexer_.accept(".reqnctapercluster")) {
+      function.required_cluster = parse_shape();
+    } else if (lexer_.accept(".maxclusterrank")) {
+      function.max_cluster_blocks = parse_count(lexer_, "a number of blocks", 1 << 10);
+    } else if (lexer_.accept(".explicitcluster")) {
+      function.needs_cluster = true;
+    } else if (lexer_.accept(".blocksareclusters")) {
+      function.grid_counts_clusters = true;
     } else {
       return lexer_.accept(".noreturn");
     }

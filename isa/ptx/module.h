@@ -25,11 +25,14 @@ struct FunctionDefinition : Signature {
   Position position;
   std::optional<Position> body;
   u32 statement_count = 0;
-  std::optional<Dim3> required_block;  // .reqntid
-  u32 max_threads = 0;                 // .maxntid
-  u32 min_blocks_per_core = 0;         // .minnctapersm
-  u32 max_registers = 0;               // .maxnreg
-  std::optional<Token> unsupported;    // a directive that stops this kernel from being launched
+  std::optional<Dim3> required_block;    // .reqntid
+  u32 max_threads = 0;                   // .maxntid
+  u32 min_blocks_per_core = 0;           // .minnctapersm
+  u32 max_registers = 0;                 // .maxnreg
+  std::optional<Dim3> required_cluster;  // .reqnctapercluster
+  u32 max_cluster_blocks = 0;            // .maxclusterrank
+  bool needs_cluster = false;  // .explicitcluster: the launch, or `required_cluster`, must give a cluster's shape
+  bool grid_counts_clusters = false;  // .blocksareclusters
 };
 
 // Names point into `text`, so a module is shared, never copied.
