@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "isa/kernel_reader.h"
 #include "isa/lower/allocate.h"
 #include "isa/lower/calls.h"
 #include "isa/lower/edit.h"
 #include "isa/lower/pressure.h"
-#include "isa/ptx/kernel_reader.h"
 
 namespace warpline::isa {
 namespace {

@@ -1,6 +1,6 @@
 // Branches, calls, barriers and the like. isa/exec/control.cpp carries them out.
+#include "isa/ops/calls.h"
 #include "isa/ops/table.h"
-#include "isa/ptx/calls.h"
 
 namespace warpline::isa {
 namespace {

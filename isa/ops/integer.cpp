@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "isa/ops/lanewise.h"
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 namespace {

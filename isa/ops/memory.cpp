@@ -3,7 +3,7 @@
 
 #include "isa/base/vectorized.h"
 #include "isa/exec/access.h"
-#include "isa/ptx/calls.h"
+#include "isa/ops/calls.h"
 
 namespace warpline::isa {
 namespace {

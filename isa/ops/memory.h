@@ -1,7 +1,7 @@
 // What the instructions that access memory have in common.
 #pragma once
 
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 

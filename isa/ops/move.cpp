@@ -1,6 +1,6 @@
 // Moves, and conversions between generic addresses and those within a space.
 #include "isa/ops/lanewise.h"
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 namespace {

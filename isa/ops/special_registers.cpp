@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "isa/ops/lanewise.h"
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 namespace {

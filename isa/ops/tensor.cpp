@@ -3,7 +3,7 @@
 
 #include "isa/ops/fragment.h"
 #include "isa/ops/reals.h"
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 namespace {

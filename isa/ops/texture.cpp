@@ -6,7 +6,7 @@
 #include "isa/base/vectorized.h"
 #include "isa/exec/access.h"
 #include "isa/ops/reals.h"
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 namespace {

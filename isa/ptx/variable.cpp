@@ -6,7 +6,6 @@
 #include <span>
 
 #include "isa/base/errors.h"
-#include "isa/ops/refused.h"
 #include "isa/ptx/limits.h"
 #include "isa/ptx/literals.h"
 
@@ -116,8 +115,7 @@ Variable parse_variable_head(Lexer& lexer) {
     } else if (word.text == ".attribute") {  // .managed: there is only one memory here
       for (const char* text : {"(", ".managed", ")"}) lexer.expect(text);
     } else {
-      const std::string refusal = refusal_of(word.text, word.text);
-      lexer.fail(word.position, refusal.empty() ? unknown("type", word.text, type_directives()) : refusal);
+      lexer.fail(word.position, unknown("type", word.text, type_directives()));
     }
   }
   if (head.type == Type::None || (head.type == Type::Pred && head.storage != Variable::Storage::Register)) {

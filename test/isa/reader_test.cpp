@@ -62,7 +62,6 @@ TEST_CASE("features that are not modelled are refused by name") {
       {"mov.u32 %r0, %cluster_ctarank;", "clusters"},
       {"call cudaLaunchDeviceV2;", "dynamic parallelism"},
       {"call malloc;", "heap"},
-      {".reg .b128 %q;", "128-bit"},
   }));
   CHECK_THAT(complaint_about(body, ".extern .func malloc; .extern .func cudaLaunchDeviceV2;"),
              Contains("test.ptx:2:") && Contains("not supported") && Contains(feature));

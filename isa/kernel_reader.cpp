@@ -1,11 +1,11 @@
-#include "isa/ptx/kernel_reader.h"
+#include "isa/kernel_reader.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "isa/base/errors.h"
-#include "isa/ptx/calls.h"
+#include "isa/ops/calls.h"
 #include "isa/ptx/indirect_calls.h"
 #include "isa/ptx/limits.h"
 

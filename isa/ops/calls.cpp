@@ -1,4 +1,4 @@
-#include "isa/ptx/calls.h"
+#include "isa/ops/calls.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // How functions pass values: through the start of the callee's stack frame, in local memory.
 #pragma once
 
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 

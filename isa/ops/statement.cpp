@@ -1,4 +1,4 @@
-#include "isa/ptx/statement.h"
+#include "isa/ops/statement.h"
 
 #include <fmt/format.h>
 
