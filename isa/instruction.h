@@ -6,6 +6,7 @@
 
 #include "isa/base/modifiers.h"
 #include "isa/base/types.h"
+#include "isa/effects.h"
 
 namespace warpline::isa {
 
@@ -97,6 +98,7 @@ struct Instruction {
   u32 ptx_count = 0;           // PTX instructions that this one stands for
   u32 ptx_count_if_taken = 0;  // more, when any lane passes the guard: they lay behind a branch
   u32 origin = 0;              // index into Program::origins
+  Effects effects;             // as the row gives them: ask `reads()` and the like, which apply the modifiers
 
   std::string_view name;
   Type type = Type::None, source_type = Type::None;
@@ -128,7 +130,37 @@ struct Instruction {
   bool is_strong() const {
     return has("volatile") || has("relaxed") || has("acquire") || has("release") || has("acq_rel");
   }
+
+  // What it reads that could change during the launch, what it changes, and what no use may be moved across it.
+  Regions reads() const { return has("nc") ? 0 : resolve(declared().reads); }
+  Regions writes() const { return resolve(declared().writes); }
+  Regions fences() const {
+    if (has("acquire") || has("release") || has("acq_rel")) return region::kAll;
+    return declared().fences | (is_strong() ? (region::kAll & ~region::kLocal) | region::of(space) : 0);
+  }
+  // A loop around it may be waiting for another thread.
+  bool polls() const { return declared().polls || (kind == Kind::Load && (is_strong() || has("cv") || has("cg"))); }
+  bool needs_whole_warp() const { return effects.lanes == Effects::Lanes::WholeWarp; }
+  // A lane's results depend on other lanes, and on which of them are active.
+  bool crosses_lanes() const { return effects.lanes != Effects::Lanes::Own; }
+  // The number of low bits of each destination that may be set.
+  u32 significant_bits() const {
+    return effects.extends && is_integer(type) && !is_signed(type) && bits_of(type) < 32 ? bits_of(type) : 32;
+  }
+
+ private:
+  // The host's functions have no row.
+  const Effects& declared() const { return kind == Kind::System ? effects::kUnknown : effects; }
+  Regions resolve(Regions regions) const {
+    return (regions & region::kAll) | (regions & region::kAddressed ? region::of(space) : 0);
+  }
 };
+
+// Whether two instructions must keep their order for a reason other than their registers, if their addresses may meet.
+inline bool conflict(const Instruction& a, const Instruction& b) {
+  const Regions a_holds = a.writes() | a.fences(), b_holds = b.writes() | b.fences();
+  return (a_holds & (b_holds | b.reads())) || (b_holds & a.reads());
+}
 
 // Calls `visit` on every register and predicate that `in` reads.
 template <class AnyInstruction, class Visit>

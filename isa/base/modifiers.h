@@ -27,6 +27,13 @@ inline constexpr auto kModifierNames = std::to_array<std::string_view>({
     "parity", "noinc", "noComplete", "1d", "2d", "row", "col", "trans", "x1", "x2", "x4",
     "m8n8", "m8n8k4", "m8n8k16", "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32",
     "m16n16k8", "m16n16k16", "m32n8k16", "m8n32k16",
+    "m8n8k32", "m8n8k128", "m16n8k64", "m16n8k128", "m16n8k256", "sp", "sp::ordered_metadata",
+    "m64nNk8", "m64nNk16", "m64nNk32", "m64nNk64", "m64nNk256",
+    "mmio", "cluster", "alias", "async", "async::generic", "tensormap::generic", "mbarrier_init", "tensormap",
+    "sync_restrict::shared::cta", "sync_restrict::shared::cluster", "range", "expect_tx", "read",
+    "mbarrier::complete_tx::bytes", "bulk_group", "multicast::cluster", "tile", "im2col", "im2col_no_offs", "b1024",
+    "global_address", "rank", "box_dim", "global_dim", "global_stride", "element_stride", "elemtype",
+    "interleave_layout", "swizzle_mode", "fill_mode",
 });
 // clang-format on
 

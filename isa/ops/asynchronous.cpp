@@ -140,11 +140,13 @@ void read_pending_count(Statement& s) {
   s.move(s.in.dst, s.in.src);
 }
 
+constexpr Effects kCopy{.reads = region::kGlobal, .writes = region::kShared | region::kGroups};
+
 constexpr auto kAsynchronousForms = std::to_array<Form>({
     {"cp.async (ca cg) shared global [L2::cache_hint] [L2::64B L2::128B L2::256B]", "", Unit::Memory, bind_copy,
-     read_copy},
-    {"cp.async.commit_group", "", Unit::Control, bind_commit},
-    {"cp.async.wait_group", "#", Unit::Control, bind_wait},
+     read_copy, kCopy},
+    {"cp.async.commit_group", "", Unit::Control, bind_commit, nullptr, effects::kBarrier},
+    {"cp.async.wait_group", "#", Unit::Control, bind_wait, nullptr, effects::kBarrier},
     {"cp.async.wait_all", "", Unit::Control, nullptr, read_wait_all},
     {"cp.async.mbarrier.arrive [noinc] [shared] <b64>", "", Unit::Shared, nullptr, read_copy_arrival},
     {"mbarrier.init [shared] <b64>", "", Unit::Shared, nullptr, read_barrier_init},

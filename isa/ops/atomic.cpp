@@ -86,34 +86,34 @@ void read_atomic(Statement& s) {
 constexpr auto kAtomicForms = std::to_array<Form>({
     {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (and or xor exch) <b32 "
      "b64>",
-     "", Unit::Memory, bind_atomic, read_atomic},
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
     {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] cas <b16 b32 b64>", "", Unit::Memory,
-     bind_atomic, read_atomic},
+     bind_atomic, read_atomic, effects::kUpdate},
     {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) <u32 s32 u64 "
      "s64>",
-     "", Unit::Memory, bind_atomic, read_atomic},
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
     {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (inc dec) <u32>", "",
-     Unit::Memory, bind_atomic, read_atomic},
+     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
     {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] add [v2 v4] <f32>", "",
-     Unit::Memory, bind_atomic, read_atomic},
+     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
     {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] add <f64>", "",
-     Unit::Memory, bind_atomic, read_atomic},
+     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
     {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) noftz [v2 v4 "
      "v8] <f16 f16x2 bf16 bf16x2>",
-     "", Unit::Memory, bind_atomic, read_atomic},
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
     {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (and or xor) <b32 b64>", "", Unit::Memory,
-     bind_atomic, read_atomic},
+     bind_atomic, read_atomic, effects::kUpdate},
     {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) <u32 s32 u64 s64>", "",
-     Unit::Memory, bind_atomic, read_atomic},
+     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
     {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (inc dec) <u32>", "", Unit::Memory,
-     bind_atomic, read_atomic},
+     bind_atomic, read_atomic, effects::kUpdate},
     {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] add [v2 v4] <f32>", "", Unit::Memory,
-     bind_atomic, read_atomic},
+     bind_atomic, read_atomic, effects::kUpdate},
     {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] add <f64>", "", Unit::Memory, bind_atomic,
-     read_atomic},
+     read_atomic, effects::kUpdate},
     {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) noftz [v2 v4 v8] <f16 f16x2 "
      "bf16 bf16x2>",
-     "", Unit::Memory, bind_atomic, read_atomic},
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
 });
 
 }  // namespace

@@ -142,19 +142,29 @@ void read_unsynchronised(Statement& s) {
   s.emit(s.in);
 }
 
+constexpr Effects kWarpBarrier{.fences = region::kAll, .lanes = Effects::Lanes::Named};
+
 constexpr auto kCollectiveForms = std::to_array<Form>({
-    {"shfl sync (up down bfly idx) <b32>", "T|pred = T u32 u32 b32", Unit::Shared, bind_shuffle},
-    {"shfl (up down bfly idx) <b32>", "", Unit::Shared, bind_shuffle, read_unsynchronised},
-    {"vote sync (all any uni) <pred>", "T = pred b32", Unit::Integer, bind_collective<offer_vote, vote>},
-    {"vote sync ballot <b32>", "T = pred b32", Unit::Integer, bind_collective<offer_vote, vote>},
-    {"vote (all any uni) <pred>", "", Unit::Integer, bind_collective<offer_vote, vote>, read_unsynchronised},
-    {"vote ballot <b32>", "", Unit::Integer, bind_collective<offer_vote, vote>, read_unsynchronised},
-    {"match (any all) sync <b32 b64>", "b32|pred = T b32", Unit::Shared, bind_collective<offer_value, match>},
-    {"redux sync (add min max) <u32 s32>", "T = T b32", Unit::Shared, bind_collective<offer_value, reduce>},
-    {"redux sync (and or xor) <b32>", "T = T b32", Unit::Shared, bind_collective<offer_value, reduce>},
-    {"elect sync", "b32|pred = b32", Unit::Integer, bind_collective<offer_nothing, elect>},
-    {"bar.warp.sync", "b32", Unit::Control, bind_collective<offer_nothing, offer_nothing>},
-    {"activemask <b32>", "T =", Unit::Integer, bind_active_mask},
+    {"shfl sync (up down bfly idx) <b32>", "T|pred = T u32 u32 b32", Unit::Shared, bind_shuffle, nullptr,
+     effects::kExchange},
+    {"shfl (up down bfly idx) <b32>", "", Unit::Shared, bind_shuffle, read_unsynchronised, effects::kExchange},
+    {"vote sync (all any uni) <pred>", "T = pred b32", Unit::Integer, bind_collective<offer_vote, vote>, nullptr,
+     effects::kExchange},
+    {"vote sync ballot <b32>", "T = pred b32", Unit::Integer, bind_collective<offer_vote, vote>, nullptr,
+     effects::kExchange},
+    {"vote (all any uni) <pred>", "", Unit::Integer, bind_collective<offer_vote, vote>, read_unsynchronised,
+     effects::kExchange},
+    {"vote ballot <b32>", "", Unit::Integer, bind_collective<offer_vote, vote>, read_unsynchronised,
+     effects::kExchange},
+    {"match (any all) sync <b32 b64>", "b32|pred = T b32", Unit::Shared, bind_collective<offer_value, match>, nullptr,
+     effects::kExchange},
+    {"redux sync (add min max) <u32 s32>", "T = T b32", Unit::Shared, bind_collective<offer_value, reduce>, nullptr,
+     effects::kExchange},
+    {"redux sync (and or xor) <b32>", "T = T b32", Unit::Shared, bind_collective<offer_value, reduce>, nullptr,
+     effects::kExchange},
+    {"elect sync", "b32|pred = b32", Unit::Integer, bind_collective<offer_nothing, elect>, nullptr, effects::kExchange},
+    {"bar.warp.sync", "b32", Unit::Control, bind_collective<offer_nothing, offer_nothing>, nullptr, kWarpBarrier},
+    {"activemask <b32>", "T =", Unit::Integer, bind_active_mask, nullptr, {.reads = region::kLanes}},
 });
 
 }  // namespace

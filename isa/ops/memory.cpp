@@ -129,33 +129,37 @@ void read_converted_policy(Statement& s) {
   s.move(s.in.dst, {s.literal(0), s.literal(0)});
 }
 
+// A prefetch changes no value, but is of use only where the program put it.
+constexpr Effects kPrefetch{.fences = region::kGlobal | region::kLocal};
+
 constexpr auto kMemoryForms = std::to_array<Form>({
     {"ld [weak volatile] [global shared local const param] [ca cg cs lu cv] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::evict_normal L2::evict_first L2::evict_last] [L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4 v8] "
      "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
-     "", Unit::Memory, bind_load, read_load},
+     "", Unit::Memory, bind_load, read_load, effects::kLoad},
     {"ld global nc [ca cg cs] [L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::evict_normal L2::evict_first L2::evict_last] [L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4 v8] "
      "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
-     "", Unit::Memory, bind_load, read_load},
+     "", Unit::Memory, bind_load, read_load, effects::kLoad},
     {"ld (relaxed acquire) (cta gpu sys) [global shared] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4] <b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
-     "", Unit::Memory, bind_load, read_load},
+     "", Unit::Memory, bind_load, read_load, effects::kLoad},
     {"ldu [global] [v2 v4] <b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_load,
-     read_load},
+     read_load, effects::kLoad},
     {"st [weak volatile] [global shared local param] [wb cg cs wt] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::evict_normal L2::evict_first L2::evict_last] [L2::cache_hint] [v2 v4 v8] "
      "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
-     "", Unit::Memory, bind_store, read_store},
+     "", Unit::Memory, bind_store, read_store, effects::kStore},
     {"st (relaxed release) (cta gpu sys) [global shared] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] [L2::cache_hint] [v2 v4] "
      "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
-     "", Unit::Memory, bind_store, read_store},
-    {"prefetch [global local] (L1 L2 L2::evict_normal L2::evict_last)", "@", Unit::Memory, bind_prefetch},
-    {"prefetchu L1", "@", Unit::Memory, bind_prefetch},
+     "", Unit::Memory, bind_store, read_store, effects::kStore},
+    {"prefetch [global local] (L1 L2 L2::evict_normal L2::evict_last)", "@", Unit::Memory, bind_prefetch, nullptr,
+     kPrefetch},
+    {"prefetchu L1", "@", Unit::Memory, bind_prefetch, nullptr, kPrefetch},
     {"createpolicy fractional (L2::evict_normal L2::evict_first L2::evict_last) [L2::evict_unchanged] <b64>", "",
      Unit::Integer, nullptr, read_policy},
     {"createpolicy fractional L2::evict_last L2::evict_first <b64>", "", Unit::Integer, nullptr, read_policy},

@@ -113,6 +113,7 @@ const Form* find_form(const std::vector<Pattern>& patterns, const Modifiers& mod
 
 void bind_to(const Form& form, Instruction& in) {
   in.unit = form.unit;
+  in.effects = form.effects;
   if (form.bind) form.bind(in);
 }
 

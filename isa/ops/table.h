@@ -22,6 +22,8 @@ struct Form {
   void (*bind)(Instruction&) = nullptr;
   // Reads operands that `operands` cannot describe, or emits other instructions in this one's place.
   void (*expand)(Statement&) = nullptr;
+  // What it reads, writes and waits for. A row that only expands to others needs none.
+  Effects effects{};
 };
 
 struct Family {
