@@ -16,12 +16,15 @@ using namespace lower;
 constexpr u32 kFewestRegisters = 16;
 
 // What decides results and counts, and so is the same for both executors.
-Kernel read_and_fuse(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
+Kernel prepare(std::shared_ptr<const Module> module, const FunctionDefinition& definition,
+               const CompileOptions& options) {
   Kernel kernel = read_kernel(std::move(module), definition);
   for (Function& function : kernel.functions) {
+    apply_cache_operators(function, options);
     simplify_branches(function);
     fuse_multiply_adds(function);
   }
+  mark_spin_loops(kernel);
   return kernel;
 }
 
@@ -38,27 +41,6 @@ u32 register_limit(const FunctionDefinition& kernel, const CompileOptions& optio
   }
   if (kernel.max_registers) limit = kernel.max_registers;
   return std::max<u64>(std::min<u64>(limit, target.max_registers), kFewestRegisters);
-}
-
-void apply_load_cache(Function& function, LoadCache choice) {
-  if (choice == LoadCache::Default) return;
-  for_each_instruction(function, [&](Instruction& in) {
-    if (!in.is("ld") || in.is_strong() || (in.space != Space::Global && in.space != Space::Generic)) return;
-    for (const Modifier named : {Modifier("ca"),
-                                 {"cg"},
-                                 {"cs"},
-                                 {"lu"},
-                                 {"cv"},
-                                 {"nc"},
-                                 {"L1::evict_normal"},
-                                 {"L1::evict_unchanged"},
-                                 {"L1::evict_first"},
-                                 {"L1::evict_last"},
-                                 {"L1::no_allocate"}}) {
-      if (in.has(named)) return;
-    }
-    in.add(choice == LoadCache::Cg ? Modifier("cg") : Modifier("ca"));
-  });
 }
 
 // A kernel first loads its stack pointer and, on a GPU with uniform registers, the descriptor of global memory.
@@ -111,22 +93,19 @@ void place_uniform_rows(Program& program, u32 first_row) {
 }  // namespace
 
 Program compile_functional(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
-  Kernel kernel = read_and_fuse(std::move(module), definition);
-  mark_spin_loops(kernel);
+  Kernel kernel = prepare(std::move(module), definition, {});
   number_variables(kernel);
   return assemble(std::move(kernel));
 }
 
 Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& definition,
                 const CompileOptions& options) {
-  Kernel kernel = read_and_fuse(std::move(module), definition);
-  mark_spin_loops(kernel);
+  Kernel kernel = prepare(std::move(module), definition, options);
   const CallGraph calls(kernel);
   const u32 limit = register_limit(definition, options) - kReservedRegisters;
   RegisterCounts counts;
   for (const u32 index : calls.callees_first) {
-    Context context{kernel.functions[index], kernel, options.target, limit, index == 0};
-    apply_load_cache(context.function, options.load_cache);
+    Context context{kernel.functions[index], kernel, options.target, limit, options.known_registers, index == 0};
     optimise(context);
     if (context.is_entry) add_prologue(context);
     add_reconvergence(context.function);
@@ -134,7 +113,7 @@ Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& 
   }
   Program program = assemble(std::move(kernel));
   place_uniform_rows(program, counts.vector);
-  program.registers_per_thread = counts.vector + kReservedRegisters;
+  program.registers_per_thread = options.known_registers ? options.known_registers : counts.vector + kReservedRegisters;
   return program;
 }
 

@@ -5,8 +5,13 @@
 
 namespace warpline::isa {
 
-// As ptxas -dlcm: the cache operator of global loads that name none.
-enum class LoadCache : u8 { Default, Ca, Cg };
+// The cache operators that ptxas can give to global and generic accesses.
+enum class LoadCache : u8 { Default, Ca, Cg, Cs, Lu, Cv };
+enum class StoreCache : u8 { Default, Wb, Cg, Cs, Wt };
+
+// As PTX spells them, in the order of the enumerators.
+inline constexpr auto kLoadCacheNames = std::to_array<std::string_view>({"", "ca", "cg", "cs", "lu", "cv"});
+inline constexpr auto kStoreCacheNames = std::to_array<std::string_view>({"", "wb", "cg", "cs", "wt"});
 
 // What the compiler knows of the GPU.
 struct Target {
@@ -17,12 +22,21 @@ struct Target {
   bool has_uniform_path = true;    // values that are the same in every lane get a pipe and registers of their own
   bool uniform_loads = false;      // ... and global loads from such addresses are marked `is_uniform`
   std::array<u32, kUnitCount> latency{4, 4, 4, 4, 8, 18, 25, 4, 20, 10, 24, 28, 32, 90};  // by Unit
+
+  auto operator<=>(const Target&) const = default;
 };
 
 struct CompileOptions {
   Target target;
   u32 max_registers = 0;  // as ptxas -maxrregcount; 0: no limit but the target's
-  LoadCache load_cache = LoadCache::Default;
+  LoadCache load_cache = LoadCache::Default;     // as -dlcm: for loads that name no operator
+  StoreCache store_cache = StoreCache::Default;  // as -dscm
+  bool forces_load_cache = false;                // as -flcm: `load_cache` also replaces the operator that a load names
+  bool forces_store_cache = false;               // as -fscm
+  // What ptxas gave this kernel on this GPU, if a binary says. It is then the budget, and the count that is reported.
+  u32 known_registers = 0;
+
+  auto operator<=>(const CompileOptions&) const = default;
 };
 
 // The PTX as it was written, but for fused multiply-adds: what the functional executor runs.

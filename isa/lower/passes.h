@@ -11,6 +11,7 @@ struct Context {
   KernelInfo& kernel;
   const Target& target;
   u32 register_limit;  // without the reserved ones
+  u32 known_registers;  // see CompileOptions
   bool is_entry;
   std::vector<bool> uniform;  // the variables that live in uniform registers
 
@@ -38,6 +39,7 @@ void predicate_branches(Function& function);
 void add_reconvergence(Function& function);
 void mark_spin_loops(Kernel& kernel);
 
+void apply_cache_operators(Function& function, const CompileOptions& options);
 void fuse_multiply_adds(Function& function);
 
 // Between these two, a variable has one value wherever it is read: see ssa.cpp.

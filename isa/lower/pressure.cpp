@@ -37,6 +37,9 @@ Indices block_pressures(const Context& context, const Liveness& liveness) {
 }
 
 u32 register_target(const Context& context, u32 pressure) {
+  if (context.known_registers >= pressure + kReservedRegisters) {
+    return std::min(context.known_registers - kReservedRegisters, context.register_limit);
+  }
   // Each is the most that some number of warps on a scheduler leaves for a thread.
   constexpr std::array kSteps{32U, 40U, 48U, 56U, 64U, 72U, 80U, 96U, 128U, 168U};
   const auto* step =

@@ -85,8 +85,12 @@ class Renamer {
     }
   }
 
+  void forget(Operand variable) {
+    log_.emplace_back(variable.index, std::exchange(current_[variable.index], std::nullopt));
+  }
+
   Operand define(Operand variable) {
-    log_.emplace_back(variable.index, current_[variable.index]);
+    forget(variable);
     return *(current_[variable.index] = function_.new_like(variable));
   }
 
@@ -98,6 +102,10 @@ class Renamer {
     for (const Phi& phi : phis_[block]) code.push_back(named_copy("phi", define(phi.variable), phi.carrier, origin_));
     for (Instruction& in : old) {
       origin_ = in.origin;
+      if (in.is("undef")) {
+        forget(in.dst[0]);
+        retire(in);
+      }
       for_each_read(in, [&](Operand& use) {
         const Operand unset = use.is_predicate() ? Operand::never() : context_.literal(0);
         use = with_signs_of(use, current_[use.index].value_or(unset));

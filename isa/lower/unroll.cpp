@@ -5,6 +5,7 @@
 
 #include "isa/exec/warp.h"
 #include "isa/lower/expand.h"
+#include "isa/lower/liveness.h"
 #include "isa/lower/values.h"
 
 namespace warpline::isa::lower {
@@ -98,6 +99,7 @@ class Unroller {
     const Operand goes_on = loop_.code.back().guard;
     blocks_.push_back({.label = std::exchange(loop_.label, function_.label_count++)});
     loop_.code.back().targets[0] = loop_.label;
+    begin_lives();
     add(make_copy(plain(goes_on), goes_on.negated ? Operand::never() : Operand::always()));
     if (!loop_.code.back().has("uni")) count_longest_lanes();
     add_stage(4);
@@ -112,6 +114,17 @@ class Unroller {
     const Operand result = operation.starts_with("setp") ? function_.new_predicate() : function_.new_register();
     add(make(fmt::format("{}.{}", operation, name_of(count_.type)), {result}, std::move(sources)));
     return result;
+  }
+
+  // No lane skips every stage, but the flow graph has such a path, along which the loop's results must not seem live.
+  void begin_lives() {
+    std::unordered_set<u32> seen;
+    for (const Instruction& in : loop_.code) {
+      for_each_needed(in, [&](Operand use) { seen.insert(use.index); });
+      for (const Operand result : in.dst) {
+        if (seen.insert(result.index).second) add(make_step("undef", Unit::Integer, {result}));
+      }
+    }
   }
 
   // The warp as written takes as many turns as its longest lane, whatever stages the others go through.

@@ -117,15 +117,33 @@ TEST_CASE("when a warp adds to one word, one lane does so and each still gets it
   CHECK(result.lowered.out[100] == 63 * 64 / 2);
 }
 
-TEST_CASE("load_cache reaches the loads that name no policy of their own") {
-  const Lowering result = lower_body(
-      "ld.u32 %r1, [%mine+4]; ld.global.nc.u32 %r2, [%mine+8]; ld.global.ca.u32 %r3, [%mine+12];"
-      "ld.volatile.global.u32 %r4, [%mine+16]; ld.global.L1::evict_last.u32 %r5, [%mine+20];",
-      {.load_cache = LoadCache::Cg});
-  for (const Instruction& in : result.program.code) {
-    if (in.is("ld")) CHECK(in.has("cg") == (in.immediate <= 4));
-  }
-  CHECK(result.count("ld") == 6);
+TEST_CASE("a default or forced cache operator gives the program that writing it would") {
+  // `{0}` stands where a default applies, `{1}` where only a forced operator does, and `{2}` on a read-only load.
+  const auto listing = [](const std::array<std::string, 5>& operators, const CompileOptions& options) {
+    const Lowering result = lower_body(
+        fmt::format("$top: ld{0}.u32 %r1, [%mine+4]; ld.global{1}.u32 %r2, [%mine+8]; ld.global.nc{2}.u32 %r3, [%mine+12];"
+                    "add.u32 %r0, %r0, 1; setp.lt.u32 %p1, %r1, %r0; @%p1 bra $top;"
+                    "ld.volatile.global.u32 %r4, [%mine+16]; ld.global.L1::evict_last.u32 %r5, [%mine+20];"
+                    "st.global{3}.u32 [%out+400], 1; st{4}.u32 [%out+404], 1; st.volatile.global.u32 [%out+408], 1;",
+                    operators[0], operators[1], operators[2], operators[3], operators[4]),
+        options);
+    std::string text;
+    for (const Instruction& in : result.program.code) {
+      const bool is_in_body = !in.is_access() || in.immediate != 0;
+      if (is_in_body) text += disassemble(in, result.program.constants) + (in.may_spin ? " spins\n" : "\n");
+    }
+    return text;
+  };
+  const bool forces = GENERATE(false, true);
+  const size_t choice = GENERATE(1, 2, 3, 4, 5), store_choice = std::min<size_t>(choice, 4);
+  const std::string load = "." + std::string(kLoadCacheNames[choice]);
+  const std::string store = "." + std::string(kStoreCacheNames[store_choice]);
+  CAPTURE(forces, load, store);
+  CHECK(listing({"", ".cs", "", "", ".wt"}, {.load_cache = static_cast<LoadCache>(choice),
+                                             .store_cache = static_cast<StoreCache>(store_choice),
+                                             .forces_load_cache = forces,
+                                             .forces_store_cache = forces}) ==
+        listing({load, forces ? load : ".cs", load == ".cs" ? load : "", store, forces ? store : ".wt"}, {}));
 }
 
 }  // namespace warpline::isa::testing
