@@ -22,7 +22,7 @@ Kernel prepare(std::shared_ptr<const Module> module, const FunctionDefinition& d
   for (Function& function : kernel.functions) {
     apply_cache_operators(function, options);
     simplify_branches(function);
-    fuse_multiply_adds(function);
+    if (options.fuse_multiply_add) fuse_multiply_adds(function);
   }
   mark_spin_loops(kernel);
   return kernel;
@@ -41,6 +41,15 @@ u32 register_limit(const FunctionDefinition& kernel, const CompileOptions& optio
   }
   if (kernel.max_registers) limit = kernel.max_registers;
   return std::max<u64>(std::min<u64>(limit, target.max_registers), kFewestRegisters);
+}
+
+// Warps that `setmaxnreg.inc` gives more registers take them from others, so the launch needs no more.
+u32 most_registers_claimed(const Kernel& kernel) {
+  u32 most = 0;
+  for_each_instruction(kernel.functions[0], [&](const Instruction& in) {
+    if (in.is("setmaxnreg") && in.has("inc")) most = std::max<u32>(most, in.immediate);
+  });
+  return most;
 }
 
 // A kernel first loads its stack pointer and, on a GPU with uniform registers, the descriptor of global memory.
@@ -92,17 +101,19 @@ void place_uniform_rows(Program& program, u32 first_row) {
 
 }  // namespace
 
-Program compile_functional(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
-  Kernel kernel = prepare(std::move(module), definition, {});
+Program compile_functional(std::shared_ptr<const Module> module, const FunctionDefinition& definition,
+                           const CompileOptions& options) {
+  Kernel kernel = prepare(std::move(module), definition, options);
   number_variables(kernel);
-  return assemble(std::move(kernel));
+  return assemble(std::move(kernel), options.stack_bytes);
 }
 
 Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& definition,
                 const CompileOptions& options) {
   Kernel kernel = prepare(std::move(module), definition, options);
   const CallGraph calls(kernel);
-  const u32 limit = register_limit(definition, options) - kReservedRegisters;
+  const u32 at_launch = register_limit(definition, options), claimed = most_registers_claimed(kernel);
+  const u32 limit = std::max(at_launch, claimed) - kReservedRegisters;
   RegisterCounts counts;
   for (const u32 index : calls.callees_first) {
     Context context{kernel.functions[index], kernel, options.target, limit, options.known_registers, index == 0};
@@ -111,9 +122,10 @@ Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& 
     add_reconvergence(context.function);
     counts = allocate_registers(context, counts, calls.is_recursive[index]);
   }
-  Program program = assemble(std::move(kernel));
+  Program program = assemble(std::move(kernel), options.stack_bytes);
   place_uniform_rows(program, counts.vector);
-  program.registers_per_thread = options.known_registers ? options.known_registers : counts.vector + kReservedRegisters;
+  program.registers_per_thread = claimed ? at_launch : counts.vector + kReservedRegisters;
+  if (options.known_registers) program.registers_per_thread = options.known_registers;
   return program;
 }
 

@@ -15,12 +15,13 @@ inline constexpr auto kStoreCacheNames = std::to_array<std::string_view>({"", "w
 
 // What the compiler knows of the GPU.
 struct Target {
-  u32 max_registers = 255;         // for each thread
-  u32 registers_per_core = 65536;  // for .maxntid and .minnctapersm
-  u32 free_registers = 32;         // that a thread can have with every warp resident
-  u32 register_banks = 2;          // a register's bank is its index modulo this
-  bool has_uniform_path = true;    // values that are the same in every lane get a pipe and registers of their own
-  bool uniform_loads = false;      // ... and global loads from such addresses are marked `is_uniform`
+  u32 max_registers = 255;          // for each thread
+  u32 registers_per_core = 65536;   // for .maxntid and .minnctapersm
+  u32 free_registers = 32;          // that a thread can have with every warp resident
+  u32 register_banks = 2;           // a register's bank is its index modulo this
+  bool has_uniform_path = true;     // values that are the same in every lane get a pipe and registers of their own
+  bool uniform_loads = false;       // ... and global loads from such addresses are marked `is_uniform`
+  bool independent_threads = true;  // a loop that may wait for another thread yields to the warp's other lanes
   std::array<u32, kUnitCount> latency{4, 4, 4, 4, 8, 18, 25, 4, 20, 10, 24, 28, 32, 90};  // by Unit
 
   auto operator<=>(const Target&) const = default;
@@ -28,19 +29,22 @@ struct Target {
 
 struct CompileOptions {
   Target target;
-  u32 max_registers = 0;  // as ptxas -maxrregcount; 0: no limit but the target's
+  u32 max_registers = 0;                         // as ptxas -maxrregcount; 0: no limit but the target's
   LoadCache load_cache = LoadCache::Default;     // as -dlcm: for loads that name no operator
   StoreCache store_cache = StoreCache::Default;  // as -dscm
   bool forces_load_cache = false;                // as -flcm: `load_cache` also replaces the operator that a load names
   bool forces_store_cache = false;               // as -fscm
   // What ptxas gave this kernel on this GPU, if a binary says. It is then the budget, and the count that is reported.
   u32 known_registers = 0;
+  u32 stack_bytes = 0;            // as cudaLimitStackSize: raises the room for a stack that has no bound
+  bool fuse_multiply_add = true;  // as -fmad
 
   auto operator<=>(const CompileOptions&) const = default;
 };
 
 // The PTX as it was written, but for fused multiply-adds: what the functional executor runs.
-Program compile_functional(std::shared_ptr<const Module> module, const FunctionDefinition& kernel);
+Program compile_functional(std::shared_ptr<const Module> module, const FunctionDefinition& kernel,
+                           const CompileOptions& options = {});
 
 // Optimised, scheduled and given physical registers: what the cores run.
 Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& kernel, const CompileOptions& options);

@@ -53,7 +53,7 @@ void count_storage(Program& program) {
 
 }  // namespace
 
-Program assemble(Kernel kernel) {
+Program assemble(Kernel kernel, u32 stack_bytes) {
   const CallGraph calls(kernel);
   std::vector<Function> functions = std::move(kernel.functions);
   Program program{std::move(kernel)};
@@ -74,7 +74,7 @@ Program assemble(Kernel kernel) {
     stack[caller] = deepest;
   }
   const bool recurses = std::ranges::find(calls.is_recursive, true) != calls.is_recursive.end();
-  const u64 wanted = stack[0] + (recurses ? kRecursionStackBytes : 0);
+  const u64 wanted = stack[0] + (recurses ? std::max(stack_bytes, kRecursionStackBytes) : 0);
   // A call that does not fit is a stack overflow, if it is ever made.
   program.local_bytes = round_up(std::min<u64>(wanted, u64{functions[0].frame_bytes} + kMaxLocalBytes), 4);
   count_storage(program);

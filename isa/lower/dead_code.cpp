@@ -7,6 +7,8 @@
 namespace warpline::isa::lower {
 namespace {
 
+bool is_removable(const Instruction& in) { return in.is_pure() && !in.writes() && !in.fences(); }
+
 // The 32-bit instruction that gives the low word of `in`, if there is one.
 std::optional<Instruction> low_word_of(const Instruction& in) {
   if (in.dst.size() != 2 || !is_integer(in.type) || !in.dst[1].is_register() || in.has("cc")) return std::nullopt;
@@ -32,7 +34,7 @@ void remove_dead_code(Function& function) {
     needed[use.index] = true;
   };
   for_each_instruction(function, [&](const Instruction& in) {
-    if (!in.is_pure() || in.ptx_count_if_taken) return for_each_read(in, need);
+    if (!is_removable(in) || in.ptx_count_if_taken) return for_each_read(in, need);
     for (const Operand result : in.dst) writers[result.index].push_back(&in);
   });
   while (!pending.empty()) {
@@ -53,7 +55,7 @@ void remove_dead_code(Function& function) {
         in.dst.clear();
       }
       while (in.kind == Kind::Texture && in.dst.size() > 1 && !needed[in.dst.back().index]) in.dst.pop_back();
-      if (!in.is_pure()) continue;
+      if (!is_removable(in)) continue;
       if (is_unused) {
         retire(in);
       } else if (in.dst.size() == 2 && !needed[in.dst[1].index]) {

@@ -8,22 +8,6 @@
 namespace warpline::isa::lower {
 namespace {
 
-enum Region : u32 { kGlobal = 1, kShared = 2, kLocal = 4, kOtherLanes = 8, kEverywhere = 15 };
-
-// The memory that an instruction uses and that another might change.
-u32 regions_of(const Instruction& in) {
-  if (in.kind == Kind::Compute || in.kind == Kind::Texture || in.ends_block()) return 0;
-  if (in.kind == Kind::Collective && !in.dst.empty()) return kOtherLanes;
-  if (!in.is_access() || in.has("acquire") || in.has("release") || in.has("acq_rel") ||
-      in.name.starts_with("mbarrier")) {
-    return kEverywhere;
-  }
-  if (in.is_strong() || in.kind == Kind::Copy) return in.space == Space::Generic ? kEverywhere : kEverywhere & ~kLocal;
-  if (in.has("nc")) return 0;
-  constexpr std::array<u32, 5> kBySpace{kGlobal, kShared, kLocal, 0, kGlobal | kShared | kLocal};
-  return kBySpace[static_cast<size_t>(in.space)];
-}
-
 class Builder {
  public:
   Builder(const Context& context, const Code& code, Dependences& result)
@@ -58,7 +42,7 @@ class Builder {
     Indices readers;
   };
   struct Touch {
-    u32 at, regions;
+    u32 at;
     std::array<u32, 2> address_writers;
   };
   // With more than this many accesses to compare with, the oldest is simply waited for.
@@ -94,9 +78,8 @@ class Builder {
 
   bool may_overlap(const Touch& first, const Touch& second) const {
     const Instruction &a = code_[first.at], &b = code_[second.at];
-    if (!(first.regions & second.regions) || (is_plain_read(a) && is_plain_read(b))) return false;
-    const auto is_simple = [](const Instruction& in) { return (in.is("ld") || in.is("st")) && !in.is_strong(); };
-    if (!is_simple(a) || !is_simple(b) || first.address_writers != second.address_writers) return true;
+    if (!conflict(a, b)) return false;
+    if (!is_simple_access(a) || !is_simple_access(b) || first.address_writers != second.address_writers) return true;
     const auto base = [](const Instruction& in) {
       return std::tie(in.src[0], in.src[1], in.space, in.in_frame, in.beyond_frame);
     };
@@ -105,8 +88,8 @@ class Builder {
 
   void order_memory(u32 at) {
     const Instruction& in = code_[at];
-    Touch touch{at, regions_of(in), {kNowhere, kNowhere}};
-    if (!touch.regions) return;
+    if (!has_effects(in)) return;
+    Touch touch{at, {kNowhere, kNowhere}};
     for (u32 word = 0; word < 2 && in.is_access(); ++word) {
       if (in.src[word].is_register()) touch.address_writers[word] = variables_[in.src[word].index].writer;
     }

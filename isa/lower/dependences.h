@@ -31,7 +31,7 @@ struct Dependences {
 
 // Reads memory, and may pass other such reads.
 inline bool is_plain_read(const Instruction& in) {
-  return (in.kind == Kind::Load || in.kind == Kind::Texture) && !in.is_strong() && !in.is_ordered && !in.has("cv");
+  return in.is_access() && !in.dst.empty() && !in.writes() && !in.fences() && !in.is_ordered;
 }
 
 }  // namespace warpline::isa::lower

@@ -7,10 +7,10 @@ namespace {
 
 // Whether equal sources give every lane the same result.
 bool keeps_lanes_alike(const Instruction& in) {
+  if (in.crosses_lanes()) return false;
   if (in.unit == Unit::SpecialRegister) return in.name.starts_with("%ctaid");
-  if (in.kind == Kind::Load)
-    return in.is("ld") && in.space != Space::Local && in.space != Space::Generic && !in.is_strong();
-  return in.is_pure() && in.unit != Unit::Tensor && !in.is("frame");
+  if (in.kind == Kind::Load) return !(region::of(in.space) & region::kLocal) && !in.is_strong();
+  return in.is_pure() && !in.is("frame");
 }
 
 class Analysis {
@@ -70,14 +70,14 @@ class Analysis {
     for (Indices deciding{branch}; !deciding.empty();) {
       const u32 block = deciding.back();
       deciding.pop_back();
-      for (u32 next : shape_.graph.successors[block]) {
+      for (const u32 next : shape_.graph.successors[block]) {
         // A loop inside the divergent region is uniform or not on its own account.
         if (!shape_.dominators.dominates(next, block) && !is_entered_only_from(next, block)) join_at(next);
-        for (; next != kNowhere && next != meetings_[block]; next = meetings_[next]) {
-          if (!result_.is_partial[next]) deciding.push_back(next);
-          result_.is_partial[next] = true;
-        }
       }
+      for_each_controlled(shape_.graph, meetings_, block, [&](u32 controlled) {
+        if (!result_.is_partial[controlled]) deciding.push_back(controlled);
+        result_.is_partial[controlled] = true;
+      });
     }
   }
 

@@ -31,6 +31,16 @@ void retire(Instruction& in);
 // Removes each `nop`, and gives its count to a neighbour. One stays if its count has nowhere else to go.
 void sweep(BasicBlock& block);
 
+// Whether more than its registers ties it to its place: memory that can change, or other lanes.
+inline bool has_effects(const Instruction& in) {
+  return in.reads() || in.writes() || in.fences() || in.crosses_lanes();
+}
+
+// A load or a store in which each lane touches `bytes` at its own address, and that orders nothing else.
+inline bool is_simple_access(const Instruction& in) {
+  return (in.kind == Kind::Load || in.kind == Kind::Store) && !in.crosses_lanes() && !in.fences() && !in.is_ordered;
+}
+
 // An unguarded copy of a word or a predicate, as it is.
 inline bool is_copy(const Instruction& in) { return in.is("mov") && !in.is_guarded() && in.src[0].is_plain(); }
 

@@ -47,6 +47,14 @@ class Dominators {
 // For each block, the first block that all paths from it reach, or kNowhere. Lanes that exit are not waited for.
 Indices post_dominators(const FlowGraph& graph);
 
+// Calls `visit` on each block that runs or not according to the branch at the end of `block`, and to no later one.
+template <class Visit>
+void for_each_controlled(const FlowGraph& graph, const Indices& post_dominators, u32 block, Visit visit) {
+  for (u32 next : graph.successors[block]) {
+    for (; next != kNowhere && next != post_dominators[block]; next = post_dominators[next]) visit(next);
+  }
+}
+
 struct Loops {
   struct Loop {
     u32 header = 0, parent = kNowhere, depth = 1;

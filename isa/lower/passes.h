@@ -10,7 +10,7 @@ struct Context {
   Function& function;
   KernelInfo& kernel;
   const Target& target;
-  u32 register_limit;  // without the reserved ones
+  u32 register_limit;   // without the reserved ones
   u32 known_registers;  // see CompileOptions
   bool is_entry;
   std::vector<bool> uniform;  // the variables that live in uniform registers
@@ -65,6 +65,6 @@ void balance_units(Context& context);
 
 // Gives each variable a register of its own.
 void number_variables(Kernel& kernel);
-Program assemble(Kernel kernel);
+Program assemble(Kernel kernel, u32 stack_bytes);
 
 }  // namespace warpline::isa::lower

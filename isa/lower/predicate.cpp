@@ -15,7 +15,7 @@ bool should_guard(const BasicBlock& block, const Instruction& branch, bool has_e
   u32 length = 0;
   bool loads = false, stores = false;
   for (const Instruction& in : block.code) {
-    if (in.is_guarded() || in.ptx_count_if_taken || in.kind == Kind::Atomic || in.unit == Unit::Tensor) return false;
+    if (in.is_guarded() || in.ptx_count_if_taken || in.kind == Kind::Atomic || in.crosses_lanes()) return false;
     if (is_jump(&in)) continue;
     if (!in.is_pure() && !in.is_access() && in.kind != Kind::Exit) return false;
     if (std::ranges::find(in.dst, plain(branch.guard)) != in.dst.end()) return false;

@@ -54,8 +54,7 @@ void fold_signs(const Values& values, Instruction& in) {
 // The number of low bits of a word that may be set.
 u32 significant_bits(const Values& values, Operand word) {
   const Instruction* in = values.writer(word);
-  if (!in || !is_integer(in->type) || is_signed(in->type)) return 32;
-  return in->kind == Kind::Load || in->is("cvt") ? std::min(32U, bits_of(in->type)) : 32;
+  return in ? in->significant_bits() : 32;
 }
 
 // Whether a 64-bit value is its low word, extended with or without a sign.

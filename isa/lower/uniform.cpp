@@ -93,9 +93,7 @@ void aggregate(Function& function, Instruction atomic, Code& code) {
 }
 
 bool may_change_global_memory(const Instruction& in) {
-  const bool writes = in.kind == Kind::Store || in.kind == Kind::Atomic;
-  return in.kind == Kind::Call || in.is_strong() ||
-         (writes && (in.space == Space::Global || in.space == Space::Generic));
+  return in.kind == Kind::Call || in.is_strong() || (in.writes() & region::kGlobal);
 }
 
 // The scalar cache does not see stores, so it serves only what is declared read-only or that no store can precede.
@@ -117,7 +115,7 @@ void mark_uniform_loads(Context& context, const Divergence& divergence) {
     bool may_be_stale = follows_store[block];
     for (Instruction& in : blocks[block].code) {
       may_be_stale |= may_change_global_memory(in);
-      const bool may_be_cached = in.is("ld") && !in.is_strong() && !in.has("cg") && !in.has("cv");
+      const bool may_be_cached = in.kind == Kind::Load && is_simple_access(in) && !in.polls();
       in.is_uniform = may_be_cached && has_uniform_address(in, divergence) && (in.has("nc") || !may_be_stale);
     }
   }

@@ -13,7 +13,7 @@ namespace warpline::isa::lower {
 // An instruction that could run anywhere that its sources are known, and gives the same result there.
 inline bool is_movable(const Instruction& in) {
   const bool joins = in.is("keep") || in.is("phi") || in.is("undef");
-  return in.is_pure() && !in.is_guarded() && !in.dst.empty() && in.unit != Unit::Tensor && !joins;
+  return in.is_pure() && !in.is_guarded() && !in.dst.empty() && !has_effects(in) && !joins;
 }
 
 // Integer arithmetic of `bits` that simply wraps around.

@@ -61,8 +61,8 @@ class Run {
 
   void add(Instruction& in) {
     const auto base = [](const Instruction& of) { return Base{of.src[0], of.in_frame, of.beyond_frame}; };
-    const bool is_simple = (in.is("ld") || in.is("st")) && !in.is_guarded() &&
-                           in.modifiers.count() == 1U + in.has("v2") && bits_of(in.type) >= 32 && in.bytes < kWidest;
+    const bool is_simple = is_simple_access(in) && !in.is_guarded() && in.modifiers.count() == 1U + in.has("v2") &&
+                           bits_of(in.type) >= 32 && in.bytes < kWidest;
     bool continues = is_simple && last_ && last_->kind == in.kind;
     if (continues && in.kind == Kind::Store) {
       const Accesses& earlier = by_base_[base(in)];
@@ -138,10 +138,9 @@ void vectorize_accesses(Context& context) {
     for (const Space space : {Space::Shared, Space::Local}) {
       Run run(alignments);
       for (Instruction& in : block.code) {
-        const bool is_weak_access = in.is_access() && !in.is_strong() && in.kind != Kind::Copy;
-        if (is_weak_access && in.space == space) {
+        if (is_simple_access(in) && in.space == space) {
           run.add(in);
-        } else if (!in.is_pure() && !(is_weak_access && in.space != Space::Generic)) {
+        } else if (in.is_ordered || ((in.reads() | in.writes() | in.fences()) & region::of(space))) {
           run.finish();
         }
       }

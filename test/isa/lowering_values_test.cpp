@@ -121,11 +121,12 @@ TEST_CASE("a default or forced cache operator gives the program that writing it 
   // `{0}` stands where a default applies, `{1}` where only a forced operator does, and `{2}` on a read-only load.
   const auto listing = [](const std::array<std::string, 5>& operators, const CompileOptions& options) {
     const Lowering result = lower_body(
-        fmt::format("$top: ld{0}.u32 %r1, [%mine+4]; ld.global{1}.u32 %r2, [%mine+8]; ld.global.nc{2}.u32 %r3, [%mine+12];"
-                    "add.u32 %r0, %r0, 1; setp.lt.u32 %p1, %r1, %r0; @%p1 bra $top;"
-                    "ld.volatile.global.u32 %r4, [%mine+16]; ld.global.L1::evict_last.u32 %r5, [%mine+20];"
-                    "st.global{3}.u32 [%out+400], 1; st{4}.u32 [%out+404], 1; st.volatile.global.u32 [%out+408], 1;",
-                    operators[0], operators[1], operators[2], operators[3], operators[4]),
+        fmt::format(
+            "$top: ld{0}.u32 %r1, [%mine+4]; ld.global{1}.u32 %r2, [%mine+8]; ld.global.nc{2}.u32 %r3, [%mine+12];"
+            "add.u32 %r0, %r0, 1; setp.lt.u32 %p1, %r1, %r0; @%p1 bra $top;"
+            "ld.volatile.global.u32 %r4, [%mine+16]; ld.global.L1::evict_last.u32 %r5, [%mine+20];"
+            "st.global{3}.u32 [%out+400], 1; st{4}.u32 [%out+404], 1; st.volatile.global.u32 [%out+408], 1;",
+            operators[0], operators[1], operators[2], operators[3], operators[4]),
         options);
     std::string text;
     for (const Instruction& in : result.program.code) {
