@@ -23,6 +23,10 @@ add_subdirectory(arch)
 add_subdirectory(sim)
 include(cmake/install.cmake)
 
+add_custom_target(warpline_layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
+                                          ${PROJECT_SOURCE_DIR}/cmake/layers.cmake VERBATIM)
+add_dependencies(warpline warpline_layers)
+
 if(WARPLINE_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -4,11 +4,11 @@ include(GNUInstallDirs)
 
 add_library(Warpline::cli ALIAS warpline_cli)
 add_executable(Warpline::warpline ALIAS warpline)
-foreach(layer isa arch sim cli)
+foreach(layer isa arch sim explain sweep cli)
   set_target_properties(warpline_${layer} PROPERTIES EXPORT_NAME ${layer})
 endforeach()
-install(TARGETS warpline warpline_isa warpline_arch warpline_sim warpline_cli EXPORT WarplineTargets
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/warpline)
+install(TARGETS warpline warpline_isa warpline_arch warpline_sim warpline_explain warpline_sweep warpline_cli
+        EXPORT WarplineTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/warpline)
 
 # docs/extending.md says which are public; those need many of the others.
 install(DIRECTORY isa arch sim DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/warpline FILES_MATCHING PATTERN *.h

@@ -12,7 +12,8 @@ namespace {
 
 Json shape_json(isa::Dim3 shape) { return Json::array({shape.x, shape.y, shape.z}); }
 
-// A scalar becomes a number only if it will be written back as the same text, so that the workload means the same.
+}  // namespace
+
 Json yaml_json(const Yaml& value) {
   if (value.kind() == Yaml::Kind::Empty) return nullptr;
   if (value.kind() == Yaml::Kind::Scalar) {
@@ -28,8 +29,6 @@ Json yaml_json(const Yaml& value) {
   return json;
 }
 
-}  // namespace
-
 Json gpu_json(const GpuDescription& gpu) {
   arch::GpuConfig config = *gpu.config;
   Json json;
@@ -40,6 +39,11 @@ Json gpu_json(const GpuDescription& gpu) {
   return json;
 }
 
+double ipc_of(const LaunchResult& launch) {
+  const auto instructions = static_cast<double>(launch.counter("core.warp_instructions"));
+  return launch.kernel_cycles ? instructions / static_cast<double>(launch.kernel_cycles) : 0;
+}
+
 Json launch_json(const LaunchResult& launch) {
   Json json{{"kernel", launch.name},
             {"symbol", launch.kernel},
@@ -48,6 +52,7 @@ Json launch_json(const LaunchResult& launch) {
             {"functional", launch.functional},
             {"cycles", launch.cycles},
             {"kernel_cycles", launch.kernel_cycles},
+            {"ipc", ipc_of(launch)},
             {"registers_per_thread", launch.registers_per_thread},
             {"shared_bytes", launch.shared_bytes}};
   if (!launch.functional) {

@@ -7,6 +7,7 @@
 
 namespace warpline {
 
+class Yaml;
 struct Workload;
 
 // Keeps its keys in the order they were added.
@@ -17,11 +18,16 @@ constexpr int kStatisticsSchema = 1;
 // All launches so far, with Warpline's version, the resolved configuration and the workload, if there is one.
 Json statistics_json(const Device& device, double host_seconds, const Workload* workload = nullptr);
 
+// Warp instructions issued by the whole GPU in each of the kernel's cycles; 0 if the launch was not timed.
+double ipc_of(const LaunchResult& launch);
+
 Json launch_json(const LaunchResult& launch);
 // Every setting. Saved as a file, it is a GPU that --gpu takes.
 Json gpu_json(const GpuDescription& gpu);
 // As it was written. Saved as a file beside the original, it is the same workload.
 Json workload_json(const Workload& workload);
+// A scalar becomes a number only if it will be written back as the same text, so that the file means the same.
+Json yaml_json(const Yaml& value);
 // Indented, with bytes that are not UTF-8 replaced.
 std::string json_text(const Json& json);
 

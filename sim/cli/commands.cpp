@@ -1,11 +1,14 @@
 #include "sim/cli/commands.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <iostream>
 
 #include "isa/base/errors.h"
 #include "isa/exec/launch.h"
+#include "sim/io/files.h"
 #include "sim/io/interrupt.h"
 #include "sim/version.h"
 
@@ -60,6 +63,13 @@ int run_named_command(const Words& words) {
   throw InputError(unknown("command", words[0], names));
 }
 
+// If one is closed, the first output would take its number and receive what is printed.
+void hold_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
 int report_failure(std::string_view kind, std::string_view message, int status) {
   if (interrupt_flag()) die_of_interrupt();
   std::cout.flush();
@@ -71,8 +81,11 @@ int report_failure(std::string_view kind, std::string_view message, int status) 
 
 int dispatch(const Words& words) {
   try {
+    hold_standard_descriptors();
+    const InputProtection protection;
+    protect_input("/proc/self/exe");
     const int status = run_named_command(words);
-    if (!std::cout.flush()) throw InputError("cannot write to standard output");
+    check_standard_output();
     return status;
   } catch (const isa::Interrupted&) {
     std::cerr << "\nwarpline: interrupted\n";

@@ -26,6 +26,7 @@ struct CompareFlags {
     flags.add("json", "FILE", json, "write the verdict, and each variant's counters and settings");
     flags.add("html", "FILE", html,
               "write the comparison, with each variant's profile, as one page that works offline");
+    flags.add_plugin_flag();
     run.add_simulation_flags(flags);
   }
 
@@ -113,6 +114,7 @@ int compare_command(const Words& words) {
   if (json) json->write(comparison_json_text(measurements, verdict, page.per_load));
   if (html) html->write(page_html(page));
   for (OutputFile& file : files) file.close();
+  check_standard_output();
   for (OutputFile& file : files) file.commit();
   return 0;
 }

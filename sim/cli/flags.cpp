@@ -10,6 +10,7 @@
 
 #include "isa/base/errors.h"
 #include "sim/io/number.h"
+#include "sim/plugin.h"
 
 namespace warpline::cli {
 
@@ -68,6 +69,14 @@ void Flags::add(const char* name, const char* value_name, u64& count, const std:
 
 void Flags::add(const char* name, const char* value_name, Words& values, const std::string& help) {
   parser_->sections.back().add_options()(name, po::value(&values)->value_name(value_name), help.c_str());
+}
+
+void Flags::add_plugin_flag(Words* files) {
+  const auto load = [](const Words& given) {
+    for (const std::string& file : given) load_plugin(file);
+  };
+  parser_->sections.back().add_options()("plugin", po::value(files)->value_name("FILE")->notifier(load),
+                                         "load a shared library of policies; may be repeated");
 }
 
 void Flags::operands(const char* name, Words& values, size_t least, size_t most) {

@@ -30,6 +30,9 @@ class Flags {
   void add(const char* name, const char* value_name, std::function<void(const std::string&)> take,
            const std::string& help);
 
+  // --plugin: `parse` loads each library. A command that needs their names too gives `files`.
+  void add_plugin_flag(Words* files = nullptr);
+
   // The words that are not flags, and all those after "--".
   void operands(const char* name, Words& values, size_t least, size_t most = ~size_t{0});
 

@@ -135,6 +135,7 @@ int gpus_command(const Words& words) {
   flags.operands("NAME", names, 0, 1);
   flags.add("set", "KEY=VALUE", overrides, "override one setting; may be repeated");
   flags.add("settings", wants_settings, "print every setting instead, as a file that --gpu takes");
+  flags.add_plugin_flag();
   if (!flags.parse(words)) return 0;
   if (names.empty()) {
     if (wants_settings || !overrides.empty()) throw InputError("name the GPU that the flags are for");

@@ -81,6 +81,7 @@ int reference_command(const Words& words) {
               "Prints every GPU setting, or every counter, with its meaning, as Markdown.");
   Words topics;
   flags.operands("the topic", topics, 1, 1);
+  flags.add_plugin_flag();
   if (!flags.parse(words)) return 0;
   const std::string topic = lower_case(topics[0]);
   if (topic != "settings" && topic != "counters")

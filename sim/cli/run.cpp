@@ -16,7 +16,6 @@ int run_command(const Words& words) {
   if (!flags.parse(words)) return 0;
 
   const Workload workload = load_workload(files[0]);
-  run.protect_inputs(&workload);
   if (!dump_folder.empty()) {
     make_folder(dump_folder);
     for (const BufferSpec& buffer : workload.buffers) check_output_path(dump_path(dump_folder, buffer));

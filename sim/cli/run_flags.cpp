@@ -4,19 +4,20 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/cli/explanation.h"
 #include "sim/cli/progress_bar.h"
-#include "sim/explain/report.h"
 #include "sim/io/interrupt.h"
 #include "sim/statistics.h"
 #include "sim/workload/workload.h"
 
 namespace warpline::cli {
 
-RunFlags::RunFlags() { reports.push_back(explain::make_report()); }
+RunFlags::RunFlags() { reports.push_back(make_explanation()); }
 
 void RunFlags::add_gpu_flags(Flags& flags) {
   flags.add("gpu", "NAME|FILE", gpu, "a preset (see 'warpline gpus') or a YAML file; h100 by default");
   flags.add("set", "KEY=VALUE", overrides, "override one setting (see 'warpline reference settings'); may be repeated");
+  flags.add_plugin_flag();
 }
 
 void RunFlags::add_simulation_flags(Flags& flags) {
@@ -43,17 +44,8 @@ DeviceOptions RunFlags::device_options() const {
   return options;
 }
 
-void RunFlags::protect_inputs(const Workload* workload) const {
-  protect_input(gpu);
-  if (!workload) return;
-  protect_input(workload->file);
-  protect_input(workload->source);
-  for (const BufferSpec& buffer : workload->buffers) protect_input(buffer.file);
-}
-
 Simulation::Simulation(RunFlags& flags, const Workload* workload)
     : flags_(flags), workload_(workload), device_(flags.load_gpu(), flags.device_options()) {
-  flags.protect_inputs(workload);
   if (!flags.json.empty()) json_.emplace(flags.json);
   for (const auto& report : flags.reports) report->begin(device_, workload);
 }
@@ -70,6 +62,9 @@ int Simulation::finish(std::ostream& out) {
   }
   int status = 0;
   for (const auto& report : flags_.reports) status = std::max(status, report->finish(device_, out));
+  if (!out.flush()) throw InputError("cannot write the summary: the disk may be full");
+  check_standard_output();
+  for (const auto& report : flags_.reports) report->commit();
   if (json_) json_->commit();
   return status;
 }

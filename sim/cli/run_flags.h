@@ -25,14 +25,16 @@ class Report {
   virtual void begin(Device& device, const Workload* workload) = 0;
   // After the last launch, if --json was given.
   virtual void add_statistics(const Device&, Json& /*statistics*/) const {}
-  // After the last launch and the summary: print, commit files. Returns the exit status. Not called after a fault.
+  // After the last launch and the summary: print, close files. Returns the exit status. Not called after a fault.
   virtual int finish(Device& device, std::ostream& out) = 0;
+  // Once every output of the run is whole.
+  virtual void commit() = 0;
 };
 
 struct RunFlags {
   RunFlags();
 
-  // --gpu and --set
+  // --gpu, --set and --plugin
   void add_gpu_flags(Flags& flags);
   // --max-cycles, --threads, --skip, --quiet
   void add_simulation_flags(Flags& flags);
@@ -42,8 +44,6 @@ struct RunFlags {
   GpuDescription load_gpu() const { return warpline::load_gpu(gpu, overrides); }
   // With a progress bar if standard error is a terminal.
   DeviceOptions device_options() const;
-  // Keeps every output from replacing the GPU's file, or one of the workload's.
-  void protect_inputs(const Workload* workload) const;
 
   std::string gpu = "h100", json;
   Words overrides;

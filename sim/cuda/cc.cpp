@@ -80,7 +80,9 @@ class ProgramBuilder {
   std::string compile(const fs::path& input, const fs::path& object) const {
     open_input(input);
     const std::string ending = lower_case(input.extension().string());
-    const Words files{"-o", object, fs::path(".") / input}, standard{"-std=" + request_.standard};
+    const fs::path headers = temporary("headers.d");
+    const Words files{"-MD", "-MF", headers, "-o", object, fs::path(".") / input},
+        standard{"-std=" + request_.standard};
     if (ending == ".cu") {
       compile_cuda(cuda_ + standard + shared_flags_ + Words{"-include", scratch_.path() / "cuda_runtime.h"}, files);
     } else if (ending == ".cpp" || ending == ".cc" || ending == ".cxx" || input.extension() == ".C") {
@@ -95,11 +97,13 @@ class ProgramBuilder {
       throw InputError(quote(input.string()) +
                        " must end in .cu, .cpp, .cc, .cxx or .c; or, to be linked, .o, .a or .so");
     }
+    protect_dependencies(headers);
     return object;
   }
 
   void link(const Words& objects, const fs::path& output) const {
     const fs::path runtime = cuda::runtime_folder();
+    check_output_path(output);
     run(Words{find_clang(), "--driver-mode=g++", "-Qunused-arguments", "-o", output} + request_.host_flags + objects +
             with_prefix("-L", request_.library_folders) + with_prefix("-l", request_.libraries) +
             Words{runtime / "libcudart.so.12", "-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", runtime},
@@ -123,7 +127,10 @@ class ProgramBuilder {
     const fs::path ptx = temporary("device.ptx"), fat_binary = temporary("device.fatbin");
     // The version chooses how clang calls the runtime.
     clang = clang + Words{kLenient, "-Wno-register", "-Xclang", "-target-sdk-version=12.0"};
-    run(clang + Words{"--cuda-device-only", "-gline-tables-only", "-w", "-S", "-o", ptx, source}, source);
+    const fs::path headers = temporary("device.d");
+    run(clang + Words{"--cuda-device-only", "-gline-tables-only", "-w", "-S", "-MD", "-MF", headers, "-o", ptx, source},
+        source);
+    protect_dependencies(headers);
     std::string ptxas_options = fmt::format("-maxrregcount={}", request_.max_registers);
     if (!request_.load_cache.empty()) ptxas_options += " -dlcm=" + request_.load_cache;
     write_file(fat_binary, cuda::make_fat_binary(read_text(ptx, isa::kMaxPtxBytes), kArchitecture, ptxas_options));
@@ -177,18 +184,16 @@ int cc_command(const Words& words) {
   if (request.compile_only && !request.output.empty() && request.inputs.size() > 1) {
     throw InputError("-o with -c needs a single source");
   }
-  for (const std::string& input : request.inputs) {
-    std::error_code absent;
-    if (fs::equivalent(input, request.output, absent)) throw InputError("-o would overwrite " + quote(input));
-  }
+  for (const std::string& input : request.inputs) protect_input(input);
+  check_output_path(request.output);
 
   const ProgramBuilder builder(request);
   const auto output_or = [&](const fs::path& name) { return request.output.empty() ? name : fs::path(request.output); };
   Words objects;
   for (const fs::path input : request.inputs) {
-    objects.push_back(builder.compile(input, request.compile_only
-                                                 ? output_or(input.filename().replace_extension(".o"))
-                                                 : builder.temporary(fmt::format("{}.o", objects.size()))));
+    objects.push_back(builder.compile(input, builder.temporary(fmt::format("{}.o", objects.size()))));
+    // Only now is it known which headers the object must not replace.
+    if (request.compile_only) copy_whole(objects.back(), output_or(input.filename().replace_extension(".o")));
   }
   if (!request.compile_only) builder.link(objects, output_or("a.out"));
   return 0;

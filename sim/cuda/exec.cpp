@@ -40,6 +40,9 @@ int exec_command(const Words& words) {
   if (!flags.parse(words)) return 0;
 
   const std::filesystem::path program = locate_program(command[0]);
+  // The program may read any file that its command line names.
+  for (const std::string& word : command) protect_input(word.substr(word.starts_with('-') ? word.find('=') + 1 : 0));
+  protect_input("/dev/stdin");
   const std::optional<std::string> preloaded = cuda::check_executable(program);
   // The loader cannot be given a path that holds a space or a colon.
   const TemporaryFolder scratch;

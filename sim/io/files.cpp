@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <atomic>
+#include <array>
 #include <cstring>
-#include <set>
 
 #include "isa/base/errors.h"
 #include "sim/io/interrupt.h"
@@ -15,8 +14,6 @@ namespace warpline {
 namespace fs = std::filesystem;
 
 namespace {
-
-std::set<fs::path> protected_inputs;
 
 [[noreturn]] void fail_to_read(const fs::path& path, std::string_view cause) {
   std::vector<std::string> neighbours;
@@ -37,6 +34,7 @@ std::ifstream open_input(const fs::path& path) {
   if (!fs::is_regular_file(path, error)) fail_to_read(path, error ? error.message() : "it is not a regular file");
   std::ifstream file(path, std::ios::binary);
   if (!file) fail_to_read(path, std::strerror(errno));
+  protect_input(path);
   return file;
 }
 
@@ -60,67 +58,15 @@ std::string read_text(const fs::path& path, u64 max_bytes) {
   return text;
 }
 
-void protect_input(const fs::path& path) {
-  std::error_code ignored;
-  if (fs::is_regular_file(path, ignored)) protected_inputs.insert(fs::canonical(path));
-}
-
-void check_output_path(const fs::path& path) {
-  std::error_code ignored;
-  if (protected_inputs.contains(fs::canonical(path, ignored))) {
-    throw InputError(fmt::format("cannot write '{}': it is an input of this run", path.string()));
+void copy_whole(const fs::path& from, const fs::path& to) {
+  std::ifstream input = open_input(from);
+  OutputFile output(to);
+  for (std::array<char, 1 << 16> chunk; input && output.stream();) {
+    throw_if_interrupted();
+    output.write({chunk.data(), static_cast<size_t>(input.read(chunk.data(), chunk.size()).gcount())});
   }
-}
-
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(path_) {
-  check_output_path(path_);
-  std::error_code error;
-  const fs::file_status status = fs::status(path_, error);
-  if (path_.empty()) fail(ENOENT);
-  if (fs::is_directory(status) || !path_.has_filename()) fail(EISDIR);
-  const bool names_a_descriptor = path_.string().starts_with("/dev/std") || path_.string().starts_with("/dev/fd/");
-  if (fs::is_other(status) || names_a_descriptor) {
-    stream_.open(path_, std::ios::binary | std::ios::app);
-  } else {
-    if (fs::exists(status)) target_ = fs::canonical(path_);  // a link stays a link
-    static std::atomic<u32> count;
-    temporary_ = fs::absolute(target_).replace_filename(fmt::format(".warpline-{}-{}.part", getpid(), count++));
-    remove_if_killed(temporary_.c_str());
-    stream_.open(temporary_, std::ios::binary);
-  }
-  if (!stream_) {
-    keep_if_killed(temporary_.c_str());
-    fail(errno);
-  }
-}
-
-OutputFile::~OutputFile() {
-  if (temporary_.empty()) return;
-  unlink(temporary_.c_str());
-  keep_if_killed(temporary_.c_str());
-}
-
-void OutputFile::close() {
-  if (stream_.is_open()) stream_.close();
-  if (!stream_) fail(errno);
-}
-
-void OutputFile::commit() {
-  close();
-  if (temporary_.empty()) return;
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
-  keep_if_killed(temporary_.c_str());
-  temporary_.clear();
-}
-
-void OutputFile::fail(int error) const {
-  throw InputError(fmt::format("cannot write '{}': {}", path_.string(), std::strerror(error)));
-}
-
-void write_file(const fs::path& path, std::string_view bytes) {
-  OutputFile file(path);
-  file.write(bytes);
-  file.commit();
+  if (input.bad()) fail_to_read(from, std::strerror(errno));
+  output.commit();
 }
 
 void make_folder(const fs::path& path) {

@@ -50,6 +50,7 @@ void catch_interrupts() {
     if (number == SIGHUP && before.sa_handler == SIG_IGN) continue;  // under nohup
     handle_signal(number, number == SIGPIPE ? on_broken_pipe : on_interrupt);
   }
+  handle_signal(SIGXFSZ, [](int) {});  // a file that outgrows its limit fails as on a full disk
 }
 
 const std::atomic<bool>& interrupt_flag() { return was_interrupted; }
@@ -57,6 +58,8 @@ const std::atomic<bool>& interrupt_flag() { return was_interrupted; }
 void throw_if_interrupted() {
   if (was_interrupted) throw isa::Interrupted();
 }
+
+void allow_time_to_finish() { alarm(0); }
 
 void die_of_interrupt() {
   for (const std::atomic<const char*>& slot : unfinished_files) {

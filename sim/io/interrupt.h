@@ -11,6 +11,8 @@ void catch_interrupts();
 // Set by such a signal. Launches watch it, and throw isa::Interrupted.
 const std::atomic<bool>& interrupt_flag();
 void throw_if_interrupted();
+// Lifts the limit of a second, so that results can be saved. Another signal still ends the process.
+void allow_time_to_finish();
 
 // Removes unfinished files, then dies of the signal that was caught, so that a calling shell stops too.
 [[noreturn]] void die_of_interrupt();

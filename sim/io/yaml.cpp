@@ -16,6 +16,14 @@
 
 namespace warpline {
 
+// The keys and indices that lead to a value, as a chain back to the document.
+struct KeyPath {
+  std::shared_ptr<const KeyPath> parent;
+  std::string step;  // ".key" or "[3]"
+
+  std::string text() const { return parent ? parent->text() + step : step.substr(step.starts_with('.')); }
+};
+
 struct Yaml::Node {
   std::shared_ptr<const std::string> file;
   int line = 0, column = 0;
@@ -23,6 +31,7 @@ struct Yaml::Node {
   std::string text;
   std::vector<Yaml> items;
   std::vector<Entry> entries;
+  std::shared_ptr<const KeyPath> path;
 };
 
 // Builds the tree from yaml-cpp's events, which lets it stop at a limit before the memory has been spent.
@@ -139,8 +148,22 @@ class YamlBuilder : public YAML::EventHandler {
     if (!open_.empty()) open_.back().deepest = std::max(open_.back().deepest, size.depth);
   }
 
+  // Of the value that comes next. A key has that of its map.
+  std::shared_ptr<const KeyPath> next_path() const {
+    constexpr size_t kLongestKey = 60;
+    if (open_.empty()) return nullptr;
+    const Yaml::Node& parent = *open_.back().node;
+    if (parent.kind == Yaml::Kind::List)
+      return std::make_shared<KeyPath>(KeyPath{parent.path, fmt::format("[{}]", parent.items.size())});
+    if (parent.items.size() % 2 == 0) return parent.path;
+    return std::make_shared<KeyPath>(
+        KeyPath{parent.path, '.' + parent.items.back().node_->text.substr(0, kLongestKey)});
+  }
+
   void open(const YAML::Mark& mark, Yaml::Kind kind, YAML::anchor_t anchor) {
-    open_.push_back({make(mark, kind), anchor, values_, 0});
+    const std::shared_ptr<Yaml::Node> node = make(mark, kind);
+    node->path = next_path();
+    open_.push_back({node, anchor, values_, 0});
     count(mark, {.values = 1});
   }
 
@@ -258,6 +281,13 @@ std::string Yaml::where() const {
   return fmt::format("{}:{}:{}", *node_->file, node_->line, node_->column);
 }
 
-void Yaml::fail(std::string_view message) const { throw InputError(fmt::format("{}: {}", where(), message)); }
+void Yaml::fail(std::string_view message) const {
+  // A compiler's messages may follow the first line.
+  const size_t end = std::min({message.find(":\n"), message.find('\n'), message.size()});
+  const bool has_path = node_->path && !node_->file->starts_with("--");
+  throw InputError(fmt::format("{}: {}{}{}", where(), message.substr(0, end),
+                               has_path ? fmt::format(" (in {})", quote(node_->path->text())) : "",
+                               message.substr(end)));
+}
 
 }  // namespace warpline

@@ -45,6 +45,7 @@ class Yaml {
 
   // "file:line:column", or just the flag for a value from the command line
   std::string where() const;
+  // Throws InputError with that place, and the keys that lead to it.
   [[noreturn]] void fail(std::string_view message) const;
   // Runs `action`, and reports an InputError from it as this value's fault.
   template <class Action>

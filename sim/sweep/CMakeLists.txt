@@ -1,3 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-target_sources(warpline_cli PRIVATE ${sources})
-warpline_embed(warpline_cli sweep_page_files results.html plots.js)
+warpline_library(sweep)
+target_link_libraries(warpline_sweep PUBLIC warpline_explain)
+warpline_embed(warpline_sweep sweep_page_files results.html speedups.js plots.js)

@@ -8,27 +8,40 @@
 namespace warpline::sweep {
 namespace {
 
-using Labels = std::vector<std::string>;
+// A value of each axis.
+struct Combination {
+  std::vector<std::string> labels;
+  Assignments for_gpu, for_workload;
+};
 
-std::vector<Labels> combinations_of(const std::vector<Axis>& axes) {
-  std::vector<Labels> all(1);
+std::vector<Combination> combinations_of(const std::vector<Axis>& axes) {
+  std::vector<Combination> all(1);
   for (const Axis& axis : axes) {
-    std::vector<Labels> longer;
-    for (const Labels& start : all) {
-      for (const std::string& value : axis.values) longer.emplace_back(start).push_back(value);
+    std::vector<Combination> longer;
+    for (const Combination& start : all) {
+      for (const AxisValue& value : axis.values) {
+        Combination& next = longer.emplace_back(start);
+        next.labels.push_back(value.label);
+        for (const auto& entry : value.assignments)
+          (std::ranges::count(workload_options(), entry.first) ? next.for_workload : next.for_gpu).insert(entry);
+      }
     }
     all = std::move(longer);
   }
   return all;
 }
 
-GpuDescription gpu_for(const Study& study, const Yaml& name, const Labels& values) {
-  Labels overrides;
-  for (size_t i = 0; i < values.size(); ++i) overrides.push_back(study.axes[i].setting + '=' + values[i]);
+std::vector<std::string> as_overrides(const Assignments& assignments) {
+  std::vector<std::string> overrides;
+  for (const auto& [key, value] : assignments) overrides.push_back(key + '=' + value_text(value));
+  return overrides;
+}
+
+GpuDescription gpu_for(const Study& study, const Yaml& name, const Assignments& assignments) {
   const std::filesystem::path file = study.file.parent_path() / name.text();
   const bool is_file =
       file.has_extension() || (exists(file) && !std::ranges::count(preset_names(), lower_case(name.text())));
-  return name.blame([&] { return load_gpu(is_file ? file.string() : name.text(), overrides); });
+  return name.blame([&] { return load_gpu(is_file ? file.string() : name.text(), as_overrides(assignments)); });
 }
 
 // What `action` threw, or nothing.
@@ -44,28 +57,26 @@ std::string error_from(Action action) {
 
 }  // namespace
 
-std::vector<std::string> dimensions_of(const Study& study) {
-  std::vector<std::string> names{"workload", "gpu"};
-  for (const Axis& axis : study.axes) names.push_back(axis.setting);
-  return names;
-}
-
-std::vector<Point> plan(const Study& study, const Store& store) {
-  const std::vector<Labels> combinations = combinations_of(study.axes);
+std::vector<Point> plan(const Study& study, Store& store) {
+  for (const std::filesystem::path& plugin : study.plugins) store.add_plugin(plugin);
+  const std::vector<Combination> combinations = combinations_of(study.axes);
   std::vector<Point> points;
   for (const Yaml& file : study.workloads) {
     std::optional<Workload> workload;
     const std::string workload_error = error_from(
         [&] { workload = file.blame([&] { return load_workload(study.file.parent_path() / file.text()); }); });
-    const std::string digest = workload ? store.add_workload(*workload) : "";
+    std::map<std::vector<std::string>, std::string> digests;  // for each choice of the workload's options
     for (const Yaml& name : study.gpus) {
-      for (const Labels& values : combinations) {
+      for (const Combination& values : combinations) {
         throw_if_interrupted();
         Point& point = points.emplace_back(Point{{file.text(), name.text()}});
-        point.labels.insert(point.labels.end(), values.begin(), values.end());
+        point.labels.insert(point.labels.end(), values.labels.begin(), values.labels.end());
         GpuDescription gpu;
-        point.error = workload ? error_from([&] { gpu = gpu_for(study, name, values); }) : workload_error;
-        if (point.error.empty()) point.key = store.add_point(digest, gpu, study.limits);
+        point.error = workload ? error_from([&] { gpu = gpu_for(study, name, values.for_gpu); }) : workload_error;
+        if (!point.error.empty()) continue;
+        std::string& digest = digests[as_overrides(values.for_workload)];
+        if (digest.empty()) digest = store.add_workload(*workload, values.for_workload);
+        point.key = store.add_point(digest, gpu, study.limits);
       }
     }
   }

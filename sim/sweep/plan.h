@@ -9,12 +9,10 @@ struct Point {
   std::vector<std::string> labels;  // one for each of `dimensions_of`
   std::string key;                  // in the store; empty if the point could not be planned
   std::string error;                // why not, or why its run left no result
+  bool is_pending = false;          // it has yet to run
 };
 
-// "workload", "gpu", and each setting.
-std::vector<std::string> dimensions_of(const Study& study);
-
-// Every combination, the last setting varying fastest. Each is added to the store.
-std::vector<Point> plan(const Study& study, const Store& store);
+// Every combination, the last axis varying fastest. Each is added to the store.
+std::vector<Point> plan(const Study& study, Store& store);
 
 }  // namespace warpline::sweep

@@ -1,47 +1,30 @@
 // One plot for each workload. The reader chooses the measure, what varies along x and by colour, and fixes the rest.
 "use strict";
 
-const { dimensions, measures, points } = JSON.parse(document.body.dataset.sweep);
-const WORKLOAD = 0, NONE = -1, MOST_PLOTS = 60;
-const PALETTE = ["dependency", "memory", "issued", "barrier", "shared_memory", "register_banks", "fence", "fetch"];
-const valuesOf = dimensions.map((_, d) => [...new Set(points.map((point) => point.labels[d]))]);
-const all = [...dimensions.keys()];
-const varied = all.filter((d) => valuesOf[d].length > 1);
+const NONE = -1, MOST_PLOTS = 60;
+const plotForm = document.getElementById("plot-choices");
 const named = (indices, names) => indices.map((index) => [names[index], index]);
-
-function addChoice(title, options, chosen = options[0]?.[1]) {
-  const label = document.forms[0].appendChild(document.createElement("label"));
-  const select = document.createElement("select");
-  select.append(...options.map(([text, value]) => new Option(text, value)));
-  select.value = chosen;
-  label.append(title, select);
-  return select;
-}
 
 const firstX = varied.at(-1) ?? 1;
 const counted = [...measures.keys()].filter((m) => m === 0 || points.some((point) => point.totals[m]));
-const measureChoice = addChoice("Measure", named(counted, measures));
-const xChoice = addChoice("Along x", named(all, dimensions), firstX);
-const colourChoice = addChoice("By colour", [["nothing", NONE], ...named(varied, dimensions)],
+const measureChoice = addChoice(plotForm, "Measure", named(counted, measures));
+const xChoice = addChoice(plotForm, "Along x", named([...dimensions.keys()], dimensions), firstX);
+const colourChoice = addChoice(plotForm, "By colour", [["nothing", NONE], ...named(varied, dimensions)],
   varied.find((d) => d !== WORKLOAD && d !== firstX) ?? NONE);
-const fixedChoices = dimensions.map((name, d) => addChoice(name, valuesOf[d].map((value) => [value, value])));
+const fixedChoices = dimensions.map((name, d) => addChoice(plotForm, name, valuesOf[d].map((value) => [value, value])));
 
-function addPlot(title, shown, measure, x, series) {
-  const card = document.getElementById("plots").appendChild(document.createElement("section"));
-  card.className = "card";
-  card.appendChild(document.createElement("h2")).textContent = title;
-  const holder = card.appendChild(document.createElement("div"));
-  holder.className = "chart";
-  const canvas = holder.appendChild(document.createElement("canvas"));
-  canvas.role = "img";
-  canvas.ariaLabel = `${title}: ${measures[measure]} by ${dimensions[x]}`;
+function addPlot(heading, shown, measure, x, series) {
+  const card = addElement(document.getElementById("plots"), "section", { className: "card" });
+  addElement(card, "h2", { textContent: heading });
+  const ariaLabel = `${heading}: ${measures[measure]} by ${dimensions[x]}`;
+  const canvas = addElement(addElement(card, "div", { className: "chart" }), "canvas", { role: "img", ariaLabel });
   const datasets = (valuesOf[series] ?? [undefined]).map((label, i) => {
     const totals = new Map(shown.filter((p) => p.labels[series] === label).map((p) => [p.labels[x], p.totals[measure]]));
-    const shade = colour(PALETTE[i % PALETTE.length]);
+    const shade = seriesColour(i + (series === NONE));
     return { label, data: valuesOf[x].map((value) => totals.get(value) ?? null), borderColor: shade, backgroundColor: shade };
   });
   const isNumeric = valuesOf[x].length > 1 && valuesOf[x].every((value) => isFinite(value));
-  const axis = (text) => ({ beginAtZero: true, title: { display: true, text } });
+  const axis = (text) => ({ beginAtZero: true, title: title(text) });
   new Chart(canvas, {
     type: isNumeric ? "line" : "bar",
     data: { labels: valuesOf[x], datasets },
@@ -53,9 +36,7 @@ function addPlot(title, shown, measure, x, series) {
 }
 
 function drawPlots() {
-  Object.values(Chart.instances).forEach((chart) => chart.destroy());
   document.getElementById("plots").replaceChildren();
-  applyTheme();
   const x = Number(xChoice.value), series = colourChoice.value === xChoice.value ? NONE : Number(colourChoice.value);
   const byWorkload = x !== WORKLOAD && series !== WORKLOAD && valuesOf[WORKLOAD].length <= MOST_PLOTS;
   const fixed = varied.filter((d) => d !== x && d !== series && !(d === WORKLOAD && byWorkload));
@@ -67,6 +48,13 @@ function drawPlots() {
   }
 }
 
-document.forms[0].addEventListener("change", drawPlots);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawPlots);
-drawPlots();
+function drawPage() {
+  Object.values(Chart.instances).forEach((chart) => chart.destroy());
+  applyTheme();
+  drawSpeedups();
+  drawPlots();
+}
+
+document.addEventListener("change", drawPage);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawPage);
+drawPage();

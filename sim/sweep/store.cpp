@@ -5,6 +5,7 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "sim/plugin.h"
 #include "sim/sweep/digest.h"
 #include "sim/version.h"
 #include "sim/workload/runner.h"
@@ -47,6 +48,10 @@ void write_if_absent(const fs::path& file, std::string_view bytes) {
   if (!fs::exists(file) || fs::file_size(file) != bytes.size()) write_file(file, bytes);
 }
 
+void copy_if_absent(const fs::path& copy, const fs::path& source) {
+  if (!fs::exists(copy) || fs::file_size(copy) != fs::file_size(source)) copy_whole(source, copy);
+}
+
 }  // namespace
 
 // A researcher rebuilds with a changed model far more often than the version changes.
@@ -54,14 +59,26 @@ Store::Store(const fs::path& folder) : folder_(fs::absolute(folder)), build_(dig
   make_folder(folder_);
 }
 
-std::string Store::add_workload(const Workload& workload) const {
+void Store::add_plugin(const fs::path& file) {
+  const std::string name = "plugins/" + digest_of_file(file) + ".so";
+  make_folder(folder_ / "plugins");
+  copy_if_absent(folder_ / name, file);
+  if (!std::ranges::count(plugins_, "../../" + name)) plugins_.push_back("../../" + name);
+}
+
+std::string Store::add_workload(const Workload& workload, const Assignments& options) {
   Json document = workload_json(workload);
   *find_key(document, "source") = "kernels.ptx";
   if (const auto defines = find_key(document, "defines"); defines != document.end()) document.erase(defines);
+  for (const auto& [key, value] : options) {
+    if (const auto own = find_key(document, key); own != document.end()) document.erase(own);
+    document[key] = yaml_json(value);
+  }
   std::map<std::string, fs::path> data;
   for (const BufferSpec& buffer : workload.buffers) {
     if (buffer.file.empty()) continue;
-    const std::string name = digest_of_file(buffer.file) + buffer.file.extension().string();
+    std::string& name = data_names_[buffer.file];
+    if (name.empty()) name = digest_of_file(buffer.file) + buffer.file.extension().string();
     *find_key((*find_key(document, "buffers"))[buffer.name], "file") = name;
     data[name] = buffer.file;
   }
@@ -74,10 +91,11 @@ std::string Store::add_workload(const Workload& workload) const {
   write_if_absent(folder / "kernels.ptx", workload.ptx);
   write_if_absent(folder / "workload.yaml", text);
   for (const auto& [name, source] : data) {
-    if (fs::exists(folder / name)) continue;
-    OutputFile copy(folder / name);
-    copy.stream() << open_input(source).rdbuf();
-    copy.commit();
+    // Workloads share their data, where the file system lets them.
+    std::error_code ignored;
+    const auto [first, is_first] = first_copies_.try_emplace(name, folder / name);
+    if (!is_first) fs::create_hard_link(first->second, folder / name, ignored);
+    copy_if_absent(folder / name, source);
   }
   return digest;
 }
@@ -89,7 +107,8 @@ std::string Store::add_point(const std::string& workload_digest, const GpuDescri
                                        {"build", build_},
                                        {"workload", fmt::format("../../workloads/{}/workload.yaml", workload_digest)},
                                        {"max_cycles", limits.max_cycles},
-                                       {"skip", limits.skip}});
+                                       {"skip", limits.skip},
+                                       {"plugins", plugins_}});
   std::string key = digest_of(point + settings);
   make_folder(folder_of(key));
   write_if_absent(folder_of(key) / "gpu.yaml", settings);
@@ -110,6 +129,7 @@ void run_point(const fs::path& folder) {
     throw InputError("another build of Warpline planned this point; run the sweep again");
   }
   fs::current_path(folder);  // so that messages do not depend on where the sweep is kept
+  for (const std::string& plugin : point->value("plugins", std::vector<std::string>())) load_plugin(plugin);
   const Workload workload = load_workload(point->at("workload").get<std::string>());
   Device device(load_gpu("gpu.yaml"), {.skip = point->at("skip"), .max_cycles = point->at("max_cycles")});
   Json result{{"format", kStoreFormat}, {"point", *point}};

@@ -1,6 +1,7 @@
 // A sweep's folder. Each file in it appears whole or not at all, and is named by what it was made from.
 //
 //   workloads/DIGEST/  workload.yaml, its PTX and its data, as they were when the sweep was planned
+//   plugins/DIGEST.so  a plug-in, likewise
 //   points/KEY/        point.json and gpu.yaml, which say what to run; then result.json
 #pragma once
 
@@ -20,9 +21,11 @@ class Store {
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path folder_of(const std::string& key) const { return folder_ / "points" / key; }
 
-  // Returns its digest.
-  std::string add_workload(const Workload& workload) const;
-  // Returns its key: a digest of the arguments, and of this build of Warpline.
+  // Every point that is added after this will load it.
+  void add_plugin(const std::filesystem::path& file);
+  // With `options` in place of its own. Returns its digest.
+  std::string add_workload(const Workload& workload, const Assignments& options);
+  // Returns its key: a digest of the arguments, the plug-ins and this build of Warpline.
   std::string add_point(const std::string& workload_digest, const GpuDescription& gpu, RunLimits limits) const;
 
   // The statistics, with "error" if the run failed. None if the point has yet to be run, or its file is damaged.
@@ -32,6 +35,9 @@ class Store {
  private:
   std::filesystem::path folder_;
   std::string build_;
+  std::vector<std::string> plugins_;                           // relative to a point's folder
+  std::map<std::filesystem::path, std::string> data_names_;    // by the user's file
+  std::map<std::string, std::filesystem::path> first_copies_;  // by name
 };
 
 // Moves to `folder`, simulates its point and writes the result. A failure that would happen again is a result too.

@@ -1,5 +1,7 @@
-// A study file: workloads x GPUs x the values of some settings.
+// A study file: workloads x GPUs x the values of some settings x named variants.
 #pragma once
+
+#include <map>
 
 #include "sim/io/yaml.h"
 
@@ -7,9 +9,18 @@ namespace warpline::sweep {
 
 constexpr u64 kMaxPoints = 100'000;
 
+// By key: a GPU's setting, or one of `workload_options`.
+using Assignments = std::map<std::string, Yaml>;
+
+struct AxisValue {
+  std::string label;
+  Assignments assignments;
+};
+
+// A setting, or "variant".
 struct Axis {
-  std::string setting;
-  std::vector<std::string> values;  // as --set takes them
+  std::string name;
+  std::vector<AxisValue> values;
 };
 
 // What a run is told besides its workload and GPU.
@@ -27,11 +38,21 @@ struct Study {
   std::filesystem::path file;
   std::vector<Yaml> workloads, gpus;
   std::vector<Axis> axes;
+  // Labels, by their dimensions' numbers. A point's baseline has these, and is otherwise the same point.
+  std::map<size_t, std::string> baseline;
+  bool names_baseline = false;
+  std::vector<std::filesystem::path> plugins;
   RunLimits limits;
   SlurmOptions slurm;
 };
 
-// Throws InputError with the file, line and column.
+// "workload", "gpu", and each axis.
+std::vector<std::string> dimensions_of(const Study& study);
+
+// As --set takes it.
+std::string value_text(const Yaml& value);
+
+// Loads the study's plug-ins too. Throws InputError with the file, line and column.
 Study load_study(const std::filesystem::path& file);
 
 }  // namespace warpline::sweep

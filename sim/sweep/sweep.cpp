@@ -1,41 +1,23 @@
-// `warpline sweep`
+#include "sim/sweep/sweep.h"
+
 #include <fmt/format.h>
 #include <sched.h>
 
+#include <chrono>
 #include <iostream>
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "sim/cli/flags.h"
-#include "sim/io/files.h"
+#include "isa/exec/launch.h"
+#include "sim/io/interrupt.h"
 #include "sim/sweep/results.h"
 #include "sim/sweep/workers.h"
 
 namespace warpline::sweep {
 namespace {
 
-struct SweepFlags {
-  std::string output, point;
-  u64 jobs = 0;
-  bool slurm = false, retry = false, quiet = false;
-};
-
 u64 usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-Keys keys_to_run(const Store& store, const std::vector<Point>& points, bool retry) {
-  Keys keys;
-  std::set<std::string> seen;
-  for (const Point& point : points) {
-    if (point.key.empty() || !seen.insert(point.key).second) continue;
-    const std::optional<Json> result = store.result(point.key);
-    if (result && !(retry && result->contains("error"))) continue;
-    store.forget_result(point.key);
-    keys.push_back(point.key);
-  }
-  return keys;
 }
 
 size_t print_failures(const std::vector<Point>& points) {
@@ -48,68 +30,109 @@ size_t print_failures(const std::vector<Point>& points) {
   return failures;
 }
 
-int run_study(const Study& study, const SweepFlags& flags) {
-  std::ostream out(flags.quiet ? nullptr : std::cout.rdbuf());
-  const std::filesystem::path folder = flags.output.empty()
-                                           ? std::filesystem::path(study.file).replace_extension(".sweep")
-                                           : std::filesystem::path(flags.output);
-  const Store store(folder);
-  std::vector<Point> points = plan(study, store);
-  if (flags.slurm && has_slurm_job(store)) {
-    out << "Waiting for the Slurm job of an earlier sweep in this folder." << '\n' << std::flush;
-    wait_for_slurm(store);
+class Sweep {
+ public:
+  Sweep(const Study& study, const SweepOptions& options, const std::filesystem::path& folder, std::ostream& out)
+      : study_(study), options_(options), out_(out), store_(folder), points_(plan(study, store_)) {
+    check_result_paths(store_);
+    for (Point& point : points_) {
+      if (!point.key.empty()) by_key_[point.key].push_back(&point);
+    }
   }
-  const Keys keys = keys_to_run(store, points, flags.retry);
-  out << fmt::format("{} points, {} to run", points.size(), keys.size()) << '\n' << std::flush;
 
-  if (!flags.slurm) {
-    std::map<std::string, const Point*> by_key;
-    for (const Point& point : points) by_key.emplace(point.key, &point);
+  const std::vector<Point>& points() const { return points_; }
+
+  Speedups run() {
+    try {
+      options_.slurm ? run_on_slurm() : run_here();
+    } catch (const isa::Interrupted&) {
+      allow_time_to_finish();
+      for (const auto& [key, points] : by_key_) set_pending(key, !store_.result(key));
+      write_results(study_, store_, points_);
+      throw;
+    }
+    return write_results(study_, store_, points_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void set_pending(const std::string& key, bool is_pending) {
+    for (Point* point : by_key_.at(key)) {
+      point->is_pending = is_pending;
+      point->error.clear();
+    }
+  }
+
+  Keys keys_to_run() {
+    Keys keys;
+    for (const Point& point : points_) {
+      if (point.key.empty() || point.is_pending) continue;
+      const std::optional<Json> result = store_.result(point.key);
+      if (result && !(options_.retry && result->contains("error"))) continue;
+      store_.forget_result(point.key);
+      set_pending(point.key, true);
+      keys.push_back(point.key);
+    }
+    out_ << fmt::format("{} points, {} to run\n", points_.size(), keys.size()) << std::flush;
+    return keys;
+  }
+
+  void run_here() {
+    const Keys keys = keys_to_run();
     size_t count = 0;
-    run_locally(store, keys, flags.jobs ? flags.jobs : usable_cores(), [&](const std::string& key) {
-      out << fmt::format("[{}/{}] {}", ++count, keys.size(), fmt::join(by_key[key]->labels, ", ")) << '\n'
-          << std::flush;
+    run_locally(store_, keys, options_.jobs ? options_.jobs : usable_cores(), [&](const std::string& key) {
+      set_pending(key, false);
+      if (++count < keys.size()) write_results_so_far();
+      out_ << fmt::format("[{}/{}] {}\n", count, keys.size(), fmt::join(by_key_.at(key)[0]->labels, ", "))
+           << std::flush;
     });
-  } else if (!keys.empty()) {
-    const std::string job = submit_to_slurm(store, keys, study.slurm);
-    out << "Waiting for Slurm job " << job << ". It carries on after Ctrl-C: repeat this command to collect it." << '\n'
-        << std::flush;
-    wait_for_slurm(store);
   }
 
-  write_results(study, store, points);
-  const size_t failures = print_failures(points);
-  out << fmt::format("{} done, {} failed: {}/results.csv and results.html\n", points.size() - failures, failures,
-                     folder.string());
-  return failures ? 1 : 0;
-}
+  // So that a sweep that is killed has a table too. It takes at most a fiftieth of the time.
+  void write_results_so_far() {
+    constexpr int kRestFactor = 50;
+    const Clock::time_point start = Clock::now();
+    if (start < next_writing_) return;
+    write_results(study_, store_, points_);
+    next_writing_ = start + kRestFactor * (Clock::now() - start);
+  }
+
+  void run_on_slurm() {
+    const SlurmQueue queue(store_, study_.slurm, out_);
+    queue.wait();  // for an earlier sweep's job
+    const Keys keys = keys_to_run();
+    if (keys.empty()) return;
+    const std::string job = queue.submit(keys);
+    out_ << "Submitted Slurm job " << job << ". It carries on after Ctrl-C: repeat this command to collect it.\n"
+         << std::flush;
+    queue.wait();
+    for (const std::string& key : keys) set_pending(key, false);
+  }
+
+  const Study& study_;
+  const SweepOptions& options_;
+  std::ostream& out_;
+  Store store_;
+  std::vector<Point> points_;
+  std::map<std::string, std::vector<Point*>> by_key_;
+  Clock::time_point next_writing_;
+};
 
 }  // namespace
-}  // namespace warpline::sweep
 
-namespace warpline::cli {
-
-int sweep_command(const Words& words) {
-  constexpr u64 kMostJobs = 4096;
-  Flags flags("sweep STUDY.yaml [FLAGS]",
-              "Runs workloads x GPUs x the values of settings, and writes a CSV file and a page of plots.\n"
-              "Points that already have a result are not run again.");
-  Words files;
-  sweep::SweepFlags given;
-  flags.operands("STUDY.yaml", files, 0, 1);
-  flags.add("output,o", "DIR", given.output, "where the results are kept; STUDY.sweep by default");
-  flags.add("jobs,j", "N", given.jobs, "points to run at once; one for each core by default", 1, kMostJobs);
-  flags.add("slurm", given.slurm, "run the points as a Slurm job array");
-  flags.add("retry", given.retry, "run the points that failed again");
-  flags.add("quiet,q", given.quiet, "print only failures");
-  flags.add("point", "DIR", given.point, "instead of a study, run one folder of a sweep's points/");
-  if (!flags.parse(words)) return 0;
-  if (files.empty() == given.point.empty()) throw InputError("expected STUDY.yaml or --point (--help says more)");
-  if (given.slurm && given.jobs)
-    throw InputError("--jobs is for local cores; the study's slurm.max_running limits Slurm");
-  if (!files.empty()) return sweep::run_study(sweep::load_study(files[0]), given);
-  sweep::run_point(given.point);
-  return 0;
+size_t run_study(const Study& study, const SweepOptions& options) {
+  std::ostream out(options.quiet ? nullptr : std::cout.rdbuf());
+  const std::filesystem::path folder = options.output.empty()
+                                           ? std::filesystem::path(study.file).replace_extension(".sweep")
+                                           : std::filesystem::path(options.output);
+  Sweep sweep(study, options, folder, out);
+  const Speedups speedups = sweep.run();
+  if (study.names_baseline) out << speedup_text(study, sweep.points(), speedups);
+  const size_t failures = print_failures(sweep.points());
+  out << fmt::format("{} done, {} failed: {}/results.csv and results.html\n", sweep.points().size() - failures,
+                     failures, folder.string());
+  return failures;
 }
 
-}  // namespace warpline::cli
+}  // namespace warpline::sweep

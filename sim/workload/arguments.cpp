@@ -5,30 +5,26 @@
 #include <cstring>
 
 #include "isa/ptx/limits.h"
-#include "sim/workload/elements.h"
+#include "sim/io/number.h"
 
 namespace warpline {
 namespace {
 
 using isa::Type;
 
-struct Scalar {
-  u64 bits;
-  u64 bytes;
-};
-
 class ArgumentPacker {
  public:
-  ArgumentPacker(const NamedArguments& names, u32& shared_bytes) : names_(names), shared_bytes_(shared_bytes) {}
+  ArgumentPacker(const KernelHandle& kernel, const NamedArguments& names, u32& shared_bytes)
+      : kernel_(kernel), names_(names), shared_bytes_(shared_bytes) {}
 
   void pack(const Yaml& argument, const isa::Variable& parameter, std::span<u8> bytes) {
-    if (argument.is_list()) return pack_fields(argument, parameter, bytes);
+    if (has_fields(argument)) return pack_fields(argument, parameter, loads(parameter), names_, bytes);
     const Yaml* local = argument.is_map() ? argument.find("local") : nullptr;
     if (local) argument.allow_keys({"local"});
     const Scalar value =
         local || parameter.points_to_shared
             ? Scalar{place_in_shared(local ? *local : argument, parameter), std::min<u64>(bytes.size(), 8)}
-            : scalar(argument, type_for_number(parameter));
+            : read_scalar(argument, type_for_number(parameter), names_);
     if (value.bytes != bytes.size()) {
       argument.fail(fmt::format("this argument has {} bytes, but parameter {} has {}{}", value.bytes,
                                 quote(parameter.name), bytes.size(),
@@ -38,49 +34,15 @@ class ArgumentPacker {
   }
 
  private:
+  std::vector<ParameterLoad> loads(const isa::Variable& parameter) const {
+    return loads_of(parameter, *kernel_.definition, *kernel_.module);
+  }
+
   // Compilers declare signed parameters unsigned, so an integer may be either.
-  static Type type_for_number(const isa::Variable& parameter) {
-    if (!parameter.is_array && (parameter.type == Type::F32 || parameter.type == Type::F64)) return parameter.type;
-    return parameter.bytes == 1   ? Type::B8
-           : parameter.bytes == 2 ? Type::B16
-           : parameter.bytes == 8 ? Type::B64
-                                  : Type::B32;
-  }
-
-  Scalar scalar(const Yaml& argument, Type type) const {
-    if (argument.is_map()) {
-      if (argument.entries().size() != 1) argument.fail("expected one type and its value, such as {f32: 1}");
-      const auto& [name, value] = argument.entries().front();
-      const Type stated = read_element_type(name);
-      return {read_element(value, stated), bytes_of(stated)};
-    }
-    const std::string& text = argument.text();
-    if (const auto named = names_.find(text); named != names_.end()) {
-      if (type == Type::F64) argument.fail(quote(text) + " passes an address or a handle, but the parameter is a real");
-      return {named->second, 8};
-    }
-    if (lower_case(text) == "true" || lower_case(text) == "false")
-      return {encode_number(*parse_number(argument.as_flag() ? "1" : "0"), type), bytes_of(type)};
-    const std::optional<Number> number = parse_number(text);
-    if (!number) argument.fail(unknown("buffer or texture", text, keys_of(names_)));
-    if (is_untyped(type) && type != Type::B8 && (number->has_point || !number->integer)) {
-      type = type == Type::B16 ? Type::F16 : type == Type::B32 ? Type::F32 : Type::F64;
-    }
-    return {read_element(argument, type), bytes_of(type)};
-  }
-
-  // As C lays out a structure. A plain number has 32 bits.
-  void pack_fields(const Yaml& fields, const isa::Variable& parameter, std::span<u8> bytes) const {
-    u64 end = 0;
-    for (const Yaml& field : fields.items()) {
-      const Scalar value = scalar(field, Type::B32);
-      end = round_up(end, value.bytes) + value.bytes;
-      if (end <= bytes.size()) std::memcpy(&bytes[end - value.bytes], &value.bits, value.bytes);
-    }
-    if (end > bytes.size() || round_up(end, parameter.alignment) < bytes.size()) {
-      fields.fail(
-          fmt::format("these fields take {} bytes, but parameter {} has {}", end, quote(parameter.name), bytes.size()));
-    }
+  Type type_for_number(const isa::Variable& parameter) const {
+    if (parameter.is_array) return type_of_field(0, parameter.bytes, loads(parameter));
+    return parameter.type == Type::F32 || parameter.type == Type::F64 ? parameter.type
+                                                                      : type_of_field(0, parameter.bytes, {});
   }
 
   u64 place_in_shared(const Yaml& size, const isa::Variable& parameter) {
@@ -96,25 +58,27 @@ class ArgumentPacker {
     return offset;
   }
 
+  const KernelHandle& kernel_;
   const NamedArguments& names_;
   u32& shared_bytes_;
 };
 
 }  // namespace
 
-std::vector<u8> pack_arguments(const LaunchSpec& launch, const isa::FunctionDefinition& kernel,
-                               const NamedArguments& names, u32& shared_bytes) {
-  const size_t wanted = kernel.parameters.size();
+std::vector<u8> pack_arguments(const LaunchSpec& launch, const KernelHandle& kernel, const NamedArguments& names,
+                               u32& shared_bytes) {
+  const isa::FunctionDefinition& definition = *kernel.definition;
+  const size_t wanted = definition.parameters.size();
   if (launch.arguments.size() != wanted) {
     const Yaml* arguments = launch.entry.find("args");
     (arguments ? *arguments : launch.entry)
-        .fail(fmt::format("kernel {} takes {} argument{}, not {}", quote(isa::demangle(kernel.name)), wanted,
+        .fail(fmt::format("kernel {} takes {} argument{}, not {}", quote(isa::demangle(definition.name)), wanted,
                           wanted == 1 ? "" : "s", launch.arguments.size()));
   }
-  std::vector<u8> bytes(kernel.bytes);
-  ArgumentPacker packer(names, shared_bytes);
+  std::vector<u8> bytes(definition.bytes);
+  ArgumentPacker packer(kernel, names, shared_bytes);
   for (size_t i = 0; i < wanted; ++i) {
-    const isa::Variable& parameter = kernel.parameters[i];
+    const isa::Variable& parameter = definition.parameters[i];
     packer.pack(launch.arguments[i], parameter, std::span(bytes).subspan(parameter.address, parameter.bytes));
   }
   return bytes;

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "isa/exec/global_memory.h"
 #include "sim/workload/array_file.h"
 #include "sim/workload/elements.h"
 #include "sim/workload/generators.h"
+#include "sim/workload/text_array.h"
 
 namespace warpline {
 namespace {
@@ -19,6 +22,24 @@ void set_count(BufferSpec& buffer, const Yaml& values, u64 count) {
   buffer.count = count;
 }
 
+void read_file(BufferSpec& buffer, const Yaml& name) {
+  const Yaml* format = buffer.entry.find("format");
+  const bool is_numpy = lower_case(buffer.file.extension().string()).starts_with(".np");
+  if (format && is_numpy) format->fail("a NumPy file states its own format");
+  const bool is_text = format ? format->as_choice("format", {"raw", "text"})
+                              : !is_numpy && name.blame([&] { return is_text_array(buffer.file, buffer.type); });
+  if (is_text) {
+    const auto elements =
+        std::make_shared<std::vector<u8>>(name.blame([&] { return read_text_array(buffer.file, buffer.type); }));
+    set_count(buffer, name, elements->size() / bytes_of(buffer.type));
+    buffer.initialise = [elements](std::span<u8> bytes) { std::ranges::copy(*elements, bytes.begin()); };
+  } else {
+    const ArrayFile file = name.blame([&] { return ArrayFile(buffer.file, buffer.type); });
+    set_count(buffer, name, file.count());
+    buffer.initialise = [file](std::span<u8> bytes) { file.read_into(bytes); };
+  }
+}
+
 void read_initialiser(BufferSpec& buffer, const std::filesystem::path& folder) {
   std::string_view rule;
   for (const std::string_view key : {"fill", "values", "file", "iota", "random"}) {
@@ -27,6 +48,8 @@ void read_initialiser(BufferSpec& buffer, const std::filesystem::path& folder) {
       value->fail(fmt::format("'{}' and '{}' both give the first values; keep one", rule, key));
     if (value) rule = key;
   }
+  if (const Yaml* format = buffer.entry.find("format"); format && rule != "file")
+    format->fail("'format' needs a 'file'");
   const bool counts_itself = rule == "values" || rule == "file" || (rule.empty() && !buffer.symbol.empty());
   if (!counts_itself) buffer.entry.require("count");
   if (rule.empty()) return;
@@ -44,17 +67,15 @@ void read_initialiser(BufferSpec& buffer, const std::filesystem::path& folder) {
     buffer.initialise = read_random(value, buffer.type);
   } else {
     buffer.file = folder / value.text();
-    const ArrayFile file = value.blame([&] { return ArrayFile(buffer.file, buffer.type); });
-    set_count(buffer, value, file.count());
-    buffer.initialise = [file](std::span<u8> bytes) { file.read_into(bytes); };
+    read_file(buffer, value);
   }
 }
 
 }  // namespace
 
 BufferSpec read_buffer(const Yaml& name, const Yaml& entry, const std::filesystem::path& folder) {
-  entry.allow_keys(
-      {"type", "count", "fill", "values", "file", "iota", "random", "symbol", "space", "coherent", "volatile"});
+  entry.allow_keys({"type", "count", "fill", "values", "file", "format", "iota", "random", "symbol", "space",
+                    "coherent", "volatile"});
   BufferSpec buffer{.name = name.text(), .entry = entry, .type = read_element_type(entry.require("type"))};
   if (const Yaml* count = entry.find("count")) {
     buffer.count = count->as_count(1);

@@ -32,7 +32,7 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
     for (const LaunchSpec& spec : workload.launches) {
       PreparedLaunch launch{.options = launch_options(workload, spec)};
       launch.kernel = spec.entry.require("kernel").blame([&] { return find_kernel(module_, spec.kernel); });
-      launch.parameters = pack_arguments(spec, *launch.kernel.definition, names, launch.options.shared_bytes);
+      launch.parameters = pack_arguments(spec, launch.kernel, names, launch.options.shared_bytes);
       launch.options.functional =
           device.options().functional || device.results().size() + launches_.size() < device.options().skip;
       device.compile(launch.kernel, launch.options);  // its errors have their own place, in the PTX

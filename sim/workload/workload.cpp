@@ -112,6 +112,25 @@ void check_host_memory(const std::vector<BufferSpec>& buffers) {
 
 }  // namespace
 
+const std::vector<std::string>& workload_options() {
+  static const std::vector<std::string> keys{"load_cache", "max_registers", "shared_carveout_kib"};
+  return keys;
+}
+
+bool set_workload_option(Workload& workload, std::string_view key, const Yaml& value) {
+  const std::string name = lower_case(key);
+  if (name == "load_cache") {
+    workload.load_cache = value.as_choice(name, {"ca", "cg"}) ? isa::LoadCache::Cg : isa::LoadCache::Ca;
+  } else if (name == "max_registers") {
+    workload.max_registers = value.as_count(1, 1024);
+  } else if (name == "shared_carveout_kib") {
+    workload.shared_carveout_kib = value.as_count(0, isa::kMaxSharedBytes >> 10);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 Workload load_workload(const std::filesystem::path& file) {
   if (is_source_file(file)) {
     throw InputError(
@@ -122,12 +141,7 @@ Workload load_workload(const std::filesystem::path& file) {
                        "buffers", "textures", "launches"});
   const Yaml& source = document.require("source");
   Workload workload{.document = document, .file = file, .source = file.parent_path() / source.text()};
-  if (const Yaml* limit = document.find("max_registers")) workload.max_registers = limit->as_count(1, 1024);
-  if (const Yaml* cache = document.find("load_cache")) {
-    workload.load_cache = cache->as_choice("load_cache", {"ca", "cg"}) ? isa::LoadCache::Cg : isa::LoadCache::Ca;
-  }
-  if (const Yaml* size = document.find("shared_carveout_kib"))
-    workload.shared_carveout_kib = size->as_count(0, isa::kMaxSharedBytes >> 10);
+  for (const auto& [key, value] : document.entries()) set_workload_option(workload, key.text(), value);
 
   std::set<std::string> symbols;
   for (const auto& [name, entry] : named_entries(document, "buffers")) {

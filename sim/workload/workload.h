@@ -40,6 +40,11 @@ struct Workload {
   std::vector<LaunchSpec> launches;
 };
 
+// The keys that `compare` and `sweep` vary as if they were the GPU's settings.
+const std::vector<std::string>& workload_options();
+// Returns false if `key` is not one of those. The document stays as it was written.
+bool set_workload_option(Workload& workload, std::string_view key, const Yaml& value);
+
 // Compiles the source if it is CUDA or OpenCL. Throws InputError with the file, line and column.
 Workload load_workload(const std::filesystem::path& file);
 

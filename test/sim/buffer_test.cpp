@@ -71,6 +71,30 @@ TEST_CASE("a file that cannot be read as the buffer's type is refused by name") 
     CHECK_THAT(refusal_of([&] { values_of_file<u8>("u8", each.first); }), Catch::Contains(each.second));
 }
 
+TEST_CASE("a text file gives its numbers, however they are separated") {
+  const std::pair<std::string, std::string> cases[]{{"a.csv", "1,2.5,3\n4,5,-6\n"},
+                                                    {"a.CSV", "\xEF\xBB\xBF# x;y;z\r\n1;2.5;\"3\";\r\n\r\n4; 5; -6"},
+                                                    {"a.tsv", "1\t2.5\t3\r4\t5\t-6"},
+                                                    {"a.txt", "1.0e+00  2.5 3\n 4 5 -6"},
+                                                    {"a.json", "[\n [1, 2.5, 3],\n [4, 5, -6]\n]"}};
+  for (const auto& [name, text] : cases)
+    CHECK(values_of_file<float>("f32", text, name) == std::vector<float>{1, 2.5, 3, 4, 5, -6});
+  CHECK(values_of_file<u8>("u8", "1,2", "a.csv") == std::vector<u8>{1, 2});
+  CHECK(values_of_file<u8>("u8, format: text", "1 2", "a.dat") == std::vector<u8>{1, 2});
+  CHECK(values_of_file<u8>("u8, format: raw", "1,2", "a.csv") == std::vector<u8>{'1', ',', '2'});
+  CHECK(values_of_file<u8>("u8", "hi\n", "a.txt") == std::vector<u8>{'h', 'i', '\n'});
+}
+
+TEST_CASE("text that could be misread is refused with its line") {
+  const std::pair<std::string, std::string> cases[]{{"x,y\n1,2", "a.csv:1: expected a number, not 'x'"},
+                                                    {"1;2\r\n1,5;2", "a.csv:2: expected a number, not '1,5'"},
+                                                    {"1,5\t2,5", "a.csv:1: expected a number"},
+                                                    {"1,,2", "a.csv:1: a cell is empty"},
+                                                    {"1\n2.5", "a.csv:2: 2.5 is not a whole number"}};
+  for (const auto& each : cases)
+    CHECK_THAT(refusal_of([&] { values_of_file<s32>("s32", each.first, "a.csv"); }), Catch::Contains(each.second));
+}
+
 TEST_CASE("a buffer can be a variable of the module, whose own first values stand otherwise") {
   const std::string launch = "}\nlaunches: [{kernel: read_variables, grid: 1, block: 1, args: [out]}]";
   const std::string out = "buffers: {out: {type: u32, count: 2}, ";

@@ -31,6 +31,9 @@ TEST_CASE("run prints a summary, and its statistics are enough to run it again")
   CHECK(first["schema"].get<int>() == 1);
   CHECK(first["version"].get<std::string>() == version());
   CHECK(first["launches"][0]["counters"]["l1.global_load_sectors"].get<int>() == 4);
+  const auto& launch = first["launches"][0];
+  CHECK(launch["ipc"] ==
+        launch["counters"]["core.warp_instructions"].get<double>() / launch["kernel_cycles"].get<double>());
 
   REQUIRE(run_warpline({"run", scratch.write("again.yaml", first["workload"]["contents"].dump()), "--gpu",
                         scratch.write("gpu.json", first["settings"].dump()), "--json", scratch / "b.json"})
@@ -57,9 +60,7 @@ TEST_CASE("an endless kernel is stopped by --max-cycles, or by Ctrl-C, and no fi
   if (GENERATE(false, true)) command.emplace_back("--functional");
 
   const pid_t process = start_process(command, scratch / "said", scratch / "said");
-  for (int wait = 0; wait < 2000 && files_in(scratch / "out") == 0; ++wait)
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
   kill(process, SIGINT);
   CHECK(wait_for_process(process) == 128 + SIGINT);
 
@@ -83,6 +84,9 @@ TEST_CASE("bad usage exits 2 with the cause on standard error") {
       {{"run", file, "--skip", "two"}, "--skip: expected a whole number"},
       {{"run", file, "--json", scratch / "none/a.json"}, "cannot write"},
       {{"run", file, "--json", file}, "is an input"},
+      {{"gpus", "--plugin", file}, "not a shared library"},
+      {{"reference", "settings", "--plugin", scratch.write("cut.so", read_file(kExecutable).substr(0, 9000))},
+       "truncated"},
       {{"run", file, "--dump-dir", file}, "cannot write into"},
       {{"run", scratch / "w.yml"}, "did you mean 'w.yaml'?"},
       {{"run", scratch / "k.ptx"}, "expected a workload"}};

@@ -170,7 +170,7 @@ TEST_CASE("cc builds several sources in three languages, with nvcc's flags") {
   const Outcome broken = run_warpline({"cc", kernel, "-o", scratch / "q"});
   CHECK(broken.status == 2);
   CHECK_THAT(broken.errors, Contains("k.cu:1"));
-  CHECK_THAT(run_warpline({"cc", main, "-o", main}).errors, Contains("would overwrite"));
+  CHECK_THAT(run_warpline({"cc", main, "-o", main}).errors, Contains("is an input"));
 }
 
 }  // namespace warpline::test

@@ -1,6 +1,8 @@
 // Runs the executable as a user would, on files that a test makes.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstring>
 #include <filesystem>
 #include <string>
@@ -40,6 +42,13 @@ class Scratch : public TemporaryFolder {
     return *this / name;
   }
 };
+
+// Waits for another process to make it so.
+template <class Condition>
+bool eventually(Condition holds) {
+  for (int tries = 0; tries < 6000 && !holds(); ++tries) usleep(10'000);
+  return holds();
+}
 
 struct Outcome {
   int status = 0;

@@ -1,6 +1,7 @@
 // `warpline sweep`. test/sweep_on_slurm runs it on a real Slurm.
-#include <unistd.h>
+#include <fmt/format.h>
 
+#include <cmath>
 #include <csignal>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -90,12 +91,68 @@ TEST_CASE("a sweep that is stopped keeps the points that it finished") {
   const SmallStudy study("workloads: [good.yaml, endless.yaml]\ngpus: h100");
   const pid_t sweep =
       start_process({kExecutable, "sweep", study / "study.yaml", "-j1"}, study.write("out", ""), study / "errors");
-  for (int tries = 0; tries < 3000 && read_file(study / "out").find("[1/2]") == std::string::npos; ++tries)
-    usleep(10'000);
+  REQUIRE(eventually([&] { return read_file(study / "out").find("[1/2]") != std::string::npos; }));
   kill(sweep, SIGTERM);
   CHECK(wait_for_process(sweep) == 128 + SIGTERM);
+  CHECK(study.column("status") == std::vector<std::string>{"done", "done", "pending"});
   study.write("study.yaml", "workloads: good.yaml\ngpus: h100");
   CHECK_THAT(study.sweep().out, Contains("0 to run") && Contains("1 done"));
+}
+
+TEST_CASE("a sweep keeps no cut copy of a data file") {
+  const SmallStudy study("workloads: good.yaml\ngpus: h100");
+  study.write("data.bin", std::string(200'000, '\1'));
+  CHECK(run_program({"bash", "-c", R"(ulimit -f 64; "$0" sweep "$1")", kExecutable, study / "study.yaml"}).status == 2);
+  REQUIRE(study.sweep().status == 0);
+  for (const auto& file : std::filesystem::recursive_directory_iterator(study / "study.sweep")) {
+    if (file.path().extension() == ".bin") std::filesystem::resize_file(file, 4);
+  }
+  std::filesystem::remove(study.point(0) + "/result.json");
+  CHECK(study.sweep().status == 0);
+}
+
+TEST_CASE("a variant changes several settings, and a workload's keys vary like the GPU's") {
+  const SmallStudy study(
+      "workloads: good.yaml\ngpus: h100\nsettings: {load_cache: [ca, cg]}\n"
+      "variants: {base: , slow: {dram: {latency: 900}, clock_mhz: 500, max_registers: 32}}");
+  REQUIRE(study.sweep().status == 0);
+  CHECK(study.column("variant")[2] == "slow");
+  for (const size_t row : {2, 6}) {
+    const Json result = Json::parse(read_file(study.point(row) + "/result.json"));
+    CHECK(result["settings"]["dram"]["latency"] == 900);
+    CHECK(result["settings"]["clock_mhz"] == 500);
+    CHECK(result["workload"]["contents"]["max_registers"] == 32);
+    CHECK(result["workload"]["contents"]["load_cache"] == study.column("load_cache")[row]);
+  }
+}
+
+TEST_CASE("a speed-up is over the point that differs only as the baseline says") {
+  const SmallStudy study(
+      "workloads: [good.yaml, empty.yaml]\ngpus: h100\nsettings: {dram.latency: [100, 900]}\n"
+      "variants: {slow: {clock_mhz: 500}, base: {}}\nbaseline: base");
+  study.write("empty.yaml", "source: k.ptx\nlaunches: [&one {kernel: nothing, grid: 1, block: 1}, *one]");
+  const Outcome outcome = study.sweep();
+  const std::vector<std::string> times = study.column("microseconds"), speedups = study.column("speedup");
+  const auto time_of = [&](size_t point) { return std::stod(times[2 * point]) + std::stod(times[2 * point + 1]); };
+  for (size_t point = 0; point < 8; ++point)
+    CHECK(std::stod(speedups[2 * point]) == Approx(time_of(point | 1) / time_of(point)));
+  const double mean = std::sqrt(std::stod(speedups[0]) * std::stod(speedups[8]));
+  CHECK_THAT(outcome.out, Contains("Speed-up over variant base") && Contains(fmt::format("{:.3f}\n", mean)));
+}
+
+TEST_CASE("a sweep waits for a Slurm job in any live state, and survives a failed query") {
+  const SmallStudy study("workloads: good.yaml\ngpus: h100");
+  const auto add_program = [&](const std::string& name, const std::string& script) {
+    std::filesystem::permissions(study.write("bin/" + name, "#!/bin/bash\ncd \"$(dirname \"$0\")\"\n" + script),
+                                 std::filesystem::perms::owner_all);
+  };
+  add_program("squeue", R"(echo >>asked; [[ " $* " == *" --all "* ]] || exit 0
+case $(wc -l <asked) in 1) exit 1;; 2) echo COMPLETED; echo SUSPENDED;; *) echo TIMEOUT;; esac)");
+  add_program("sbatch", R"(wc -l <asked >>submitted; SLURM_ARRAY_TASK_ID=0 bash "${@: -1}"; echo 7)");
+  const Outcome outcome = run_program(
+      {"env", "PATH=" + study / "bin:" + std::getenv("PATH"), kExecutable, "sweep", study / "study.yaml", "--slurm"});
+  CHECK_THAT(outcome.out, Contains("SUSPENDED") && Contains("job 7.") && Contains("1 done"));
+  CHECK(read_file(study / "bin/submitted") == "3\n");
 }
 
 TEST_CASE("a point that fails is recorded with its error and stops no other") {
@@ -129,6 +186,10 @@ TEST_CASE("a bad study is refused with its place, before anything is written") {
       {"workloads: []\ngpus: h100", "study.yaml:1:12: expected at least one"},
       {"workloads: good.yaml\ngpus: [h100, h100]", "study.yaml:2:14: 'h100' is listed twice"},
       {"workloads: good.yaml\ngpus: h100\nsettings: {l1.size_kb: [1]}", "did you mean 'l1.size_kib'"},
+      {"workloads: good.yaml\ngpus: h100\nsettings: {load_cache: [ca, cx]}", "unknown load_cache 'cx'"},
+      {"workloads: good.yaml\ngpus: h100\nsettings: {cores: 1}\nvariants: {a: {cores: 2}}", "under 'settings' too"},
+      {"workloads: good.yaml\ngpus: h100\nvariants: {base: {}}\nbaseline: bsae", "did you mean 'base'"},
+      {"workloads: good.yaml\ngpus: h100\nplugins: [k.ptx]", "study.yaml:3:11: cannot load the plug-in"},
       {"workloads: good.yaml\ngpus: h100\nslurm: {flags: [other.sh]}", "sbatch's long flags"},
       {"workloads: &a [0,1,2,3,4,5,6,7,8,9]\ngpus: *a\nsettings: {cores: *a, clusters: *a, l1.ways: *a, l2.ways: *a}",
        "limited to 100,000 points"},

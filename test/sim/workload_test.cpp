@@ -75,7 +75,7 @@ TEST_CASE("a bad launch is refused with its line and the cause") {
       {with_arguments("keep_word", "out, out"), "has 8 bytes, but parameter 'x' has 4"},
       {with_arguments("keep_word", "out, 4294967296"), "out of range"},
       {with_arguments("keep_word", "out, {local: 4}"), "not a __local pointer"},
-      {with_arguments("keep_struct", "out, [1, 2]"), "take 8 bytes, but parameter 's' has 16"},
+      {with_arguments("keep_struct", "out, [1]"), "take 4 bytes, but parameter 's' has 16"},
       {with_arguments("fixed", ""), "needs a block of [64, 1, 1]"},
       {launch + "nothing, block: [32, 33]}]", "1056 threads does not fit h100"},
       {launch + "nothing, block: [65536, 32768, 2]}]", "does not fit h100"},
@@ -85,6 +85,14 @@ TEST_CASE("a bad launch is refused with its line and the cause") {
       {launch + "nothing, blo", "not valid YAML"}};
   for (const auto& [body, message] : cases)
     CHECK_THAT(refusal_of_workload(body), Catch::Contains("w.yaml:4:") && Catch::Contains(message));
+}
+
+TEST_CASE("an error names the keys that lead to it") {
+  CHECK_THAT(refusal_of([] { first_values<u8>("type: u8, count: 1, iota: {start: x}"); }),
+             Catch::EndsWith("(in 'buffers.out.iota.start')"));
+  CHECK_THAT(refusal_of([] { first_values<u8>("type: u8"); }), Catch::EndsWith("is missing (in 'buffers.out')"));
+  CHECK_THAT(refusal_of_workload(with_arguments("keep_word", "out, 1e10")),
+             Catch::EndsWith("(in 'launches[0].args[1]')"));
 }
 
 TEST_CASE("a buffer's name cannot lead out of the folder that it is dumped to") {

@@ -16,8 +16,15 @@ Party party_at(const isa::KernelInfo& kernel, u32 origin, std::string role, std:
   return party;
 }
 
+std::string describe_byte(const isa::GlobalMemory& memory, u64 address) {
+  const isa::Allocation* buffer = memory.find(address);
+  return buffer ? fmt::format("byte {} of {}", address - buffer->address, one_line(buffer->name))
+                : fmt::format("{:#x}", address);
+}
+
 std::string_view label_of(Finding::Kind kind) {
-  constexpr std::array<std::string_view, 3> kLabels{"stale read", "shared-memory race", "uninitialised read"};
+  constexpr std::array kLabels{"stale read", "shared-memory race", "uninitialised read",
+                               "read-only load of written data"};
   return kLabels[static_cast<size_t>(kind)];
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "isa/exec/global_memory.h"
 #include "isa/program.h"
 
 namespace warpline::explain {
@@ -22,8 +23,11 @@ struct Party {
 
 Party party_at(const isa::KernelInfo& kernel, u32 origin, std::string role, std::string who);
 
+// "byte 12 of buffer 'x'"
+std::string describe_byte(const isa::GlobalMemory& memory, u64 address);
+
 struct Finding {
-  enum class Kind : u8 { StaleRead, SharedRace, UninitialisedRead };
+  enum class Kind : u8 { StaleRead, SharedRace, UninitialisedRead, WrittenReadOnly };
 
   Kind kind = Kind::StaleRead;
   std::string kernel;
@@ -41,20 +45,20 @@ class Findings {
  public:
   static constexpr size_t kMostGroups = 1000;
 
-  // Counts one occurrence at `origin`, and calls `describe(Finding&)` if it is the first of its group. `other` tells
+  // Counts occurrences at `origin`, and calls `describe(Finding&)` if they are the first of their group. `other` tells
   // groups at one origin apart.
   template <class Describe>
-  void add(Finding::Kind kind, const isa::KernelInfo& kernel, u32 origin, u64 other, Describe describe) {
-    ++occurrences_;
+  void add(Finding::Kind kind, const isa::KernelInfo& kernel, u32 origin, u64 other, Describe describe, u64 count = 1) {
+    occurrences_ += count;
     const Key key{kind, kernel.definition, origin, other};
     if (const auto found = indices_.find(key); found != indices_.end()) {
-      ++groups_[found->second].count;
+      groups_[found->second].count += count;
     } else if (groups_.size() < kMostGroups) {
       indices_[key] = groups_.size();
       describe(groups_.emplace_back(Finding{.kind = kind,
                                             .kernel = isa::demangle(kernel.name()),
                                             .offset = kernel.origins[origin].position.offset,
-                                            .count = 1}));
+                                            .count = count}));
     }
   }
 

@@ -23,7 +23,7 @@ void SharedRaces::Shadow::split_into_bytes() {
 }
 
 void SharedRaces::block_began(const arch::BlockEvent& event) {
-  if (launch().shared_bytes) blocks_.try_emplace(&event.block, event.block);
+  if (launch().shared_bytes) blocks_.try_emplace(&event.block, event.block, config().core.warps_per_wave * kWarpLanes);
 }
 
 SharedRaces::Shadow* SharedRaces::shadow_of(const isa::Warp& warp) {

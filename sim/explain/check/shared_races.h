@@ -38,7 +38,8 @@ class SharedRaces : public Watcher {
     u32 address, bytes, thread;
   };
   struct Shadow {
-    explicit Shadow(const isa::Block& of) : block(of), order(of), copy_groups(of.launch->warps_per_block()) {}
+    Shadow(const isa::Block& of, u32 wave_lanes)
+        : block(of), order(of, wave_lanes), copy_groups(of.launch->warps_per_block()) {}
     void split_into_bytes();
 
     const isa::Block& block;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/explain/check/byte_masks.h"
 #include "sim/explain/text.h"
 
 namespace warpline::explain {
@@ -12,15 +13,6 @@ using arch::kMaxLineBytes;
 
 // Stores are kept apart for this long. A load that took longer is judged only by stores before its issue.
 constexpr Cycle kHistoryCycles = 512;
-
-ByteMask byte_range(u64 first, u64 count) {
-  return count >= kMaxLineBytes ? ~ByteMask{0} << first : ((ByteMask{1} << count) - 1) << first;
-}
-
-u32 first_byte_of(ByteMask mask) {
-  const auto low = static_cast<u64>(mask);
-  return low ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<u64>(mask >> 64));
-}
 
 ByteMask differing_bytes(const u8* a, const u8* b, ByteMask among) {
   ByteMask mask = 0;
@@ -67,16 +59,9 @@ void StaleReads::settled(Cycle cycle) {
 
 void StaleReads::accessed(const arch::AccessEvent& event) {
   if (event.in.kind != isa::Kind::Store) return;
-  for (LaneMask left = event.access.in(isa::Space::Global); left;) {
-    const u64 block = event.access.address[std::countr_zero(left)] / kMaxLineBytes * kMaxLineBytes;
-    ByteMask bytes = 0;
-    for (const u32 lane : Bits(left)) {
-      if (event.access.address[lane] - block >= kMaxLineBytes) continue;
-      bytes |= byte_range(event.access.address[lane] - block, event.access.bytes);
-      left &= ~kLaneBit[lane];
-    }
+  for_each_global_block(event.access, [&](u64 block, ByteMask bytes) {
     blocks_[block].on_their_way.push_back({bytes, event.warp.core});
-  }
+  });
 }
 
 void StaleReads::written(const arch::WriteEvent& event) {
@@ -188,10 +173,7 @@ void StaleReads::report(const Read& read, u32 byte, const Bytes& current, const 
     Bytes newer = read.data;
     copy_masked(newer.data(), current.data(), writer ? writer->bytes : read.bytes);
 
-    const u64 address = read.request.address + first;
-    const isa::Allocation* buffer = launch().memory->find(address);
-    const std::string what = buffer ? fmt::format("byte {} of {}", address - buffer->address, one_line(buffer->name))
-                                    : fmt::format("{:#x}", address);
+    const std::string what = describe_byte(*launch().memory, read.request.address + first);
     const std::string when =
         !writer ? "the host had changed it"
         : writer->cycle < run_cycle(0)

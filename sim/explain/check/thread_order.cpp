@@ -14,16 +14,17 @@ void join_clocks(std::vector<u32>& to, const std::vector<u32>& from) {
 
 }  // namespace
 
-ThreadOrder::ThreadOrder(const isa::Block& block) : block_(block), warps_(block.launch->warps_per_block()) {
+ThreadOrder::ThreadOrder(const isa::Block& block, u32 wave_lanes)
+    : block_(block), wave_lanes_(wave_lanes), warps_(block.launch->warps_per_block()) {
   for (WarpState& state : warps_) state.known.resize(warps_.size());
 }
 
 bool ThreadOrder::is_before(u32 earlier, u32 time, u32 thread) const {
   const WarpState& state = warps_[thread / kWarpLanes];
   if (earlier == thread || time <= state.known[earlier / kWarpLanes]) return true;
+  // Without independent threads, a wave's lanes may rely on running in step.
+  if (!block_.launch->independent_threads) return earlier / wave_lanes_ == thread / wave_lanes_;
   if (earlier / kWarpLanes != thread / kWarpLanes) return false;
-  // Without independent threads, a warp's lanes may rely on running in step.
-  if (!block_.launch->independent_threads) return true;
   return state.lane && time <= (*state.lane)[thread % kWarpLanes][earlier % kWarpLanes];
 }
 
@@ -76,8 +77,11 @@ void ThreadOrder::learn_from(u32 warp, u64 address) {
 void ThreadOrder::leave_barrier_if_released(u32 warp) {
   std::optional<u32>& barrier = warps_[warp].barrier;
   if (!barrier) return;
+  // Both warps of a wide wave are reported before either executes, so this one may have yet to stop.
+  const isa::Warp& waiting = *block_.warps[warp];
+  if (waiting.flow.can_run() && &waiting.next_instruction() == warps_[warp].barrier_instruction) return;
   const auto is_held = [](const isa::Path& path) { return path.wait == isa::Path::Wait::Barrier; };
-  if (std::ranges::any_of(block_.warps[warp]->flow.parked(), is_held)) return;
+  if (std::ranges::any_of(waiting.flow.parked(), is_held)) return;
   learn(warp, barriers_[*barrier]);
   if (warps_[warp].awaits_whole_block) learn(warp, exited_);
   barrier.reset();
@@ -95,6 +99,7 @@ void ThreadOrder::arrive(const isa::Warp& warp, const isa::Instruction& in, Lane
   publish(warp.index, barriers_[number]);
   if (in.has("arrive")) return;
   warps_[warp.index].barrier = number;
+  warps_[warp.index].barrier_instruction = &in;
   warps_[warp.index].awaits_whole_block = warp.row(in.src[1])[std::countr_zero(lanes)] == 0;
 }
 

@@ -13,7 +13,7 @@ namespace warpline::explain {
 
 class ThreadOrder {
  public:
-  explicit ThreadOrder(const isa::Block& block);
+  ThreadOrder(const isa::Block& block, u32 wave_lanes);
 
   u32 time_of(u32 warp) const { return warps_[warp].time; }
   // Whether what `earlier` did at `time` is ordered before what `thread` does now.
@@ -36,6 +36,7 @@ class ThreadOrder {
     std::optional<u32> barrier;                         // that it waits at
     bool awaits_whole_block = false;                    // there, and not a given number of threads
     std::optional<u64> polled;                          // a global flag, whose value arrives after the load issues
+    const isa::Instruction* barrier_instruction = nullptr;
   };
 
   void publish(u32 warp, Clock& to);
@@ -48,6 +49,7 @@ class ThreadOrder {
   void collect(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes);
 
   const isa::Block& block_;
+  u32 wave_lanes_;
   std::vector<WarpState> warps_;
   std::array<Clock, isa::Block::kBarriers> barriers_;
   Clock exited_;

@@ -39,22 +39,8 @@ std::vector<std::string> split_outside_brackets(std::string_view text, std::stri
 bool set_in_workload(Workload& workload, std::string_view setting) {
   const size_t equals = setting.find('=');
   if (equals == std::string_view::npos) return false;
-  const std::string key = lower_case(setting.substr(0, equals)), value = lower_case(setting.substr(equals + 1));
-  try {
-    if (key == "load_cache") {
-      if (value != "ca" && value != "cg") throw InputError(unknown("value", value, {"ca", "cg"}));
-      workload.load_cache = value == "ca" ? isa::LoadCache::Ca : isa::LoadCache::Cg;
-    } else if (key == "max_registers") {
-      workload.max_registers = parse_count(value, 1, 1024);
-    } else if (key == "shared_carveout_kib") {
-      workload.shared_carveout_kib = parse_count(value, 0, 1 << 20);
-    } else {
-      return false;
-    }
-  } catch (const InputError& error) {
-    throw InputError(key + ": " + error.what());
-  }
-  return true;
+  const std::string key = lower_case(setting.substr(0, equals)), origin = "--set " + std::string(setting);
+  return set_workload_option(workload, key, Yaml::parse(std::string(setting.substr(equals + 1)), origin));
 }
 
 std::vector<std::vector<AxisValue>> axes_of(const VariantRequest& request) {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "sim/explain/export/exports.h"
-#include "sim/io/files.h"
+#include "sim/io/stream_pipe.h"
 
 namespace warpline::explain {
 namespace {
@@ -36,7 +36,7 @@ class Waveforms : public Export {
     sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
     // A run that fails early has said why already.
     sc_core::sc_report_handler::set_actions(sc_core::SC_ID_TRACING_CLOSE_EMPTY_FILE_, sc_core::SC_DO_NOTHING);
-    file_ = sc_core::sc_create_vcd_trace_file((folder_.path() / "waves").c_str());
+    file_ = sc_core::sc_create_vcd_trace_file(pipe_.path().replace_extension().c_str());
     file_->set_time_unit(1, sc_core::SC_PS);
     sc_core::sc_trace(file_, cycle_, "gpu.cycle");
     launch_number_ = add_wire("gpu.launch", 32);
@@ -71,7 +71,7 @@ class Waveforms : public Export {
     const ContextSwitch own(context_);
     if (!has_started_) sc_core::sc_start(1, sc_core::SC_PS);
     sc_core::sc_close_vcd_trace_file(std::exchange(file_, nullptr));
-    out_ << open_input(folder_.path() / "waves.vcd").rdbuf();
+    pipe_.finish();
   }
 
   void settled(Cycle cycle) override { replay_until(run_cycle(cycle)); }
@@ -177,7 +177,7 @@ class Waveforms : public Export {
     }
   }
 
-  TemporaryFolder folder_;  // SystemC names the file itself
+  StreamPipe pipe_{"waves.vcd", out_};  // SystemC opens the file itself, and does not check its writes
   sc_core::sc_simcontext* context_ = nullptr;
   sc_core::sc_trace_file* file_ = nullptr;
   u64 picoseconds_;

@@ -12,23 +12,6 @@ function bytesText(bytes) {
   return `${Number((bytes / 1024 ** power).toPrecision(3))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
-// A colour of the style sheet, as the theme now has it.
-function colour(name) {
-  const probe = document.querySelector("footer");
-  probe.style.outlineColor = `var(--${name})`;
-  return getComputedStyle(probe).outlineColor;
-}
-
-function applyTheme() {
-  const { fontSize, fontFamily } = getComputedStyle(document.body);
-  Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, locale: "en" });
-  Object.assign(Chart.defaults, { color: colour("quiet"), borderColor: colour("rule") });
-  Object.assign(Chart.defaults.font, { size: 0.85 * parseFloat(fontSize), family: fontFamily });
-  Object.assign(Chart.defaults.plugins.legend, { align: "end" });
-  Object.assign(Chart.defaults.plugins.legend.labels, { boxWidth: 12 });
-}
-
-const title = (text) => ({ display: true, text });
 const painted = (name) => ({ backgroundColor: colour(name), borderColor: colour(name) });
 const noLegend = { legend: { display: false } };
 

@@ -114,6 +114,27 @@ TEST_CASE("the lanes of a warp need __syncwarp only where they are independent")
   CHECK(findings_of(kFilled + kPut + by_halves + kGet, 16) == kRace);
 }
 
+TEST_CASE("barriers order the accesses of 64-wide waves, whose own lanes run in step") {
+  const auto findings = [](const std::string& body, u32 partner) {
+    const Scratch scratch;
+    const std::string workload = SmallKernel{.body = body, .threads = 128, .partner = partner}.write(scratch);
+    return run_for_json({"run", workload, "--check", "--gpu", "rx580"}).json["findings"].size();
+  };
+  CHECK(findings(kPut + "bar.sync 0;" + kGet + "bar.sync 0;" + kPut, 96) == 0);
+  CHECK(findings(kFilled + kPut + kGet, 32) == 0);
+  CHECK(findings(kFilled + kPut + kGet, 64) == 1);
+}
+
+TEST_CASE("a read-only load of bytes that the launch writes is reported, but for an update in place") {
+  const std::string addresses = "mad.wide.u32 %d0, %t, 4, %a; xor.b32 %r0, %t, 32; mad.wide.u32 %d1, %r0, 4, %a;";
+  const std::string store = "st.global.u32 [%d0], %t;";
+  const Kinds written{"read-only load of written data"};
+  CHECK(findings_of(addresses + store + "bar.sync 0; ld.global.nc.u32 %r1, [%d1];") == written);
+  CHECK(findings_of(addresses + store + "ld.global.nc.u32 %r1, [%d0];") == written);
+  CHECK(findings_of(addresses + "ld.global.nc.u32 %r1, [%d0]; st.global.u32 [%d0], %r1;") == kClean);
+  CHECK(findings_of(addresses + store + "ld.global.nc.u32 %r1, [%d0+256];") == kClean);
+}
+
 TEST_CASE("stores race only if they overlap and differ") {
   CHECK(findings_of("st.shared.u32 [tile], %t;") == kRace);
   CHECK(findings_of("st.shared.u32 [tile], 1;") == kClean);

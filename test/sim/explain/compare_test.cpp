@@ -63,8 +63,9 @@ TEST_CASE("a choice for each load can beat both extremes, and its PTX runs as fa
   const Scratch scratch;
   const std::string workload = kTableAndStream.write(scratch);
   const auto json = run_for_json({"compare", workload, "--gpu", "gtx580", "--set", "shared_carveout_kib=48",
-                                  "--per-load", "--write-ptx", scratch / "k.ptx"})
+                                  "--per-load", "--write-ptx", scratch / "best.ptx"})
                         .json;
+  std::filesystem::rename(scratch / "best.ptx", scratch / "k.ptx");
   CHECK(json["per_load"]["gain_over_all_cached"] > 1.0);
   CHECK(json["per_load"]["gain_over_all_bypassed"] > 1.0);
   CHECK_THAT(read_file(scratch / "k.ptx"), Catch::Contains("\nld.global.ca.u32 %r4") &&

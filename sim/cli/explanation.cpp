@@ -1,10 +1,11 @@
-#include "sim/explain/report.h"
+#include "sim/cli/explanation.h"
 
 #include <fmt/format.h>
 
 #include <iostream>
 
 #include "isa/base/errors.h"
+#include "sim/explain/check/read_only_loads.h"
 #include "sim/explain/check/shared_races.h"
 #include "sim/explain/check/stale_reads.h"
 #include "sim/explain/export/exports.h"
@@ -12,19 +13,21 @@
 #include "sim/explain/page/page.h"
 #include "sim/explain/profile/tables.h"
 
-namespace warpline::explain {
+namespace warpline::cli {
 namespace {
 
-class Explanation : public cli::Report {
+using namespace explain;
+
+class Explanation : public Report {
  public:
   ~Explanation() override {
     // A run that faults, or spins until it is stopped, often does so because of what has been found.
     if (!has_finished_ && !findings_.groups().empty()) std::cout << findings_.text() << std::flush;
   }
 
-  void add_flags(cli::Flags& flags) override {
+  void add_flags(Flags& flags) override {
     flags.section("Explaining (see docs/explaining.md)");
-    flags.add("check", check_, "report stale reads, shared-memory races and uninitialised shared reads; exit 1 if any");
+    flags.add("check", check_, "report stale reads, races and other misuses of memory; exit 1 if there are any");
     flags.add("profile", profile_, "print where the cycles and the bytes went, by line and by buffer; also in --json");
     flags.add("profile-lines", "N", profile_lines_, "how many of the hottest lines to print; 20 by default", 1);
     flags.add("html", "FILE", html_, "write the profile, with charts, as one page that works offline");
@@ -51,6 +54,7 @@ class Explanation : public cli::Report {
     title_ = workload ? workload->file.filename().string() : "CUDA program";
     if (check_) {
       device.add_observer(stale_reads_);
+      device.add_observer(read_only_loads_);
       device.add_observer(shared_races_);
     }
     if (profile_ || !html_.empty()) device.add_observer(profiler_);
@@ -87,8 +91,11 @@ class Explanation : public cli::Report {
                            .findings = check_ ? &findings_ : nullptr});
     }
     for (OutputFile& file : files_) file.close();
-    for (OutputFile& file : files_) file.commit();
     return findings_.groups().empty() ? 0 : 1;
+  }
+
+  void commit() override {
+    for (OutputFile& file : files_) file.commit();
   }
 
  private:
@@ -117,13 +124,7 @@ class Explanation : public cli::Report {
     }
   }
 
-  std::ostream& open(const std::string& path) {
-    const auto whole = [](const std::filesystem::path& part) { return absolute(part).lexically_normal(); };
-    for (const OutputFile& file : files_) {
-      if (whole(file.path()) == whole(path)) throw InputError(quote(path) + " is named for two outputs");
-    }
-    return files_.emplace_back(path).stream();
-  }
+  std::ostream& open(const std::string& path) { return files_.emplace_back(path).stream(); }
 
   bool check_ = false, profile_ = false, log_ = false;
   u64 profile_lines_ = 20;
@@ -136,6 +137,7 @@ class Explanation : public cli::Report {
   std::ostream* page_ = nullptr;
   Findings findings_;
   StaleReads stale_reads_{findings_};
+  ReadOnlyLoads read_only_loads_{findings_};
   SharedRaces shared_races_{findings_};
   Profiler profiler_;
   std::optional<Timeline> timeline_;
@@ -145,6 +147,6 @@ class Explanation : public cli::Report {
 
 }  // namespace
 
-std::unique_ptr<cli::Report> make_report() { return std::make_unique<Explanation>(); }
+std::unique_ptr<Report> make_explanation() { return std::make_unique<Explanation>(); }
 
-}  // namespace warpline::explain
+}  // namespace warpline::cli

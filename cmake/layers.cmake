@@ -1,0 +1,32 @@
+# Run as a script by every build: fails if a file includes one of a later layer. All targets have the project's root on
+# their include path, so the compiler would not notice.
+cmake_minimum_required(VERSION 3.25)
+
+set(layers isa arch sim/io sim sim/explain sim/sweep sim/cli)
+set(layer_of_sim/cuda sim/cli)
+
+# The position of the innermost layer that holds `file`, or -1.
+function(rank_of file result)
+  set(rank -1)
+  while(rank EQUAL -1 AND file MATCHES /)
+    cmake_path(GET file PARENT_PATH file)
+    if(DEFINED layer_of_${file})
+      set(file ${layer_of_${file}})
+    endif()
+    list(FIND layers ${file} rank)
+  endwhile()
+  set(${result} ${rank} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/isa/*.[ch]* ${ROOT}/arch/*.[ch]* ${ROOT}/sim/*.[ch]*)
+foreach(file IN LISTS files)
+  rank_of(${file} own_rank)
+  file(STRINGS ${ROOT}/${file} includes REGEX "^#include \"")
+  list(TRANSFORM includes REPLACE "^#include \"([^\"]*).*" "\\1")
+  foreach(included IN LISTS includes)
+    rank_of(${included} rank)
+    if(rank GREATER own_rank)
+      message(SEND_ERROR "${file} includes ${included}, of a later layer. The order is: ${layers}")
+    endif()
+  endforeach()
+endforeach()

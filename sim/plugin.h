@@ -1,0 +1,12 @@
+// Shared libraries of policies: see docs/extending.md.
+#pragma once
+
+#include <filesystem>
+
+namespace warpline {
+
+// Its static objects register its policies, so this must come before any GPU that names them is loaded. The library
+// stays loaded. Throws InputError.
+void load_plugin(const std::filesystem::path& file);
+
+}  // namespace warpline
