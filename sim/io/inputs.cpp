@@ -32,7 +32,9 @@ InputProtection::~InputProtection() { protected_inputs.reset(); }
 
 void protect_input(const fs::path& path) {
   if (!protected_inputs) return;
-  if (const auto identity = identity_of(path)) (*protected_inputs)[*identity] = fs::absolute(path);
+  std::error_code ignored;
+  // The links on its way may not last.
+  if (const auto identity = identity_of(path)) (*protected_inputs)[*identity] = fs::canonical(path, ignored);
 }
 
 // In make's syntax, "\ ", "\#" and "$$" stand for their second characters.
