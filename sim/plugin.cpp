@@ -13,14 +13,13 @@ namespace warpline {
 namespace {
 
 // The loader maps a library without looking at its length, and one that was cut short then ends the process.
-void check_library(std::ifstream& file, u64 size) {
+const char* defect_of(std::ifstream& file, u64 size) {
   Elf64_Ehdr header{};
   file.read(reinterpret_cast<char*>(&header), sizeof header);
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_type != ET_DYN)
-    throw InputError("it is not a shared library; docs/extending.md says how to compile one");
+    return "it is not a shared library; docs/extending.md says how to compile one";
   // Linkers put the table of sections last.
-  if (!file || header.e_shoff + u64{header.e_shnum} * header.e_shentsize > size)
-    throw InputError("the file is truncated");
+  return file && header.e_shoff + u64{header.e_shnum} * header.e_shentsize <= size ? nullptr : "the file is truncated";
 }
 
 std::string loader_error(const std::string& path) {
@@ -30,17 +29,34 @@ std::string loader_error(const std::string& path) {
   return message + "; compile it again, against the headers of this Warpline";
 }
 
+std::string failure_prefix;
+
+// An exception cannot pass through the loader.
+[[noreturn]] void exit_for_exception() {
+  constexpr int kBadInput = 2;
+  std::string cause = "it ended the process as it started";
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::exception& error) {
+    cause = error.what();
+  } catch (...) {
+    cause = "it threw an exception as it started";
+  }
+  fmt::print(stderr, "warpline: error: {}{}\n", failure_prefix, cause);
+  std::_Exit(kBadInput);
+}
+
 }  // namespace
 
 void load_plugin(const std::filesystem::path& file) {
   std::ifstream stream = open_input(file);
+  failure_prefix = fmt::format("cannot load the plug-in '{}': ", file.string());
+  if (const char* defect = defect_of(stream, file_size(file))) throw InputError(failure_prefix + defect);
   const std::string path = absolute(file);  // a bare name would be looked for among the system's libraries
-  try {
-    check_library(stream, file_size(file));
-    if (!dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) throw InputError(loader_error(path));
-  } catch (const std::exception& error) {
-    throw InputError(fmt::format("cannot load the plug-in '{}': {}", file.string(), error.what()));
-  }
+  const std::terminate_handler before = std::set_terminate(exit_for_exception);
+  const void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  std::set_terminate(before);
+  if (!library) throw InputError(failure_prefix + loader_error(path));
 }
 
 }  // namespace warpline

@@ -22,10 +22,17 @@ std::string_view trimmed(std::string_view text, std::string_view margin) {
   return text.substr(0, text.find_last_not_of(margin) + 1);
 }
 
+// A spreadsheet's #N/A, #DIV/0! or #NAME? is not one.
+bool is_comment(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t,;"));
+  return word.starts_with('#') && word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
+}
+
 // A line has one kind of separator, so that a decimal comma is refused rather than taken for one.
 std::vector<std::string_view> cells_of(std::string_view line) {
   constexpr std::string_view kMargin = " \t[]";
-  line = trimmed(line.substr(0, line.find('#')), kMargin);
+  line = trimmed(line, kMargin);
+  if (is_comment(line)) return {};
   const size_t kind = line.find(';') != line.npos ? line.find(';') : line.find(',');
   const bool has_mark = kind != line.npos;
   const std::string_view separators = has_mark ? line.substr(kind, 1) : " \t";
@@ -77,15 +84,21 @@ std::vector<u8> read_text_array(const std::filesystem::path& file, isa::Type typ
   const std::string text = read_text(file, kMaxTextArrayBytes);
   if (is_utf16(text)) throw InputError(fmt::format("'{}' is in UTF-16; save it as UTF-8", file.string()));
   std::vector<u8> bytes;
-  u64 line = 1;
+  // A row of another length has lost a cell, or has a comma inside a number.
+  const bool is_table = lower_case(file.extension().string()).ends_with("sv");
+  u64 line = 1, width = 0;
   for (std::string_view rest = text; !rest.empty(); ++line) {
     throw_if_interrupted();
     const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
     try {
-      for (const std::string_view cell : cells_of(rest.substr(0, end))) {
+      const std::vector<std::string_view> cells = cells_of(rest.substr(0, end));
+      for (const std::string_view cell : cells) {
         const u64 bits = encode_cell(cell, type);
         for (u32 byte = 0; byte < bytes_of(type); ++byte) bytes.push_back(bits >> 8 * byte);
       }
+      if (width == 0) width = cells.size();
+      if (is_table && !cells.empty() && cells.size() != width)
+        throw InputError(fmt::format("this row has {} values, but the first has {}", cells.size(), width));
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}:{}: {}", file.string(), line, error.what()));
     }

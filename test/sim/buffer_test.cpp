@@ -89,6 +89,8 @@ TEST_CASE("text that could be misread is refused with its line") {
   const std::pair<std::string, std::string> cases[]{{"x,y\n1,2", "a.csv:1: expected a number, not 'x'"},
                                                     {"1;2\r\n1,5;2", "a.csv:2: expected a number, not '1,5'"},
                                                     {"1,5\t2,5", "a.csv:1: expected a number"},
+                                                    {"1,2\n3,500,4", "a.csv:2: this row has 3 values"},
+                                                    {"#N/A,2", "a.csv:1: expected a number"},
                                                     {"1,,2", "a.csv:1: a cell is empty"},
                                                     {"1\n2.5", "a.csv:2: 2.5 is not a whole number"}};
   for (const auto& each : cases)
