@@ -80,6 +80,7 @@ struct CoreConfig {
   u32 max_warps = 64;
   u32 max_blocks = 16;
   u32 max_threads_per_block = 1024;
+  u32 max_block_z = 64;
   bool independent_threads = true;
   bool uniform_path = false;
   bool scalar_loads = false;
@@ -106,6 +107,7 @@ struct SharedMemoryConfig {
   u32 default_kib = 0;
   bool unified_with_l1 = false;
   u32 max_per_block_kib = 1024;
+  u32 max_static_kib = 48;
   u32 allocation_unit = 256;
   u32 reserved_per_block = 0;
   u32 banks = 32;
@@ -158,6 +160,7 @@ struct TlbConfig {
 };
 
 struct DramConfig {
+  u32 size_mib = 48 << 10;
   u32 channels = 1;
   double gigabytes_per_second = 100;
   u32 burst_bytes = 32;

@@ -63,6 +63,7 @@ void declare_core(Declarations& d, CoreConfig& c) {
   d.number("max_warps", c.max_warps, 1, 512, "warps", "resident at once");
   d.number("max_blocks", c.max_blocks, 1, 512, "blocks", "resident at once");
   d.number("max_threads_per_block", c.max_threads_per_block, 32, 1024, "threads", "in one block");
+  d.number("max_block_z", c.max_block_z, 1, 1024, "threads", "along a block's third axis");
   d.flag("independent_threads", c.independent_threads, "lanes that spin let the other lanes of their warp run");
   d.flag("uniform_path", c.uniform_path, "values that all lanes share have a pipe and registers of their own");
   d.flag("scalar_loads", c.scalar_loads, "read-only global loads from one address go through the constant cache");
@@ -104,6 +105,7 @@ void declare_shared(Declarations& d, SharedMemoryConfig& c) {
   d.number("default_kib", c.default_kib, 0, 16384, "KiB", "the least that is chosen for a workload that gives no hint");
   d.flag("unified_with_l1", c.unified_with_l1, "shared memory is carved out of `l1.size_kib`");
   d.number("max_per_block_kib", c.max_per_block_kib, 1, 16384, "KiB", "that one block may have");
+  d.number("max_static_kib", c.max_static_kib, 1, 16384, "KiB", "that a kernel may declare, unless it is for `sm_90a`; more must be dynamic");
   d.number("allocation_unit", c.allocation_unit, 1, 65536, "bytes", "a block's share is rounded up to a multiple of this");
   d.number("reserved_per_block", c.reserved_per_block, 0, 65536, "bytes", "that the driver adds to each block");
   d.number("banks", c.banks, 1, 64, "", "a power of two");
@@ -190,6 +192,7 @@ void declare_tlb(Declarations& d, const char* name, TlbConfig& c) {
 
 void declare_dram(Declarations& d, DramConfig& c) {
   d.section("dram");
+  d.number("size_mib", c.size_mib, 1, 256 << 10, "MiB", "of all channels together: what buffers and variables can take");
   d.number("channels", c.channels, 1, 512, "", "each has its own queue, banks and bus");
   d.number("gigabytes_per_second", c.gigabytes_per_second, 1, 1e6, "GB/s", "the peak of all channels together");
   d.number("burst_bytes", c.burst_bytes, kSectorBytes, kMaxLineBytes, "bytes", "the least that the bus moves");

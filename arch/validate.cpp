@@ -1,7 +1,8 @@
-// Refuses GPUs that could not be built.
+// Refuses GPUs that could not be built, or could make no progress.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "arch/settings.h"
 
@@ -104,8 +105,21 @@ void check_memory_side(const GpuConfig& config) {
   require_power_of_two(config.tlb2.page_kib, "tlb2.page_kib");
   require_power_of_two(config.dram.burst_bytes, "dram.burst_bytes");
   require_power_of_two(config.dram.row_bytes, "dram.row_bytes");
-  require(config.dram.refresh_ns * 2 <= config.dram.refresh_interval_ns,
-          {"dram.refresh_ns", "dram.refresh_interval_ns"}, "must be at most half of dram.refresh_interval_ns");
+}
+
+// A refresh closes every row and takes the bus. What a request must then wait for has to end before the next refresh.
+void check_refresh(const GpuConfig& config) {
+  const DramConfig& dram = config.dram;
+  require(dram.refresh_ns * 2 <= dram.refresh_interval_ns, {"dram.refresh_ns", "dram.refresh_interval_ns"},
+          "must be at most half of dram.refresh_interval_ns");
+  const auto cycles = [&](double nanoseconds) { return std::llround(nanoseconds * config.clock_mhz / 1000); };
+  const auto between = std::max(2LL, cycles(dram.refresh_interval_ns)) - cycles(dram.refresh_ns);
+  for (const auto& [path, wait] :
+       {std::pair("dram.activate_ns", dram.activate_ns), std::pair("dram.turnaround_ns", dram.turnaround_ns)}) {
+    require(cycles(wait) < between, {path, "dram.refresh_interval_ns", "dram.refresh_ns", "clock_mhz"},
+            "must be at least a cycle shorter than dram.refresh_interval_ns less dram.refresh_ns, or no request would "
+            "be served between two refreshes");
+  }
 }
 
 }  // namespace
@@ -116,6 +130,7 @@ void validate(const GpuConfig& config) {
   for (size_t level = 0; level < kLevelCount; ++level) check_cache(config, static_cast<Level>(level));
   check_core(config);
   check_memory_side(config);
+  check_refresh(config);
 }
 
 }  // namespace warpline::arch

@@ -52,6 +52,7 @@ l2:
   write_bytes_per_cycle: 28         # [assumed]
 
 dram:
+  size_mib: 40960                   # [assumed] sold as 40 GB
   channels: 40                      # [published: JK] 5120 bits, taken as channels of 128
   gigabytes_per_second: 1555        # [published: JK]
   latency: 226                      # [published: RRZE] 550 from the core

@@ -94,6 +94,7 @@ l2:
   atomic_cycles: 40                 # [assumed]
 
 dram:
+  size_mib: 1024                    # [assumed]
   channels: 8                       # [published: IX]
   gigabytes_per_second: 141         # [published: IX]
   banks: 8                          # [assumed]

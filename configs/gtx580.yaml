@@ -101,6 +101,7 @@ l2:
   atomic_cycles: 2                  # [assumed]
 
 dram:
+  size_mib: 1536                    # [assumed]
   channels: 6                       # [published: JK]
   gigabytes_per_second: 192         # [assumed]
   queue: 64                         # [assumed]

@@ -149,6 +149,7 @@ l2:
   atomic_cycles: 2                  # [measured] probes/atomic_global
 
 dram:
+  size_mib: 81920                   # [assumed] sold as 80 GB
   channels: 80                      # [published: JK] five stacks of 16
   gigabytes_per_second: 3352        # [published: JK]
   burst_bytes: 64                   # [assumed]

@@ -9,5 +9,6 @@ l2:
   slices: 96                        # [assumed] the H100's slices, 16 for each stack
 
 dram:
+  size_mib: 143360                  # [assumed] sold as 141 GB
   channels: 96                      # [assumed] six stacks of 16
   gigabytes_per_second: 4800        # [assumed]

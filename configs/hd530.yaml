@@ -10,6 +10,7 @@ clusters: 1                         # [assumed]
 dispatch: {launch_overhead: 4000, latency: 64, block_cycles: 4, warp_cycles: 4}  # [assumed]
 
 core:
+  max_block_z: 256                  # [assumed]
   schedulers: 8                     # [published: GEN9]
   scheduler: loose_round_robin      # [assumed]
   max_warps: 56                     # [published: GEN9] seven threads for each unit
@@ -40,6 +41,7 @@ registers:
 
 shared:
   sizes_kib: [64]                   # [assumed]
+  max_static_kib: 64                # [assumed]
   allocation_unit: 1024             # [assumed]
   banks: 16                         # [assumed]
   latency: 100                      # [assumed] it lies in Intel's L3
@@ -94,6 +96,7 @@ l3:
 cpu: {gigabytes_per_second: 1, footprint_kib: 1024}  # [assumed] a light load
 
 dram:
+  size_mib: 8192                    # [assumed] its share of the CPU's memory
   channels: 2                       # [assumed]
   gigabytes_per_second: 34          # [assumed]
   burst_bytes: 64                   # [assumed]

@@ -95,6 +95,7 @@ l2:
   atomic_cycles: 1                  # [assumed]
 
 dram:
+  size_mib: 12288                   # [assumed]
   channels: 6                       # [assumed]
   gigabytes_per_second: 288         # [assumed]
   queue: 64                         # [assumed]

@@ -90,6 +90,7 @@ l2:
   write_bytes_per_cycle: 32         # [assumed]
 
 dram:
+  size_mib: 16384                   # [assumed]
   channels: 32                      # [published: JK] 4096 bits, taken as channels of 128
   gigabytes_per_second: 732         # [published: JK]
   banks: 32                         # [assumed]

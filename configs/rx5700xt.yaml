@@ -18,5 +18,6 @@ l2:
 l3: {size_kib: 0}                   # [assumed] the Infinity Cache came with RDNA 2
 
 dram:
+  size_mib: 8192                    # [assumed]
   gigabytes_per_second: 448         # [published: SPEC]
   latency: 328                      # [assumed] 600 from the core, as on the RX 6900 XT

@@ -10,6 +10,7 @@ clusters: 4                         # [assumed]
 dispatch: {launch_overhead: 3000, latency: 64, block_cycles: 1, warp_cycles: 1}  # [assumed]
 
 core:
+  max_block_z: 1024                 # [assumed]
   schedulers: 4                     # [assumed]
   warps_per_wave: 2                 # [assumed]
   max_warps: 64                     # [published: MESA] eight waves for each SIMD
@@ -43,6 +44,7 @@ registers:
 
 shared:
   sizes_kib: [64]                   # [published: MESA]
+  max_static_kib: 64                # [assumed]
   allocation_unit: 512              # [published: MESA]
   banks: 32                         # [assumed]
   latency: 60                       # [assumed]
@@ -105,6 +107,7 @@ l2:
 gds: {size_kib: 64}                 # [assumed]
 
 dram:
+  size_mib: 8192                    # [assumed]
   channels: 8                       # [published: SPEC] 256 bits, taken as channels of 32
   gigabytes_per_second: 256         # [published: SPEC]
   queue: 64                         # [assumed]

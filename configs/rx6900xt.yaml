@@ -10,6 +10,7 @@ clusters: 8                         # [assumed]
 dispatch: {launch_overhead: 4000, latency: 64, block_cycles: 1, warp_cycles: 1}  # [assumed]
 
 core:
+  max_block_z: 1024                 # [assumed]
   schedulers: 2                     # [assumed]
   warps_per_wave: 1                 # [assumed] the chip also runs waves of 64
   max_warps: 32                     # [published: MESA]
@@ -44,6 +45,7 @@ registers:
 
 shared:
   sizes_kib: [64]                   # [published: MESA] half of a work-group processor's
+  max_static_kib: 64                # [assumed]
   allocation_unit: 1024             # [published: MESA]
   banks: 32                         # [assumed]
   latency: 40                       # [assumed]
@@ -129,6 +131,7 @@ l3:                                 # the Infinity Cache
 gds: {size_kib: 64}                 # [assumed]
 
 dram:
+  size_mib: 16384                   # [assumed]
   channels: 16                      # [assumed]
   gigabytes_per_second: 512         # [assumed]
   queue: 64                         # [assumed]

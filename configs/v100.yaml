@@ -126,6 +126,7 @@ l2:
   write_bytes_per_cycle: 27.8       # [assumed]
 
 dram:
+  size_mib: 16384                   # [assumed] the first of its two sizes
   channels: 32                      # [published: JK] 4096 bits, taken as channels of 128
   gigabytes_per_second: 900         # [published: JK]
   burst_bytes: 64                   # [assumed]

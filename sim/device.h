@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "isa/base/errors.h"
 #include "isa/compile.h"
 #include "isa/exec/texture.h"
 #include "sim/gpu_description.h"
@@ -33,6 +34,25 @@ struct KernelHandle {
 // By its own name, or by its name in C++ if that is unambiguous.
 KernelHandle find_kernel(const ModuleHandle& module, std::string_view name);
 
+// How a module in a program's binary was built. Its kernels have their registers whatever block they are launched with.
+struct BinaryOptions {
+  isa::CompileOptions compiler;  // the device fills in `target`, `known_registers` and `stack_bytes`
+  // As ptxas -maxntid and -minnctapersm: for kernels without the directive, or for all.
+  u32 max_threads = 0, min_blocks_per_core = 0;
+  bool overrides_directives = false;
+  std::map<std::string, u32> registers;  // by kernel: what ptxas gave it for this GPU, if the binary says
+};
+
+// A launch that the GPU would not start.
+class LaunchRefused : public InputError {
+ public:
+  enum class Cause : u8 { Shape, KernelBounds, Resources, StaticSharedMemory };
+
+  LaunchRefused(Cause cause, const std::string& message) : InputError(message), cause(cause) {}
+
+  Cause cause;
+};
+
 struct Progress {
   u64 launch = 0;  // counted from 0
   std::string_view kernel;
@@ -59,11 +79,12 @@ struct MemoryOptions {
 struct LaunchOptions {
   isa::Dim3 grid, block;
   u32 shared_bytes = 0;   // dynamic
-  u32 max_registers = 0;  // as ptxas -maxrregcount; 0: as many as the GPU and the block's size allow
-  isa::LoadCache load_cache = isa::LoadCache::Default;
+  u32 max_registers = 0;  // as ptxas -maxrregcount; 0: the binary's, or as many as the GPU and the block's size allow
+  isa::LoadCache load_cache = isa::LoadCache::Default;  // as -dlcm; it replaces the binary's
   std::optional<u32> shared_carveout_kib;
   bool functional = false;
   bool cache_actions = true;  // whether the GPU's write-backs and invalidations happen before this launch
+  u32 stack_bytes = 0;  // for each thread of a kernel that recurses; it has 16 KiB at least
 };
 
 struct Occupancy {
@@ -107,6 +128,7 @@ class Device {
   // Zeroed, at a multiple of 512 bytes. Faults and reports call it by `name`.
   DeviceAddress allocate(u64 bytes, std::string name = "", MemoryOptions options = {});
   void free(DeviceAddress address);
+  u64 free_bytes() const;
   // The allocation that holds `address`.
   std::optional<DeviceRange> find_allocation(DeviceAddress address) const;
   // Changes how the allocation that holds `address` is cached.
@@ -123,7 +145,9 @@ class Device {
   std::span<u8> edit(DeviceAddress address, u64 bytes);
 
   // Parses PTX, and places and initialises its .global and .const variables. `name` is for messages.
-  ModuleHandle load_module(std::string name, std::string ptx);
+  ModuleHandle load_module(std::string name, std::string ptx, std::optional<BinaryOptions> binary = {});
+  // Frees its variables.
+  void unload_module(const ModuleHandle& module);
   // Where a .global or .const variable lies, for the copies above.
   DeviceRange find_symbol(const ModuleHandle& module, std::string_view name) const;
 
@@ -138,7 +162,9 @@ class Device {
   // The code that `launch` would run. Kept, like everything compiled, for later launches.
   std::shared_ptr<const isa::Program> compile(const KernelHandle& kernel, const LaunchOptions& options);
   Occupancy occupancy(const KernelHandle& kernel, const LaunchOptions& options);
-  // Throws InputError if the launch does not fit the kernel or the GPU. `launch` checks this too.
+  // The most threads that a block of this kernel can have, for its registers and its bounds.
+  u32 largest_block(const KernelHandle& kernel, LaunchOptions options);
+  // Throws LaunchRefused if the launch does not fit the kernel or the GPU. `launch` checks this too.
   void check_launch(const KernelHandle& kernel, const LaunchOptions& options);
   // Runs to the kernel's end. `parameters` are laid out as `kernel.definition->parameters` says.
   LaunchResult launch(const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options);

@@ -2,86 +2,165 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 
 #include "isa/base/errors.h"
 
 namespace warpline::isa {
+namespace {
 
-void GlobalMemory::Unmap::operator()(u8* start) const { munmap(start, bytes); }
+constexpr u64 kPageBytes = 2 << 20;
 
-void GlobalMemory::add_pages(u64 bytes, bool dense) {
-  const u64 size = round_up(bytes, kPageBytes);
-  void* mapping =
-      mmap(nullptr, size + kPageBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) throw InputError(fmt::format("this host cannot provide {} bytes of GPU memory", bytes));
-  u8* start = mappings_.emplace_back(static_cast<u8*>(mapping), Unmap{size + kPageBytes}).get();
-  start += -reinterpret_cast<std::uintptr_t>(start) % kPageBytes;
-  if (dense) madvise(start, size, MADV_HUGEPAGE);
-  for (u64 offset = 0; offset < size; offset += kPageBytes) pages_.push_back(start + offset);
+// Addresses cost the host nothing, but `ulimit -v` and some tools ration them.
+std::span<u8> reserve_addresses(u64 bytes) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min<u64>(bytes, limit.rlim_cur / 3 * 2);
+  for (; bytes >= 2 * kPageBytes; bytes /= 2) {
+    void* start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start != MAP_FAILED) return {static_cast<u8*>(start), bytes};
+  }
+  throw InputError("this host has no room for the GPU's memory; see 'ulimit -v'");
 }
 
-std::span<u8> GlobalMemory::to_fill(std::span<u8> bytes) {
+std::span<u8> whole_pages_in(std::span<u8> bytes, size_t page_bytes) {
   void* first = bytes.data();
   size_t left = bytes.size();
-  if (std::align(kPageBytes, kPageBytes, first, left)) madvise(first, left - left % kPageBytes, MADV_HUGEPAGE);
+  if (!std::align(page_bytes, page_bytes, first, left)) return bytes.last(0);
+  return {static_cast<u8*>(first), left - left % page_bytes};
+}
+
+void advise(std::span<u8> pages, int advice) {
+  if (!pages.empty()) madvise(pages.data(), pages.size(), advice);
+}
+
+// Whole pages go back to the host, which has zeros for whoever touches them next.
+void clear(std::span<u8> bytes) {
+  const std::span<u8> pages = whole_pages_in(bytes, getpagesize());
+  advise(pages, MADV_DONTNEED);
+  std::fill(bytes.data(), pages.data(), 0);
+  std::fill(pages.data() + pages.size(), bytes.data() + bytes.size(), 0);
+}
+
+// What would cross a page starts at one.
+u64 place_from(u64 first, u64 bytes, u64 alignment) {
+  const u64 address = round_up(first, alignment);
+  return address % kPageBytes + bytes > kPageBytes ? round_up(address, kPageBytes) : address;
+}
+
+}  // namespace
+
+GlobalMemory::GlobalMemory(u64 capacity)
+    : capacity_(capacity), reserved_(reserve_addresses(capacity + (kAddressBytes - kCapacity))) {
+  const std::span<u8> pages = whole_pages_in(reserved_, kPageBytes);
+  bytes_ = pages.data();
+  add_hole({kFirstAddress, kFirstAddress + pages.size()});
+}
+
+GlobalMemory::~GlobalMemory() { munmap(reserved_.data(), reserved_.size()); }
+
+std::span<u8> GlobalMemory::to_fill(std::span<u8> bytes) {
+  advise(whole_pages_in(bytes, kPageBytes), MADV_HUGEPAGE);
   return bytes;
 }
 
+void GlobalMemory::add_hole(Range hole) {
+  if (hole.first == hole.end) return;
+  holes_.emplace(hole.first, hole.end);
+  holes_by_size_.emplace(hole.end - hole.first, hole.first);
+}
+
+void GlobalMemory::remove_hole(Range hole) {
+  holes_.erase(hole.first);
+  holes_by_size_.erase({hole.end - hole.first, hole.first});
+}
+
+void GlobalMemory::back_up_to(u64 end, const std::string& name) {
+  end = round_up(end, kPageBytes);
+  if (end <= backed_end_) return;
+  if (mprotect(host(backed_end_), end - backed_end_, PROT_READ | PROT_WRITE) != 0)
+    throw InputError(fmt::format("this host cannot provide the memory for {}", name));
+  backed_end_ = end;
+}
+
+void GlobalMemory::forget_freed(Range range) {
+  auto old = freed_.upper_bound(range.end);
+  while (old != freed_.end() && old->second.taken.end > range.first) old = freed_.erase(old);
+}
+
 Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, bool hidden) {
-  const auto before = [](const std::vector<Allocation>& list, u64 address) {
-    return std::ranges::lower_bound(list, address, {}, &Allocation::address);
-  };
-  std::vector<Allocation>& list = hidden ? hidden_ : allocations_;
-  const auto reusable = std::ranges::find_if(freed_, [&](const Allocation& hole) {
-    return hole.bytes >= bytes && hole.bytes / 2 <= bytes && hole.address % alignment == 0;
-  });
-  u64 address = round_up(next_, std::max(alignment, kAlignment));
-  if (reusable != freed_.end()) {
-    address = reusable->address;
-    std::memset(reusable->host, 0, bytes);
-    freed_.erase(reusable);
-  } else {
-    if (bytes > kCapacity || end_of_pages() - kFirstAddress + bytes > kCapacity) {
-      throw InputError(fmt::format("{} does not fit: GPU memory is limited to {} GiB", name, kCapacity >> 30));
-    }
-    // A gap follows each allocation, so that running off its end faults.
-    if (address + bytes + kAlignment > end_of_pages()) {
-      address = end_of_pages();
-      // Huge pages fill faster, but would cost a vast buffer that is barely touched 2 MiB a touch.
-      add_pages(bytes + kAlignment, !hidden && bytes >= kPageBytes / 2 && bytes <= 128 << 20);
-    }
-    next_ = address + bytes + kAlignment;
+  if (bytes > (hidden ? kAddressBytes : free_bytes())) {
+    throw InputError(fmt::format("{} does not fit: it has {} bytes, and {} of the GPU's {} MiB are free (dram.size_mib)",
+                                 name, bytes, free_bytes() >> 20, capacity_ >> 20));
   }
-  return *list.insert(before(list, address), {address, bytes, std::move(name), host(address)});
+  // A gap follows each allocation, so that running off its end faults.
+  const u64 needed = round_up(bytes, kAlignment) + kAlignment;
+  alignment = std::max(alignment, kAlignment);
+  auto best = holes_by_size_.lower_bound({needed, 0});
+  if (best != holes_by_size_.end() && place_from(best->second, needed, alignment) + needed > best->second + best->first)
+    best = holes_by_size_.lower_bound({needed + alignment + kPageBytes, 0});
+  if (best == holes_by_size_.end())
+    throw InputError(fmt::format("{} does not fit: there are no {} free addresses in a row", name, bytes));
+
+  const Range hole{best->second, best->second + best->first};
+  const u64 address = place_from(hole.first, needed, alignment);
+  const Range taken{hole.first, address + needed};
+  if (address < backed_end_) clear({host(address), std::min(needed, backed_end_ - address)});
+  back_up_to(taken.end, name);
+  remove_hole(hole);
+  add_hole({taken.end, hole.end});
+  forget_freed(taken);
+  // Huge pages fill faster, but would cost a vast buffer that is barely touched 2 MiB a touch.
+  if (!hidden && bytes >= kPageBytes / 2 && bytes <= 128 << 20) to_fill({host(address), round_up(needed, kPageBytes)});
+  if (!hidden) used_ += round_up(bytes, kAlignment);
+  return (hidden ? hidden_ : visible_)[address] = {{address, bytes, std::move(name), host(address)}, taken};
 }
 
 void GlobalMemory::free(u64 address) {
-  for (std::vector<Allocation>* list : {&allocations_, &hidden_}) {
-    const auto found = std::ranges::find(*list, address, &Allocation::address);
-    if (found == list->end()) continue;
-    freed_.push_back(std::move(*found));
-    list->erase(found);
-    return;
+  auto node = visible_.extract(address);
+  if (node) used_ -= round_up(node.mapped().bytes, kAlignment);
+  if (!node) node = hidden_.extract(address);
+  if (!node) throw InputError(fmt::format("{:#x} is not the start of an allocation", address));
+  const Range taken = node.mapped().taken;
+  freed_.insert(std::move(node));
+
+  Range hole = taken;
+  if (const auto next = holes_.find(hole.end); next != holes_.end()) {
+    hole.end = next->second;
+    remove_hole({taken.end, hole.end});
   }
-  throw InputError(fmt::format("{:#x} is not the start of an allocation", address));
+  if (const auto next = holes_.lower_bound(hole.first); next != holes_.begin() && std::prev(next)->second == hole.first) {
+    hole.first = std::prev(next)->first;
+    remove_hole({hole.first, taken.first});
+  }
+  add_hole(hole);
+
+  // With the pages at either end, if their other allocations have gone before.
+  const auto touched = [&](u64 page_bytes) {
+    const u64 first = std::max(hole.first, taken.first - taken.first % page_bytes);
+    return whole_pages_in({host(first), std::min(hole.end, round_up(taken.end, page_bytes)) - first}, page_bytes);
+  };
+  advise(touched(kPageBytes), MADV_NOHUGEPAGE);
+  advise(touched(kPageBytes), MADV_DONTNEED);
+  advise(touched(getpagesize()), MADV_DONTNEED);
 }
 
 bool GlobalMemory::has_special_buffers() const {
-  return std::ranges::any_of(allocations_, [](const Allocation& each) { return each.coherent || each.data_share; });
+  return std::ranges::any_of(visible_, [](const auto& each) { return each.second.coherent || each.second.data_share; });
 }
 
 std::string GlobalMemory::describe_nearest(u64 address) const {
-  for (const Allocation& hole : freed_) {
-    if (hole.holds(address, 1)) return fmt::format("inside {}, which has been freed", hole.name);
-  }
-  if (allocations_.empty()) return "and there are no buffers";
+  if (const auto old = freed_.lower_bound(address); old != freed_.end() && old->second.holds(address, 1))
+    return fmt::format("inside {}, which has been freed", old->second.name);
+  if (visible_.empty()) return "and there are no buffers";
   const auto distance = [&](const Allocation& to) {
     return address < to.address ? to.address - address : address - std::min(address, to.address + to.bytes);
   };
-  const Allocation& nearest = *std::ranges::min_element(allocations_, {}, distance);
+  const auto below = visible_.lower_bound(address), above = below == visible_.begin() ? below : std::prev(below);
+  const bool is_below = below != visible_.end() && distance(below->second) <= distance(above->second);
+  const Allocation& nearest = (is_below ? below : above)->second;
   const char* where = address < nearest.address ? "before the start" : "past the end";
   if (nearest.holds(address, 1))
     return fmt::format("running over the end of {} ({} bytes)", nearest.name, nearest.bytes);

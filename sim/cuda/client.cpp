@@ -68,6 +68,7 @@ Answer Client::serve(request::Describe, const std::string&) {
       .compute_capability = config.compute_capability,
       .clock_mhz = config.clock_mhz,
       .dram_bytes_per_second = config.dram.gigabytes_per_second * 1e9,
+      .memory_bytes = u64{config.dram.size_mib} << 20,
       .cores = config.cores,
       .max_threads_per_block = config.core.max_threads_per_block,
       .max_threads_per_core = config.core.max_warps * kWarpLanes,

@@ -24,7 +24,7 @@ void for_each_change(const u8* now, const std::vector<u8>& before, Changed chang
 }  // namespace
 
 MirrorFile::MirrorFile() : file_(memfd_create("warpline", MFD_CLOEXEC), "cannot create pinned memory") {
-  checked(ftruncate(file_, isa::GlobalMemory::kFirstAddress + isa::GlobalMemory::kCapacity),
+  checked(ftruncate(file_, isa::GlobalMemory::kFirstAddress + isa::GlobalMemory::kAddressBytes),
           "cannot size pinned memory");
 }
 

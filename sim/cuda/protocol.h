@@ -22,6 +22,7 @@ constexpr int kStoppedStatus = 2;
 struct DeviceFacts {
   std::array<char, 256> name;
   double compute_capability, clock_mhz, dram_bytes_per_second;
+  u64 memory_bytes;
   u32 cores, max_threads_per_block, max_threads_per_core, max_blocks_per_core, registers_per_core;
   u32 shared_bytes_per_core, max_shared_bytes_per_block, reserved_shared_bytes, l2_bytes, bus_bits;
   u32 bank_bytes, single_to_double_ratio;

@@ -1,6 +1,7 @@
-// Compiling, checking and running a device's launches.
+// Running a device's launches.
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "arch/settings.h"
@@ -11,8 +12,6 @@
 namespace warpline {
 namespace {
 
-std::string shape_text(isa::Dim3 shape) { return fmt::format("[{}, {}, {}]", shape.x, shape.y, shape.z); }
-
 // `void scale<float>(float*)` gives `scale<float>`.
 std::string short_name(const std::string& symbol) {
   std::string name = isa::demangle(symbol);
@@ -21,32 +20,6 @@ std::string short_name(const std::string& symbol) {
     depth += (name.back() == ')') - (name.back() == '(');
   }
   return name;
-}
-
-u32 threads_in(isa::Dim3 block) {
-  return std::min<u64>(std::min<u64>(u64{block.x} * block.y, UINT32_MAX) * block.z, UINT32_MAX);
-}
-
-arch::BlockNeeds needs_of(const isa::Program& program, const LaunchOptions& options) {
-  const u64 dynamic_end =
-      round_up(program.static_shared_bytes, program.dynamic_shared_alignment) + options.shared_bytes;
-  return {.threads = threads_in(options.block),
-          .registers_per_thread = program.registers_per_thread,
-          .shared_bytes = options.shared_bytes ? static_cast<u32>(std::min<u64>(dynamic_end, UINT32_MAX))
-                                               : program.static_shared_bytes,
-          .carveout_kib = options.shared_carveout_kib};
-}
-
-// The most registers that each thread can have, if one block is to fit a core.
-u32 registers_that_fit(const arch::GpuConfig& config, u32 threads) {
-  const u32 lanes = config.core.warps_per_wave * kWarpLanes, schedulers = config.core.schedulers;
-  const u32 unit = config.registers.allocation_unit;
-  return config.registers.count / schedulers / divide_up(divide_up(threads, lanes), schedulers) / unit * unit / lanes;
-}
-
-Occupancy public_occupancy(const arch::Occupancy& occupancy) {
-  return {occupancy.blocks_per_core, occupancy.warps_per_core, occupancy.shared_kib << 10,
-          std::string(occupancy.limiter)};
 }
 
 }  // namespace
@@ -74,53 +47,6 @@ arch::Gpu& Device::State::timed_gpu() {
                                     arch::GpuOptions{options.threads, options.reverse_order, options.memory});
   for (arch::Observer* observer : observers) gpu->add_observer(*observer);
   return *gpu;
-}
-
-std::shared_ptr<const isa::Program> Device::State::program_for(const KernelHandle& kernel, const ProgramKey& key) {
-  std::shared_ptr<const isa::Program>& program = programs[key];
-  if (program) return program;
-  const auto& [definition, functional, max_registers, load_cache] = key;
-  program = std::make_shared<isa::Program>(
-      functional ? isa::compile_functional(kernel.module, *definition)
-                 : isa::compile(kernel.module, *definition, {config().target(), max_registers, load_cache}));
-  return program;
-}
-
-std::shared_ptr<const isa::Program> Device::compile(const KernelHandle& kernel, const LaunchOptions& options) {
-  constexpr u32 kFewestRegisters = 16;
-  if (state_->is_functional(options)) return state_->program_for(kernel, {kernel.definition, true, 0, {}});
-  auto program = state_->program_for(kernel, {kernel.definition, false, options.max_registers, options.load_cache});
-  // Our allocator may want a few more registers than the vendor's, which must not stop a launch that the real GPU runs.
-  const u32 fitting = registers_that_fit(state_->config(), std::max(1U, threads_in(options.block)));
-  if (options.max_registers || program->registers_per_thread <= fitting || fitting < kFewestRegisters) return program;
-  return state_->program_for(kernel, {kernel.definition, false, fitting, options.load_cache});
-}
-
-Occupancy Device::occupancy(const KernelHandle& kernel, const LaunchOptions& options) {
-  const arch::BlockNeeds needs = needs_of(*compile(kernel, options), options);
-  try {
-    return public_occupancy(arch::occupancy_of(state_->config(), needs));
-  } catch (const InputError& error) {
-    return {.limiter = error.what()};
-  }
-}
-
-void Device::check_launch(const KernelHandle& kernel, const LaunchOptions& options) {
-  const isa::FunctionDefinition& definition = *kernel.definition;
-  const isa::Dim3 grid = options.grid;
-  if (grid.x - 1 >= INT32_MAX || grid.y - 1 >= UINT16_MAX || grid.z - 1 >= UINT16_MAX) {
-    throw InputError(fmt::format("a grid of {} is not between [1, 1, 1] and {}", shape_text(grid),
-                                 shape_text({INT32_MAX, UINT16_MAX, UINT16_MAX})));
-  }
-  if (definition.required_block && *definition.required_block != options.block) {
-    throw InputError(fmt::format("kernel {} needs a block of {} (.reqntid), not {}", quote(definition.name),
-                                 shape_text(*definition.required_block), shape_text(options.block)));
-  }
-  if (definition.max_threads && threads_in(options.block) > definition.max_threads) {
-    throw InputError(fmt::format("kernel {} allows blocks of up to {} threads (.maxntid), not {}",
-                                 quote(definition.name), definition.max_threads, threads_in(options.block)));
-  }
-  arch::occupancy_of(state_->config(), needs_of(*compile(kernel, options), options));
 }
 
 // Each launch's parameters get addresses of their own, so that no constant cache holds an earlier launch's.
@@ -177,6 +103,7 @@ LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> para
                      .independent_threads = state.config().core.independent_threads,
                      .core_count = state.config().cores,
                      .warps_per_core = state.config().core.max_warps,
+                     .clock_mhz = static_cast<u32>(std::lround(state.config().clock_mhz)),
                      .max_cycles = state.options.max_cycles,
                      .stop = &interrupt_flag(),
                      .print = state.options.print};

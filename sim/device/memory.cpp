@@ -72,6 +72,8 @@ void Device::free(DeviceAddress address) {
   state_->memory.free(address);
 }
 
+u64 Device::free_bytes() const { return state_->memory.free_bytes(); }
+
 std::optional<DeviceRange> Device::find_allocation(DeviceAddress address) const {
   const isa::Allocation* allocation = state_->memory.find(address);
   return allocation ? std::optional(DeviceRange{allocation->address, allocation->bytes}) : std::nullopt;
@@ -95,9 +97,7 @@ void Device::set_memory_options(DeviceAddress address, MemoryOptions options) {
 
 std::span<const u8> Device::view(DeviceAddress address, u64 bytes) {
   if (bytes == 0) return {};
-  const u8* host = state_->locate(address, bytes);
-
-  return {host, bytes};
+  return {state_->locate(address, bytes), bytes};
 }
 
 std::span<u8> Device::edit(DeviceAddress address, u64 bytes) {

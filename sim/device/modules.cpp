@@ -33,14 +33,30 @@ u64 resolve_reference(const isa::Module& module, const isa::Variable::Reference&
   return target->address + reference.addend + (needs_window ? join_words(0, isa::window_of(isa::Space::Constant)) : 0);
 }
 
+// ptxas heeds -maxntid and -minnctapersm only where it has no -maxrregcount.
+void apply_bounds(const BinaryOptions& binary, isa::FunctionDefinition& kernel) {
+  if (binary.compiler.max_registers) {
+    if (binary.overrides_directives) kernel.max_registers = binary.compiler.max_registers;
+    return;
+  }
+  const auto apply = [&](u32 option, u32& directive) {
+    if (option && (!directive || binary.overrides_directives)) directive = option;
+  };
+  apply(binary.max_threads, kernel.max_threads);
+  apply(binary.min_blocks_per_core, kernel.min_blocks_per_core);
+}
+
 }  // namespace
 
 KernelHandle find_kernel(const ModuleHandle& module, std::string_view name) {
   return {module, &module->kernel_named(name)};
 }
 
-ModuleHandle Device::load_module(std::string name, std::string ptx) {
+ModuleHandle Device::load_module(std::string name, std::string ptx, std::optional<BinaryOptions> binary) {
   const auto module = std::make_shared<isa::Module>(std::move(name), std::move(ptx));
+  for (isa::FunctionDefinition& function : module->functions) {
+    if (binary && function.is_kernel) apply_bounds(*binary, function);
+  }
   isa::GlobalMemory& memory = state_->memory;
   module->constant_base =
       memory.allocate(isa::kConstantBankBytes, "constant memory", isa::GlobalMemory::kAlignment, true).address;
@@ -63,7 +79,16 @@ ModuleHandle Device::load_module(std::string name, std::string ptx) {
       copy_to_device(address + reference.at, &value, reference.bytes);
     }
   }
+  state_->modules[module].binary = std::move(binary);
   return module;
+}
+
+void Device::unload_module(const ModuleHandle& module) {
+  if (!state_->modules.erase(module)) throw InputError("the module is not loaded");
+  for (const auto& [symbol, variable] : module->variables) {
+    if (is_in_device_memory(variable) && variable.storage == VariableStorage::Global) free(variable.address);
+  }
+  // The constant bank stays: a constant cache may still hold its lines.
 }
 
 DeviceRange Device::find_symbol(const ModuleHandle& module, std::string_view name) const {

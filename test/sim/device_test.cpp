@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -119,6 +120,75 @@ TEST_CASE("occupancy names its limiter, and is zero for a block that does not fi
   CHECK(occupancy.blocks_per_core == 2);
   CHECK(occupancy.limiter == "shared memory");
   CHECK(gpu.device.occupancy(kernel, {.block = {2048}}).blocks_per_core == 0);
+}
+
+TEST_CASE("each preset has its card's memory, which is a setting") {
+  const auto holds = [](const GpuDescription& gpu, u64 gib) {
+    return refusal_of([&] { Device(gpu).allocate(gib << 30); }) == "it was accepted";
+  };
+  CHECK((holds(load_gpu("gtx280"), 1) && !holds(load_gpu("gtx280"), 2)));
+  CHECK((holds(load_gpu("h100"), 80) && !holds(load_gpu("h100"), 81)));
+  CHECK(holds(load_gpu("gtx280", {"dram.size_mib=4096"}), 4));
+}
+
+// Keeps `registers` words live at once.
+std::string hungry_kernel(u32 registers, u32 shared_bytes = 4) {
+  std::string loads, stores;
+  for (u32 i = 0; i < registers; ++i) {
+    loads += fmt::format("ld.volatile.global.u32 %r{}, [%a + {}];", i, 4 * i);
+    stores += fmt::format("st.volatile.global.u32 [%a], %r{};", i);
+  }
+  return fmt::format(R"(.version 7.0 .target sm_80 .address_size 64
+    .entry k(.param .u64 data) {{
+      .reg .b32 %r<{}>; .reg .b64 %a; .shared .b8 tile[{}];
+      ld.param.u64 %a, [data]; mov.u32 %r0, %tid.x; mad.wide.u32 %a, %r0, 4, %a; st.shared.u8 [tile], %r0; {} {}
+    }})",
+                     registers, shared_bytes, loads, stores);
+}
+
+std::optional<LaunchRefused::Cause> cause_of_refusal(Device& device, const KernelHandle& kernel, isa::Dim3 block) {
+  try {
+    device.check_launch(kernel, {.block = block});
+  } catch (const LaunchRefused& refusal) {
+    return refusal.cause;
+  }
+  return std::nullopt;
+}
+
+TEST_CASE("a binary's kernel keeps its registers whatever the block, while source is compiled to fit") {
+  Device device(load_gpu("h100"));
+  const auto load = [&](const std::optional<BinaryOptions>& binary) {
+    return find_kernel(device.load_module("k.ptx", hungry_kernel(110), binary), "k");
+  };
+  const KernelHandle built = load(BinaryOptions{});
+  CHECK(device.largest_block(built, {}) == 512);
+  CHECK(!cause_of_refusal(device, built, {512}));
+  CHECK(cause_of_refusal(device, built, {513}) == LaunchRefused::Cause::Resources);
+  CHECK(device.occupancy(built, {.block = {513}}).blocks_per_core == 0);
+  CHECK(device.largest_block(load(BinaryOptions{.registers = {{"k", 168}}}), {.functional = true}) == 384);
+  CHECK(device.largest_block(load(BinaryOptions{.max_threads = 768}), {}) == 768);
+  CHECK(device.compile(load({}), {.block = {1024}})->registers_per_thread <= 64);
+}
+
+TEST_CASE("a block's depth and its static shared memory are held to the GPU's limits") {
+  for (const std::string name : {"h100", "rx580"}) {
+    Device device(load_gpu(name));
+    const auto load = [&](u32 bytes) { return find_kernel(device.load_module("k.ptx", hungry_kernel(1, bytes)), "k"); };
+    CHECK(!cause_of_refusal(device, load(48 << 10), {1, 1, 64}));
+    CHECK(cause_of_refusal(device, load(4), {1, 1, 65}).has_value() == (name == "h100"));
+    CHECK(cause_of_refusal(device, load(49 << 10), {1}).has_value() == (name == "h100"));
+  }
+}
+
+TEST_CASE("%globaltimer counts nanoseconds") {
+  Device device(load_gpu("k40"));
+  const ModuleHandle module = device.load_module("k.ptx", R"(.version 7.0 .target sm_80 .address_size 64
+    .entry wait(.param .u64 out) {
+      .reg .b64 %a, %time; .reg .pred %early;
+      again: mov.u64 %time, %globaltimer; setp.lt.u64 %early, %time, 100000; @%early bra again;
+    })");
+  const u64 cycles = device.launch(find_kernel(module, "wait"), std::array<u8, 8>{}, {}).kernel_cycles;
+  CHECK(static_cast<double>(cycles) == Approx(74500).epsilon(0.02));
 }
 
 TEST_CASE("without the cache actions, a launch finds the last one's lines in the L1") {

@@ -41,6 +41,8 @@ TEST_CASE("a bad GPU is refused at the place where the user set it") {
       {"l1: {ways: many}", "g.yaml:2:12: expected a whole number"},
       {"l1: {ways: 2}\nl1.ways: 4", "g.yaml:3:1: duplicate key 'l1.ways'"},
       {"l1: 4", "'l1' is a group of settings"},
+      {"dram: {activate_ns: 4000}", "g.yaml:2:21: dram.activate_ns must be at least a cycle shorter"},
+      {"dram: {turnaround_ns: 3800}", "no request would be served between two refreshes"},
       {"clock_mhz: .nan", "clock_mhz must be from"}};
   for (const auto& [text, message] : cases) {
     const std::string file = scratch.write("g.yaml", std::string("extends: h100\n") + text);

@@ -44,7 +44,7 @@ TEST_CASE("a bad buffer is refused with its line and the cause") {
       {"type: f32, count: 4, Count: 5", "duplicate key 'Count'"},
       {"type: f32", "the key 'count' is missing"},
       {"type: f32, count: -1", "-1 is out of range"},
-      {"type: f32, count: 1e15", "limited to 48 GiB"},
+      {"type: f32, count: 1e15", "limited to 256 GiB"},
       {"type: u8, count: 1, fill: 256", "256 is out of range for u8 (0 to 255)"},
       {"type: u32, count: 1, fill: -1", "-1 is out of range for u32"},
       {"type: s32, count: 1, fill: 0.5", "0.5 is not a whole number"},

@@ -10,7 +10,7 @@ namespace warpline::cuda {
 namespace {
 
 using Kind = Region::Kind;
-constexpr u64 kFirstAddress = isa::GlobalMemory::kFirstAddress, kCapacity = isa::GlobalMemory::kCapacity;
+constexpr u64 kFirstAddress = isa::GlobalMemory::kFirstAddress, kCapacity = isa::GlobalMemory::kAddressBytes;
 constexpr u64 kPitchAlignment = 512;
 constexpr int kUnusable = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
@@ -199,8 +199,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return api_call([&] {
-    if (free_bytes) *free_bytes = kCapacity - context().allocated_bytes;
-    if (total_bytes) *total_bytes = kCapacity;
+    if (free_bytes) *free_bytes = device_facts().memory_bytes - context().allocated_bytes;
+    if (total_bytes) *total_bytes = device_facts().memory_bytes;
   });
 }
 

@@ -21,7 +21,7 @@ cudaDeviceProp properties_of(const DeviceFacts& gpu) {
   const int threads = static_cast<int>(gpu.max_threads_per_block);
   const int capability = static_cast<int>(std::lround(gpu.compute_capability * 10));
   cudaDeviceProp device{
-      .totalGlobalMem = isa::GlobalMemory::kCapacity,
+      .totalGlobalMem = gpu.memory_bytes,
       .sharedMemPerBlock = std::min(kDefaultSharedBytes, gpu.max_shared_bytes_per_block),
       .regsPerBlock = static_cast<int>(gpu.registers_per_core),
       .warpSize = kWarpLanes,
