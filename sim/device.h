@@ -84,7 +84,7 @@ struct LaunchOptions {
   std::optional<u32> shared_carveout_kib;
   bool functional = false;
   bool cache_actions = true;  // whether the GPU's write-backs and invalidations happen before this launch
-  u32 stack_bytes = 0;  // for each thread of a kernel that recurses; it has 16 KiB at least
+  u32 stack_bytes = 0;        // for each thread of a kernel that recurses; it has 16 KiB at least
 };
 
 struct Occupancy {

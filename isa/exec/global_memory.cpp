@@ -92,8 +92,9 @@ void GlobalMemory::forget_freed(Range range) {
 
 Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, bool hidden) {
   if (bytes > (hidden ? kAddressBytes : free_bytes())) {
-    throw InputError(fmt::format("{} does not fit: it has {} bytes, and {} of the GPU's {} MiB are free (dram.size_mib)",
-                                 name, bytes, free_bytes() >> 20, capacity_ >> 20));
+    throw InputError(
+        fmt::format("{} does not fit: it has {} bytes, and {} of the GPU's {} MiB are free (dram.size_mib)", name,
+                    bytes, free_bytes() >> 20, capacity_ >> 20));
   }
   // A gap follows each allocation, so that running off its end faults.
   const u64 needed = round_up(bytes, kAlignment) + kAlignment;
@@ -131,7 +132,8 @@ void GlobalMemory::free(u64 address) {
     hole.end = next->second;
     remove_hole({taken.end, hole.end});
   }
-  if (const auto next = holes_.lower_bound(hole.first); next != holes_.begin() && std::prev(next)->second == hole.first) {
+  if (const auto next = holes_.lower_bound(hole.first);
+      next != holes_.begin() && std::prev(next)->second == hole.first) {
     hole.first = std::prev(next)->first;
     remove_hole({hole.first, taken.first});
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/printf.h>
 
+#include "isa/base/real_formats.h"
 #include "isa/exec/access.h"
 
 namespace warpline::isa {
@@ -39,15 +40,20 @@ class ThreadMemory {
   const PeekByte& peek_;
 };
 
+double real_of(u64 bits, u32 bytes) {
+  if (bytes == 8) return std::bit_cast<double>(bits);
+  return bytes == 4 ? std::bit_cast<float>(static_cast<u32>(bits)) : single_from_half(bits);
+}
+
 // Arguments lie one after another, each aligned to its size.
 class Printer {
  public:
-  Printer(const ThreadMemory& memory, u64 arguments) : memory_(memory), next_(arguments) {}
+  Printer(const ThreadMemory& memory, u64 format, u64 arguments) : memory_(memory), format_(format), next_(arguments) {}
 
   std::string print(std::string_view format) {
     std::string text;
     for (size_t at = 0; at < format.size();) {
-      const size_t end = format[at] == '%' ? format.find_first_not_of("#0- +123456789.*hlzjt", at + 1) : at;
+      const size_t end = format[at] == '%' ? format.find_first_not_of("#0- +123456789.*hlzjtv", at + 1) : at;
       if (end == at || end == std::string_view::npos) {
         text += format[at++];
         continue;
@@ -67,6 +73,37 @@ class Printer {
     return memory_.read(next_ - bytes, bytes);
   }
 
+  // OpenCL's strings lie in constant memory, as its format does, and are passed by their address there.
+  u64 generic_string(u64 address) const {
+    const u64 window = join_words(0, window_of(Space::Constant));
+    return (format_ ^ window) >> 32 == 0 && address >> 32 == 0 ? window + address : address;
+  }
+
+  // OpenCL's "%.2v4hlf": the lanes, and then their size as hh, h, hl or l. Three lanes take the room of four.
+  std::string convert_vector(const std::string& spec) {
+    const size_t v = spec.find('v'), digits_end = spec.find_first_not_of("0123456789", v + 1);
+    const std::string size = spec.substr(digits_end, spec.size() - 1 - digits_end);
+    const std::string plain = spec.substr(0, v) + spec.back();
+    const u32 lanes = std::atoi(&spec[v + 1]), bytes = size == "hh" ? 1 : size == "h" ? 2 : size == "l" ? 8 : 4;
+    if (lanes < 2 || lanes > 16) return spec;
+    const u32 room = std::bit_ceil(lanes) * bytes, spare_bits = 64 - 8 * bytes;
+    ++used_;
+    next_ = round_up(next_, room) + room;
+    std::string text;
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      const u64 bits = memory_.read(next_ - room + u64{lane} * bytes, bytes);
+      if (lane) text += ',';
+      if (spec.back() == 'd' || spec.back() == 'i') {
+        text += fmt::sprintf(plain, static_cast<s64>(bits << spare_bits) >> spare_bits);
+      } else if (std::string_view("uoxX").find(spec.back()) != std::string_view::npos) {
+        text += fmt::sprintf(spec.substr(0, v) + "ll" + spec.back(), bits);
+      } else {
+        text += fmt::sprintf(plain, real_of(bits, bytes));
+      }
+    }
+    return text;
+  }
+
   std::string convert(std::string_view written) {
     constexpr u64 kWidest = 4096;
     std::string spec;
@@ -81,8 +118,9 @@ class Printer {
     };
     const bool wide = spec.find_first_of("lzjt") != std::string::npos;
     try {
+      if (spec.find('v') != std::string::npos) return convert_vector(spec);
       if (is_one_of("%")) return "%";
-      if (is_one_of("s")) return fmt::sprintf(spec, memory_.string_at(take(8)));
+      if (is_one_of("s")) return fmt::sprintf(spec, memory_.string_at(generic_string(take(8))));
       if (is_one_of("p")) return fmt::format("{:#x}", take(8));
       if (is_one_of("fFeEgGaA")) return fmt::sprintf(spec, std::bit_cast<double>(take(8)));
       if (is_one_of("diuoxXc"))
@@ -94,7 +132,7 @@ class Printer {
   }
 
   const ThreadMemory& memory_;
-  u64 next_;
+  u64 format_, next_;
   u32 used_ = 0;
 };
 
@@ -110,7 +148,7 @@ void run_system_call(const Instruction& in, Warp& warp, LaneMask lanes, const Pe
           in, lane,
           fmt::format("assertion `{}` failed at {}:{}", text, memory.string_at(second), warp.row(in.src[4])[lane]));
     }
-    Printer printer(memory, second);
+    Printer printer(memory, warp.wide(in.src.data(), lane), second);
     const std::string line = printer.print(text);
     if (warp.launch->print) warp.launch->print(line);
     if (!in.dst.empty()) warp.row(in.dst[0])[lane] = printer.arguments_used();

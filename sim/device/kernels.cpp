@@ -48,8 +48,9 @@ void check_bounds(const isa::FunctionDefinition& kernel, isa::Dim3 block) {
                                     shape_text(*kernel.required_block), shape_text(block)));
   }
   if (kernel.max_threads && threads_in(block) > kernel.max_threads) {
-    throw LaunchRefused(Cause::KernelBounds, fmt::format("kernel {} allows blocks of up to {} threads (.maxntid), not {}",
-                                                         quote(kernel.name), kernel.max_threads, threads_in(block)));
+    throw LaunchRefused(Cause::KernelBounds,
+                        fmt::format("kernel {} allows blocks of up to {} threads (.maxntid), not {}",
+                                    quote(kernel.name), kernel.max_threads, threads_in(block)));
   }
 }
 
@@ -57,9 +58,10 @@ void check_bounds(const isa::FunctionDefinition& kernel, isa::Dim3 block) {
 void check_static_shared(const arch::GpuConfig& config, const isa::Program& program) {
   const u32 most = config.shared.max_static_kib << 10;
   if (program.static_shared_bytes <= most) return;
-  throw LaunchRefused(Cause::StaticSharedMemory,
-                      fmt::format("kernel {} declares {} bytes of shared memory, but {} allows {}; more must be dynamic",
-                                  quote(program.name()), program.static_shared_bytes, config.name, most));
+  throw LaunchRefused(
+      Cause::StaticSharedMemory,
+      fmt::format("kernel {} declares {} bytes of shared memory, but {} allows {}; more must be dynamic",
+                  quote(program.name()), program.static_shared_bytes, config.name, most));
 }
 
 }  // namespace
@@ -89,7 +91,8 @@ isa::CompileOptions Device::State::compile_options(const KernelHandle& kernel, c
 
 std::shared_ptr<const isa::Program> Device::State::program_for(const KernelHandle& kernel, bool functional,
                                                                const isa::CompileOptions& choices) {
-  std::shared_ptr<const isa::Program>& program = modules[kernel.module].programs[{kernel.definition, functional, choices}];
+  std::shared_ptr<const isa::Program>& program =
+      modules[kernel.module].programs[{kernel.definition, functional, choices}];
   if (!program) {
     program = std::make_shared<isa::Program>(
         (functional ? isa::compile_functional : isa::compile)(kernel.module, *kernel.definition, choices));

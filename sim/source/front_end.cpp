@@ -9,52 +9,14 @@
 #include "isa/ptx/limits.h"
 #include "sim/io/files.h"
 #include "sim/io/process.h"
+#include "sim/source/compiler.h"
+#include "sim/source/opencl.h"
 
 namespace warpline {
 
 namespace fs = std::filesystem;
 
 namespace {
-
-using CommandLine = std::vector<std::string>;
-
-void write_preludes(const fs::path& folder) {
-  for (const auto& [name, text] : prelude_files()) write_file(folder / name, text);
-  // What a kernel's file usually includes from the toolkit is all in the prelude.
-  for (const char* name :
-       {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "vector_types.h"}) {
-    write_file(folder / name, "");
-  }
-}
-
-CommandLine clang_for_opencl(const fs::path& scratch) {
-  const fs::path clang = find_clang(), prefix = clang.parent_path().parent_path();
-  for (const fs::path& folder : {prefix / "lib/clc", prefix / "share/clc", fs::path("/usr/lib/clc")}) {
-    const fs::path library = folder / "nvptx64--nvidiacl.bc";
-    if (!fs::exists(library)) continue;
-    write_preludes(scratch);
-    return {clang,
-            "-x",
-            "cl",
-            "-cl-std=CL1.2",
-            "-target",
-            "nvptx64-nvidia-nvcl",
-            "-march=sm_80",
-            "--cuda-path=/nonexistent",
-            "-Wno-linker-warnings",
-            "-Xclang",
-            "-mlink-builtin-bitcode",
-            "-Xclang",
-            library,
-            "-include",
-            scratch / "opencl_prelude.h",
-            "-O2",
-            "-gline-directives-only",
-            "-fno-dwarf-directory-asm",
-            "-S"};
-  }
-  throw InputError("compiling OpenCL needs libclc, of the same version as clang; scripts/setup installs both");
-}
 
 // nvcc passes its input's real path through a shell of its own, so it is given a file that includes the source.
 CommandLine nvcc_for_cuda(const fs::path& nvcc, const fs::path& source, const fs::path& scratch) {
@@ -69,43 +31,35 @@ void replace_all(std::string& text, const std::string& from, const std::string& 
     text.replace(at, from.size(), to);
 }
 
-std::string compile_source(const fs::path& source, bool is_cuda, const std::vector<std::string>& defines) {
-  constexpr size_t kLongestMessage = 8000;
-  open_input(source);
+std::string compile_cuda(const fs::path& source, const CommandLine& options) {
   const TemporaryFolder scratch;
-  const fs::path output = scratch.path() / "output.ptx", messages = scratch.path() / "messages";
-  const fs::path absolute = fs::absolute(source).lexically_normal();
   std::string input = fs::absolute(source);
   CommandLine command;
-  const std::optional<fs::path> nvcc = is_cuda ? find_program({"nvcc"}) : std::nullopt;
-  if (nvcc) {
+  if (const std::optional<fs::path> nvcc = find_program({"nvcc"})) {
     command = nvcc_for_cuda(*nvcc, source, scratch.path());
     input = scratch.path() / "main.cu";
-  } else if (is_cuda) {
+  } else {
     command = clang_for_cuda(scratch.path());
     command.insert(command.end(), {"--cuda-device-only", "-gline-tables-only", "-S"});
-  } else {
-    command = clang_for_opencl(scratch.path());
   }
-  for (const std::string& define : defines) command.push_back("-D" + define);
-  command.insert(command.end(), {"-o", output, input});
-  const int status = wait_for_process(start_process(command, messages, messages));
+  command.insert(command.end(), options.begin(), options.end());
+  command.push_back(input);
 
-  const auto with_real_names = [&](const fs::path& file) {
-    std::string text = read_text(file, isa::kMaxPtxBytes), name = absolute, folder = absolute.parent_path();
+  const auto with_real_names = [&](std::string text) {
+    const fs::path absolute = fs::absolute(source).lexically_normal();
+    std::string name = absolute, folder = absolute.parent_path();
     for (std::string* part : {&name, &folder}) std::ranges::replace(*part, '"', '\'');
     replace_all(text, scratch.path() / "warpline_source.cu", name);
     replace_all(text, scratch.path() / "folder", folder);
     return text;
   };
-  std::string said = with_real_names(messages).substr(0, kLongestMessage);
-  if (status == 0) {
-    std::cerr << said;
-    return with_real_names(output);
+  try {
+    const CompilerOutput output = run_compiler(command, source);
+    std::cerr << with_real_names(output.warnings);
+    return with_real_names(output.text);
+  } catch (const InputError& error) {
+    throw InputError(with_real_names(error.what()));
   }
-  while (said.ends_with('\n')) said.pop_back();
-  throw InputError(
-      fmt::format("{} could not compile '{}':\n{}", fs::path(command[0]).filename().string(), source.string(), said));
 }
 
 }  // namespace
@@ -124,6 +78,11 @@ bool is_source_file(const fs::path& file) {
 
 CommandLine clang_for_cuda(const fs::path& scratch) {
   write_preludes(scratch);
+  // What a kernel's file usually includes from the toolkit is all in the prelude.
+  for (const char* name :
+       {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "vector_types.h"}) {
+    write_file(scratch / name, "");
+  }
   return {find_clang(),
           "-x",
           "cuda",
@@ -145,8 +104,15 @@ CommandLine clang_for_cuda(const fs::path& scratch) {
 
 PtxText read_source(const fs::path& source, const std::vector<std::string>& defines) {
   const std::string ending = lower_case(source.extension().string());
-  if (ending == ".cu" || ending == ".cl")
-    return {source.string() + ".ptx", compile_source(source, ending == ".cu", defines)};
+  if (ending == ".cu" || ending == ".cl") {
+    open_input(source);
+    CommandLine options;
+    for (const std::string& define : defines) options.push_back("-D" + define);
+    if (ending == ".cu") return {source.string() + ".ptx", compile_cuda(source, options)};
+    const OpenClProgram program = compile_opencl(source, options);
+    std::cerr << program.warnings;
+    return {source.string() + ".ptx", program.ptx};
+  }
   if (ending != ".ptx") throw InputError(quote(source.filename().string()) + " must end in .ptx, .cu or .cl");
   if (!defines.empty()) throw InputError("'defines' needs a .cu or .cl source");
   return {source.lexically_normal(), read_text(source, isa::kMaxPtxBytes)};

@@ -51,7 +51,8 @@ TEST_CASE("random allocations are zeroed and aligned, and a gap parts each from 
   GlobalMemory memory;
   std::map<u64, u64> live;
   for (u64 step = 0; step < 2000; ++step) {
-    const u64 draw = split_mix(1, step), bytes = split_mix(2, step) % (u64{2} << draw % 22), alignment = 512 << draw % 5;
+    const u64 draw = split_mix(1, step), bytes = split_mix(2, step) % (u64{2} << draw % 22),
+              alignment = 512 << draw % 5;
     if (live.size() > draw % 40) {
       const auto victim = std::next(live.begin(), static_cast<s64>(split_mix(3, step) % live.size()));
       memory.free(victim->first);

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include <cmath>
+#include <numbers>
 
 #include "sim/source/front_end.h"
 #include "test/sim/small_workloads.h"
@@ -66,43 +69,141 @@ TEST_CASE("a compiler's errors reach the user, and a fault names its source line
   CHECK_THAT(fault.errors, Catch::Contains("k.cu:3"));
 }
 
-TEST_CASE("the mathematical functions for clang agree with the host's") {
-#define WARPLINE_FUNCTION(expression) {#expression, [](double x) { return expression; }}
+TEST_CASE("OpenCL has 64-bit atomics, half, and native functions of every width") {
+  const Scratch scratch;
+  const Outcome outcome = run_source(scratch, "k.cl", R"(
+    #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+    #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void k(global long* out, global const half* in) {
+      local long least;
+      const int i = get_global_id(0);
+      least = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atom_add(out, 3000000000L), atom_inc(out + 1), atom_min(&least, -5000000000L * i);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atom_cmpxchg(out + 2, 0, least);
+      const half4 x = vload4(0, in);
+      out[3] = x.w + (half)2046;
+      out[4] = convert_long4_sat(sqrt(x * x) + fma(x, x, x)).w + dot(x, x);
+      out[5] = as_ushort(convert_half_rtp(2049 * (int)x.y)) - as_ushort(convert_half(2049 * (int)x.y));
+      out[6] = native_exp2((float16)x.w).sf + native_powr((float8)x.z, (float8)x.z).s7 + 0.5f;
+      out[7] = mad_hi(1 << 30, 8 * (int)x.y, 5) + get_work_dim() + get_global_offset(0);
+      out[8] = isless(x, (half4)2).y + isnan(x.x);
+    })",
+                                     "buffers: {out: {type: s64, count: 9}, in: {type: f16, values: [0, 1, 2, 3]}}\n"
+                                     "launches: [{kernel: k, grid: 1, block: 4, args: [out, in]}]");
+  REQUIRE_THAT(outcome.errors, Catch::Equals(""));
+  CHECK(read_elements<s64>(scratch / "out.bin") ==
+        std::vector<s64>{12000000000, 4, -15000000000, 2048, 29, 1, 12, 8, -1});
+}
+
+TEST_CASE("OpenCL's printf takes strings and vectors", "[.]") {
+  const Outcome outcome = run_source({}, "k.cl", R"(kernel void k(int n) {
+      printf("%s %d %.1v4hlf %v3hhd %.2f %#v2hx %v8ld\n", "say", n, (float4)(1, 2, 3, n), (char3)(1, -2, n), 0.5f,
+             (ushort2)(n, 65535), (long8)(-n));
+      printf("plain\n");
+    })",
+                                     "launches: [{kernel: k, grid: 1, block: 1, args: [7]}]");
+  REQUIRE_THAT(outcome.errors, Catch::Equals(""));
+  CHECK_THAT(outcome.out,
+             Catch::StartsWith("say 7 1.0,2.0,3.0,7.0 1,-2,7 0.50 0x7,0xffff -7,-7,-7,-7,-7,-7,-7,-7\nplain\n"));
+}
+
+TEST_CASE("an OpenCL kernel's attributes are honoured, or said not to be") {
+  const auto run = [](const std::string& attribute, const std::string& block) {
+    return run_source({}, "k.cl", "kernel __attribute__((" + attribute + ")) void k() {}",
+                      "launches: [{kernel: k, grid: 1, block: " + block + "}]");
+  };
+  CHECK(run("reqd_work_group_size(8, 2, 1)", "[8, 2]").status == 0);
+  CHECK_THAT(run("reqd_work_group_size(8, 2, 1)", "16").errors, Catch::Contains("needs a block of [8, 2, 1]"));
+  CHECK_THAT(run("vec_type_hint(float4)", "1").errors, Catch::Contains("vec_type_hint is not modelled"));
+}
+
+TEST_CASE("an OpenCL kernel that reads an image is told to use a buffer") {
+  const Outcome outcome =
+      run_source({}, "k.cl", "kernel void k(read_only image2d_t a, global float4* b) { *b = read_imagef(a, (int2)0); }",
+                 "launches: [{kernel: k, grid: 1, block: 1, args: [0, 0]}]");
+  CHECK_THAT(outcome.errors, Catch::Contains("images and samplers are not supported"));
+}
+
+// What the device has and the host lacks.
+long double normcdf(long double x) { return erfcl(-x / sqrtl(2)) / 2; }
+long double sinpi(long double x) {
+  const long double turn = remainderl(x, 2);
+  return sinl(std::numbers::pi_v<long double> * (fabsl(turn) > 0.5 ? copysignl(1, turn) - turn : turn));
+}
+long double cospi(long double x) { return sinpi(0.5 - fabsl(remainderl(x, 2))); }
+long double inverse_of(long double (*function)(long double), long double y, long double low, long double high) {
+  if (!(std::min(function(low), function(high)) < y && y < std::max(function(low), function(high))))
+    return y == function(low) ? low * INFINITY : y == function(high) ? high * INFINITY : NAN;
+  for (long double middle = 0; middle != low && middle != high; middle = (low + high) / 2) {
+    if (function(middle) == y) return middle;
+    ((function(middle) < y) == (function(low) < y) ? low : high) = middle;
+  }
+  return low;
+}
+long double erfinv(long double y) {
+  return fabsl(y) > 0.5 ? copysignl(inverse_of(erfcl, 1 - fabsl(y), -200, 200), y) : inverse_of(erfl, y, -1, 1);
+}
+long double erfcinv(long double y) { return y > 1 ? erfinv(1 - y) : inverse_of(erfcl, y, -200, 200); }
+
+TEST_CASE("the mathematical functions for clang agree with the host's, over their whole range") {
+#define WARPLINE_FUNCTION(expression) {#expression, [](long double x) -> long double { return expression; }}
   using namespace std;
-  const pair<string, double (*)(double)> functions[]{
-      WARPLINE_FUNCTION(exp(x)),         WARPLINE_FUNCTION(exp2(x)),      WARPLINE_FUNCTION(expm1(x)),
-      WARPLINE_FUNCTION(log(x)),         WARPLINE_FUNCTION(log2(x)),      WARPLINE_FUNCTION(log10(x)),
-      WARPLINE_FUNCTION(log1p(x)),       WARPLINE_FUNCTION(sin(x)),       WARPLINE_FUNCTION(cos(x)),
-      WARPLINE_FUNCTION(tan(x)),         WARPLINE_FUNCTION(asin(x)),      WARPLINE_FUNCTION(acos(x)),
-      WARPLINE_FUNCTION(atan(x)),        WARPLINE_FUNCTION(sinh(x)),      WARPLINE_FUNCTION(cosh(x)),
-      WARPLINE_FUNCTION(tanh(x)),        WARPLINE_FUNCTION(asinh(x)),     WARPLINE_FUNCTION(acosh(x)),
-      WARPLINE_FUNCTION(atanh(x)),       WARPLINE_FUNCTION(erf(x)),       WARPLINE_FUNCTION(erfc(x)),
-      WARPLINE_FUNCTION(cbrt(x)),        WARPLINE_FUNCTION(pow(x, 3)),    WARPLINE_FUNCTION(pow(1.25, x)),
-      WARPLINE_FUNCTION(fmod(x, 0.375)), WARPLINE_FUNCTION(atan2(-1, x)), WARPLINE_FUNCTION(hypot(x, 2)),
-      WARPLINE_FUNCTION(round(x))};
+  // clang-format off
+  const pair<string, long double (*)(long double)> functions[]{
+      WARPLINE_FUNCTION(exp(x)), WARPLINE_FUNCTION(exp2(x)), WARPLINE_FUNCTION(expm1(x)), WARPLINE_FUNCTION(exp10(x)),
+      WARPLINE_FUNCTION(log(x)), WARPLINE_FUNCTION(log2(x)), WARPLINE_FUNCTION(log10(x)), WARPLINE_FUNCTION(log1p(x)),
+      WARPLINE_FUNCTION(sin(x)), WARPLINE_FUNCTION(cos(x)), WARPLINE_FUNCTION(tan(x)), WARPLINE_FUNCTION(sinpi(x)),
+      WARPLINE_FUNCTION(cospi(x)), WARPLINE_FUNCTION(asin(x)), WARPLINE_FUNCTION(acos(x)), WARPLINE_FUNCTION(atan(x)),
+      WARPLINE_FUNCTION(sinh(x)), WARPLINE_FUNCTION(cosh(x)), WARPLINE_FUNCTION(tanh(x)), WARPLINE_FUNCTION(asinh(x)),
+      WARPLINE_FUNCTION(acosh(x)), WARPLINE_FUNCTION(atanh(x)), WARPLINE_FUNCTION(erf(x)), WARPLINE_FUNCTION(erfc(x)),
+      WARPLINE_FUNCTION(erfinv(x)), WARPLINE_FUNCTION(erfcinv(x)), WARPLINE_FUNCTION(normcdf(x)),
+      WARPLINE_FUNCTION(tgamma(x)), WARPLINE_FUNCTION(lgamma(x)), WARPLINE_FUNCTION(cbrt(x)),
+      WARPLINE_FUNCTION(pow(x, 3)), WARPLINE_FUNCTION(pow(1.25, x)), WARPLINE_FUNCTION(pow(x, -1999.5)),
+      WARPLINE_FUNCTION(pow(x, x)), WARPLINE_FUNCTION(fmod(x, 0.375)), WARPLINE_FUNCTION(remainder(x, decltype(x)(0.375))),
+      WARPLINE_FUNCTION(atan2(-1, x)), WARPLINE_FUNCTION(atan2(x, -x)), WARPLINE_FUNCTION(hypot(x, 2)),
+      WARPLINE_FUNCTION(hypot(x, x)), WARPLINE_FUNCTION(round(x)), WARPLINE_FUNCTION(logb(x)),
+      WARPLINE_FUNCTION(ldexp(x, -1040)), WARPLINE_FUNCTION(ldexp(x, 100))};
+  // clang-format on
 #undef WARPLINE_FUNCTION
+  vector<double> inputs{0,    1,   0.001,   0.3, 0.5, 0.7,  0.999, 1.001, 1.49,
+                        1.51, 2.5, 3.14159, 8,   20,  26.5, 37.3,  80,    88.9};
+  inputs.insert(inputs.end(), {103, 170.5, 710.2, 744, 1234.5, 654321, 1e22, 0x1.6ac5b262ca1ffp849, 1.7e308, 5e-324});
+  inputs.insert(inputs.end(), {INFINITY, NAN});
+  for (u64 i = 0; i < 150; ++i) {
+    const int span = i % 3 == 0 ? 1070 : i % 3 == 1 ? 140 : 10;
+    inputs.push_back(
+        ldexp(1 + ldexp(split_mix(1, i) >> 12, -52), static_cast<int>(split_mix(2, i) % (2 * span)) - span));
+  }
+  for (const double x : vector(inputs)) inputs.push_back(-x);
+
   string source = "template <class T> __device__ void all(T x, double* out) {";
   for (const auto& function : functions) source.append("*out++ = ").append(function.first).append(";");
   source +=
-      "}\n__global__ void k(float* in, double* out, int n) { int i = threadIdx.x; all<float>(in[i], out + 2 * i * n);"
+      "}\n__global__ void k(double* in, double* out, int n) { int i = blockIdx.x; all<float>(in[i], out + 2 * i * n);"
       "all<double>(in[i], out + (2 * i + 1) * n); }";
   const Scratch scratch;
-  const Outcome outcome = run_source(scratch, "k.cu", source,
-                                     "buffers:\n in: {type: f32, values: [0, 1, -1, 1e-9, 0.001, 0.3, -0.5, 0.7, "
-                                     "0.999, 1.001, 1.49, 1.51, 2.5, -3.14159, 8, -20, 80, "
-                                     "1234.5, 654321, .inf, -.inf, .nan]}\n out: {type: f64, count: 4096}\n"
-                                     "launches: [{kernel: k, grid: 1, block: 22, args: [in, out, " +
-                                         to_string(size(functions)) + "]}]");
+  scratch.write("x.bin", {reinterpret_cast<const char*>(inputs.data()), inputs.size() * sizeof(double)});
+  const Outcome outcome =
+      run_source(scratch, "k.cu", source,
+                 fmt::format("buffers: {{in: {{type: f64, file: x.bin}}, out: {{type: f64, count: 65536}}}}\n"
+                             "launches: [{{kernel: k, grid: {}, block: 1, args: [in, out, {}]}}]",
+                             inputs.size(), size(functions)));
   REQUIRE_THAT(outcome.errors, Catch::Equals(""));
   const vector<double> results = read_elements<double>(scratch / "out.bin");
   size_t next = 0;
-  for (const float x : read_elements<float>(scratch / "in.bin")) {
+  for (const double input : inputs) {
     for (const bool is_single : {true, false}) {
+      const auto rounded = [&](long double value) {
+        return is_single ? static_cast<float>(value) : static_cast<double>(value);
+      };
       for (const auto& [name, function] : functions) {
-        const auto rounded = [&](double value) { return is_single ? static_cast<float>(value) : value; };
-        const double got = rounded(results[next++]), wanted = rounded(function(x));
+        const double x = rounded(input), got = rounded(results[next++]), wanted = rounded(function(x));
+        const double least = name == "lgamma(x)" ? 1e-14 : is_single ? 3e-45 : 1e-323;
         INFO(name << " at " << x << (is_single ? " in float: " : " in double: ") << got << ", not " << wanted);
-        CHECK((isfinite(wanted) ? abs(got - wanted) <= abs(wanted) * (is_single ? 4e-7 : 1e-13)
+        CHECK((isfinite(wanted) ? abs(got - wanted) <= abs(wanted) * (is_single ? 4e-7 : 1e-13) + least
                : isnan(wanted)  ? isnan(got)
                                 : got == wanted));
       }

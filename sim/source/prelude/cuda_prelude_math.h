@@ -1,4 +1,5 @@
-// The device's mathematics: to about 4e-7 of the result in float and 1e-13 in double, so not bit for bit NVIDIA's.
+// The device's mathematics: over each function's whole range, to about 4e-7 of the result in float and 1e-13 in double.
+// So it is not bit for bit NVIDIA's.
 #pragma once
 // clang-format off
 
@@ -95,7 +96,9 @@ WARPLINE_DEVICE T series(T x, Ratio ratio) {
 WARPLINE_DEVICE double scale(double x, int exponent) {
   exponent = max(-3000, min(3000, exponent));
   const auto power = [](int n) { return __hiloint2double((n + 1023) << 20, 0); };
-  return x * power(exponent / 3) * power(exponent / 3) * power(exponent - exponent / 3 * 2);
+  // The largest steps come last, so that a subnormal result is rounded once.
+  const int last = max(-1000, min(1000, exponent)), middle = max(-1000, min(1000, exponent - last));
+  return x * power(exponent - last - middle) * power(middle) * power(last);
 }
 
 // For |x| up to ln(2)/2.
@@ -140,18 +143,44 @@ WARPLINE_DEVICE T log(T x, double of_base = 1) {
   return x > 0 && x < (T)kInfinity ? result : x == 0 ? (T)-kInfinity : x > 0 ? x : (T)kNan;
 }
 
-// The sine of x + quarters * pi/2. Accurate up to about 10^9.
+// The bits of 2/pi, from 63 places before the point.
+static __device__ const unsigned long long kTwoOverPi[]{
+    0x0000000000000000, 0xA2F9836E4E441529, 0xFC2757D1F534DDC0, 0xDB6295993C439041, 0xFE5163ABDEBBC561,
+    0xB7246E3A424DD2E0, 0x06492EEA09D1921C, 0xFE1DEB1CB129A73E, 0xE88235F52EBB4484, 0xE99C7026B45F7E41,
+    0x3991D639835339F4, 0x9C845F8BBDF9283B, 0x1FF897FFDE05980F, 0xEF2F118B5A0A6D1F, 0x6D367ECF27CB09B7,
+    0x4F463F669E5FEA2D, 0x7527BAC7EBE5F17B, 0x3D0739F78A5292EA, 0x6BFB5FB11F8D5D08, 0x56033046FC7B6BAB};
+
+// A large x as `quarters` times pi/2, plus the result (Payne and Hanek). Only 192 bits of 2/pi matter to each x: those
+// before them make whole turns.
+WARPLINE_DEVICE double reduce_large(double x, int& quarters) {
+  using Word = unsigned long long;
+  const Word bits = __double_as_longlong(x), significand = bits << 12 >> 12 | Word{1} << 52;
+  const int first = (int)(bits >> 52 & 0x7FF) - 1013;
+  const auto word = [&](int n) {
+    return kTwoOverPi[first / 64 + n] << first % 64 | kTwoOverPi[first / 64 + n + 1] >> 1 >> (63 - first % 64);
+  };
+  const Word carried = __umul64hi(significand, word(2)), low = significand * word(1) + carried;
+  const Word high = significand * word(0) + __umul64hi(significand, word(1)) + (low < carried);
+  const double rest = fma((double)(low << 2), 0x1p-64, (double)(long long)(high << 2 | low >> 62)) * (0x1p-65 * kPi);
+  quarters = (int)((high + (Word{1} << 61)) >> 62) * (x < 0 ? -1 : 1);
+  return isfinite(x) ? x < 0 ? -rest : rest : kNan;
+}
+
+// The sine of x + quarters * pi/2.
 template <class T>
 WARPLINE_DEVICE T sine(T x, int quarters) {
-  T n = rint(x * (T)(2 / kPi)), r;
-  if (sizeof(T) == 4 && fabs(x) < 1e5f) {
+  const T n = rint(x * (T)(2 / kPi));
+  int whole = sizeof(T) == 4 ? __float2int_rn(n) : __double2int_rn(n);
+  T r;
+  if (!(fabs(x) < (T)(sizeof(T) == 4 ? 1e5 : 1e9))) {
+    r = reduce_large(x, whole);
+  } else if (sizeof(T) == 4) {
     r = fmaf(n, 1.71512451e-15f, fmaf(n, 4.37113883e-8f, fmaf(n, -1.57079637f, x)));
   } else {
-    const double whole = rint(x * (2 / kPi));
-    r = fma(whole, 1.4973849048591698e-33, fma(whole, -6.123233995736766e-17, fma(whole, -kPi / 2, (double)x)));
-    n = (long long)whole & 3;
+    r = fma(n, (T)1.4973849048591698e-33, fma(n, (T)-6.123233995736766e-17, fma(n, (T)(-kPi / 2), x)));
   }
-  quarters += (int)n;
+  if (quarters == 0 && x == 0) return x;
+  quarters += whole;
   constexpr int kTerms = sizeof(T) == 4 ? 4 : 8;
   const T value = quarters & 1 ? series<kTerms>(r * r, [](int k) { return -1.0 / ((2 * k - 1) * 2 * k); })
                                : r * series<kTerms>(r * r, [](int k) { return -1.0 / (2 * k * (2 * k + 1)); });
@@ -159,6 +188,7 @@ WARPLINE_DEVICE T sine(T x, int quarters) {
 }
 
 WARPLINE_DEVICE double atan(double x) {
+  if (fabs(x) < 1e-9) return x;
   double t = fabs(x) > 1 ? 1 / fabs(x) : fabs(x);
   for (int halving = 0; halving < 2; ++halving) t /= 1 + sqrt(fma(t, t, 1.0));
   t = 4 * t * series<11>(t * t, [](int n) { return -(2.0 * n - 1) / (2 * n + 1); });
@@ -179,8 +209,12 @@ WARPLINE_DEVICE double pow(double x, double y) {
     for (int n = y; n; n >>= 1, base *= base) result *= n & 1 ? base : 1;
   } else {
     int exponent;
-    const double near_one = log(split(base, exponent)), high = fma((double)exponent, kLn2, near_one);
-    const double low = fma((double)exponent, kLn2, -high) + near_one + exponent * kLn2Rest;
+    // The logarithm as high + low: y magnifies its error up to 700 times.
+    const double m = split(base, exponent), s = (m - 1) / (m + 1);
+    const double s_rest = fma(-s, m - 1, fma(-2.0, s, m - 1)) / (m + 1);
+    const double tail = 2 * s_rest + 2 * s * s * s / 3 * series<10>(s * s, [](int n) { return (2.0 * n + 1) / (2 * n + 3); });
+    const double high = fma((double)exponent, kLn2, 2 * s + tail);
+    const double low = fma((double)exponent, kLn2, -high) + 2 * s + tail + exponent * kLn2Rest;
     result = base > 0 && isfinite(base) ? exp(y * high, fma(y, high, -y * high) + y * low) : exp(y * log(base));
   }
   return is_odd ? copysign(result, x) : result;
@@ -194,21 +228,115 @@ WARPLINE_DEVICE double fmod(double x, double y) {
   return copysign(rest, x);
 }
 
-// For small x by the series whose terms are all positive, and for large x by the continued fraction.
+// By the series whose terms are all positive.
 WARPLINE_DEVICE double small_erf(double x) {
   return 1.1283791670955126 * x * exp(-x * x) * series<26>(x * x, [](int n) { return 2.0 / (2 * n + 1); });
 }
-WARPLINE_DEVICE double large_erfc(double x) {
-  if (x > 28) return 0;
+
+WARPLINE_DEVICE double sinpi(double x) {
+  const double whole = rint(x), value = sine((x - whole) * kPi, 0);
+  return value == 0 ? copysign(0.0, x) : whole / 2 == trunc(whole / 2) ? value : -value;
+}
+
+// Exact where the root is.
+WARPLINE_DEVICE double cbrt(double x) {
+  const double root = copysign(pow(fabs(x), 1.0 / 3), x);
+  return x == 0 || !isfinite(x) ? x : root + (x / (root * root) - root) / 3;
+}
+
+// The squares are scaled, so that they neither overflow nor vanish.
+WARPLINE_DEVICE double norm(double a, double b, double c = 0, double d = 0) {
+  const double largest = fmax(fmax(fabs(a), fabs(b)), fmax(fabs(c), fabs(d)));
+  const double by = largest > 0x1p500 ? 0x1p-600 : largest < 0x1p-500 ? 0x1p600 : 1;
+  a *= by, b *= by, c *= by, d *= by;
+  return isinf(largest) ? largest : sqrt(fma(a, a, fma(b, b, fma(c, c, d * d)))) / by;
+}
+
+WARPLINE_DEVICE double frexp(double x, int* exponent) {
+  *exponent = 0;
+  if (x == 0 || !isfinite(x)) return x;
+  const double m = split(fabs(x), *exponent);
+  *exponent += m >= 1;
+  return copysign(m >= 1 ? m / 2 : m, x);
+}
+
+// `quotient` gets its sign and its last three bits.
+WARPLINE_DEVICE double remquo(double x, double y, int* quotient) {
+  const double size = fabs(y);
+  double rest = fmod(fabs(x), 8 * size);
+  int whole = 0;
+  for (int bit = 4; bit; bit /= 2) {
+    if (rest >= bit * size) rest -= bit * size, whole += bit;
+  }
+  if (rest > size - rest || (rest == size - rest && whole % 2)) rest -= size, ++whole;
+  *quotient = signbit(x) == signbit(y) ? whole % 8 : -(whole % 8);
+  return signbit(x) ? -rest : rest;
+}
+
+template <class T, class Bits>
+WARPLINE_DEVICE T next_after(T x, T to) {
+  if (x != x || to != to || x == to) return x != x ? x : to;
+  if (x == 0) return copysign(__warpline_bits<T>(Bits{1}), to);
+  return __warpline_bits<T>(__warpline_bits<Bits>(x) + ((x < to) == (x > 0) ? 1 : -1));
+}
+
+// What Stirling's formula lacks of the logarithm of the gamma function, for x from 12 up.
+WARPLINE_DEVICE double stirling_rest(double x) {
+  const double t = 1 / x / x;
+  return (1.0 / 12 + t * (-1.0 / 360 + t * (1.0 / 1260 + t * (-1.0 / 1680 + t * (1.0 / 1188 - t * (691.0 / 360360)))))) / x;
+}
+// The gamma function of x > 0, times a factor that may keep it from overflowing.
+WARPLINE_DEVICE double scaled_gamma(double x, double factor) {
+  if (x > 200) return factor * kInfinity;
+  for (; x < 12; ++x) factor /= x;
+  const double root = pow(x, x / 2 - 0.25);
+  return root * exp(-x) * exp(stirling_rest(x)) * 2.5066282746310007 * factor * root;
+}
+WARPLINE_DEVICE double tgamma(double x) {
+  if (fabs(x) < 1e-17) return 1 / x;
+  if (x != trunc(x) || x > 23) return x > 0 ? scaled_gamma(x, 1) : 0x1p-200 / scaled_gamma(-x, 0x1p-200 * -x * sinpi(x) / kPi);
+  double product = x > 0 ? 1 : kNan;
+  while (x > 2) product *= --x;
+  return product;
+}
+// Near its zeros it is accurate only to 10^-14 in all.
+WARPLINE_DEVICE double lgamma(double x) {
+  const double size = fabs(x);
+  if (x == trunc(x) && (x <= 0 || isinf(x))) return kInfinity;
+  if (size < 1e-17) return -log(size);
+  if (size < 12) return log(fabs(tgamma(x)));
+  const double of_size = (size - 0.5) * (log(size) - 1) + 0.4189385332046727 + stirling_rest(size);
+  return x > 0 ? of_size : log(kPi / fabs(x * sinpi(x))) - of_size;
+}
+
+// erfc(x) * exp(x * x), for x from 1.5 up.
+WARPLINE_DEVICE double large_erfcx(double x) {
   double fraction = x;
   for (int n = 8 + (int)(200 / (x * x)); n > 0; --n) fraction = x + 0.5 * n / fraction;
-  return 0.5641895835477563 * exp(-x * x, -fma(x, x, -x * x)) / fraction;
+  return 0.5641895835477563 / fraction;
+}
+WARPLINE_DEVICE double large_erfc(double x) { return x > 28 ? 0 : exp(-x * x, -fma(x, x, -x * x)) * large_erfcx(x); }
+WARPLINE_DEVICE double erfcx(double x) {
+  if (x > 1.5) return large_erfcx(x);
+  return exp(x * x, fma(x, x, -x * x)) * (x < -1.5 ? 2 - large_erfc(-x) : 1 - small_erf(x));
+}
+
+// The x with erf(x) = y and erfc(|x|) = tail, by Newton's method on whichever of them is the smaller.
+WARPLINE_DEVICE double inverse_erf(double y, double tail) {
+  if (!(tail > 0)) return tail == 0 ? y * kInfinity : kNan;
+  double x = tail > 0.5 ? fabs(y) * 0.886226925452758 : sqrt(-log(tail));
+  for (int step = 0; step < 6; ++step) {
+    const double error = tail > 0.5 ? (fabs(y) - small_erf(x)) * exp(x * x) : (log(erfcx(x)) - x * x - log(tail)) * erfcx(x);
+    x += error * 0.886226925452758;
+  }
+  return copysign(x, y);
 }
 
 }  // namespace __warpline
 
 WARPLINE_UNARY(exp, __warpline::exp(x), __warpline::exp(x))
-WARPLINE_UNARY(exp2, __nvvm_ex2_approx_f(x), __warpline::pow(2, x))
+WARPLINE_UNARY(exp2, __nvvm_ex2_approx_f(x),
+               fabs(x) < 2000 ? __warpline::scale(__warpline::exp((x - rint(x)) * __warpline::kLn2), rint(x)) : exp(x))
 WARPLINE_IN_DOUBLE(exp10, __warpline::pow(10, x))
 WARPLINE_IN_DOUBLE(expm1, fabs(x) < 0.34 ? __warpline::small_expm1(x) : exp(x) - 1)
 WARPLINE_UNARY(log, __warpline::log(x), __warpline::log(x))
@@ -218,29 +346,58 @@ WARPLINE_IN_DOUBLE(log1p, 1 + x == 1 || x == __warpline::kInfinity ? x : log(1 +
 WARPLINE_UNARY(sin, __warpline::sine(x, 0), __warpline::sine(x, 0))
 WARPLINE_UNARY(cos, __warpline::sine(x, 1), __warpline::sine(x, 1))
 WARPLINE_UNARY(tan, sinf(x) / cosf(x), sin(x) / cos(x))
-WARPLINE_IN_DOUBLE(sinpi, sin((x - rint(x)) * __warpline::kPi) * ((long long)rint(x) & 1 ? -1 : 1))
+WARPLINE_IN_DOUBLE(sinpi, __warpline::sinpi(x))
 WARPLINE_IN_DOUBLE(cospi, sinpi(0.5 - fabs(x - 2 * rint(x / 2))))
 WARPLINE_IN_DOUBLE(atan, __warpline::atan(x))
 WARPLINE_IN_DOUBLE(asin, __warpline::atan2(x, sqrt((1 - x) * (1 + x))))
 WARPLINE_IN_DOUBLE(acos, __warpline::atan2(sqrt((1 - x) * (1 + x)), x))
-WARPLINE_IN_DOUBLE(sinh, (expm1(x) - expm1(-x)) / 2)
-WARPLINE_IN_DOUBLE(cosh, (exp(x) + exp(-x)) / 2)
+WARPLINE_IN_DOUBLE(sinh, fabs(x) > 700 ? copysign(exp(fabs(x) / 2) / 2, x) * exp(fabs(x) / 2) : (expm1(x) - expm1(-x)) / 2)
+WARPLINE_IN_DOUBLE(cosh, fabs(x) > 700 ? sinh(fabs(x)) : (exp(x) + exp(-x)) / 2)
 WARPLINE_UNARY(tanh, fabsf(x) < 0.55f ? (float)tanh((double)x) : copysignf(1 - 2 / (expf(2 * fabsf(x)) + 1), x),
                copysign(-expm1(-2 * fabs(x)) / (expm1(-2 * fabs(x)) + 2), x))
 WARPLINE_IN_DOUBLE(asinh, copysign(fabs(x) > 1e9 ? log(fabs(x)) + __warpline::kLn2 : log1p(fabs(x) + x * x / (1 + sqrt(1 + x * x))), x))
-WARPLINE_IN_DOUBLE(acosh, x > 1e9 ? log(x) + __warpline::kLn2 : log1p(x - 1 + sqrt((x - 1) * (x + 1))))
-WARPLINE_IN_DOUBLE(atanh, copysign(log1p(2 * fabs(x) / (1 - fabs(x))) / 2, x))
+WARPLINE_IN_DOUBLE(acosh, x < 1 ? __warpline::kNan : x > 1e9 ? log(x) + __warpline::kLn2 : log1p(x - 1 + sqrt((x - 1) * (x + 1))))
+WARPLINE_IN_DOUBLE(atanh, fabs(x) > 1 ? __warpline::kNan : copysign(log1p(2 * fabs(x) / (1 - fabs(x))) / 2, x))
 WARPLINE_IN_DOUBLE(erf, fabs(x) > 1.5 ? copysign(1 - __warpline::large_erfc(fabs(x)), x) : __warpline::small_erf(x))
 WARPLINE_IN_DOUBLE(erfc, x > 1.5 ? __warpline::large_erfc(x) : 1 - erf(x))
-WARPLINE_IN_DOUBLE(normcdf, erfc(x * -0.7071067811865476) / 2)
-WARPLINE_IN_DOUBLE(cbrt, copysign(__warpline::pow(fabs(x), 1.0 / 3), x))
+WARPLINE_IN_DOUBLE(erfcx, __warpline::erfcx(x))
+WARPLINE_IN_DOUBLE(erfinv, __warpline::inverse_erf(x, 1 - fabs(x)))
+WARPLINE_IN_DOUBLE(erfcinv, __warpline::inverse_erf(1 - x, x > 1 ? 2 - x : x))
+WARPLINE_IN_DOUBLE(normcdf, x < -3 ? __warpline::exp(-x * x / 2, -fma(x, x, -x * x) / 2) * erfcx(x * -0.7071067811865476) / 2
+                                   : erfc(x * -0.7071067811865476) / 2)
+WARPLINE_IN_DOUBLE(normcdfinv, -1.4142135623730951 * erfcinv(2 * x))
+WARPLINE_IN_DOUBLE(tgamma, __warpline::tgamma(x))
+WARPLINE_IN_DOUBLE(lgamma, __warpline::lgamma(x))
+WARPLINE_IN_DOUBLE(cbrt, __warpline::cbrt(x))
+WARPLINE_IN_DOUBLE(rcbrt, 1 / cbrt(x))
 WARPLINE_BINARY(pow, y == 2 ? x * x : (float)__warpline::pow(x, y), __warpline::pow(x, y))
 WARPLINE_BINARY(atan2, __warpline::atan2(x, y), __warpline::atan2(x, y))
 WARPLINE_BINARY(fmod, __warpline::fmod(x, y), __warpline::fmod(x, y))
-WARPLINE_BINARY(hypot, sqrt((double)x * x + (double)y * y),
-                fmax(fabs(x), fabs(y)) > 0x1p500 ? 0x1p600 * sqrt(pow(x * 0x1p-600, 2) + pow(y * 0x1p-600, 2)) : sqrt(fma(x, x, y * y)))
-WARPLINE_DEVICE float pow(float x, int y) { return powf(x, y); }
-WARPLINE_DEVICE double ldexp(double x, int exponent) { return __warpline::scale(x, exponent); }
-WARPLINE_DEVICE float ldexpf(float x, int exponent) { return __warpline::scale(x, exponent); }
-WARPLINE_DEVICE void sincos(double x, double* sine, double* cosine) { *sine = sin(x), *cosine = cos(x); }
-WARPLINE_DEVICE void sincosf(float x, float* sine, float* cosine) { *sine = sinf(x), *cosine = cosf(x); }
+WARPLINE_BINARY(hypot, isinf(x) || isinf(y) ? __warpline::kInfinity : sqrt((double)x * x + (double)y * y), __warpline::norm(x, y))
+WARPLINE_BINARY(rhypot, 1 / __warpline::norm(x, y), 1 / __warpline::norm(x, y))
+WARPLINE_BINARY(nextafter, (__warpline::next_after<float, int>(x, y)), (__warpline::next_after<double, long long>(x, y)))
+WARPLINE_DEVICE float pow(float x, int y) { return __warpline::pow(x, y); }
+
+// Each defines its functions for T, with a suffix to their names.
+#define WARPLINE_SEVERAL_VALUES(T, f)                                                                                \
+  WARPLINE_DEVICE T ldexp##f(T x, int exponent) { return __warpline::scale(x, exponent); }                           \
+  WARPLINE_DEVICE T scalbn##f(T x, int exponent) { return __warpline::scale(x, exponent); }                          \
+  WARPLINE_DEVICE T frexp##f(T x, int* exponent) { return __warpline::frexp(x, exponent); }                          \
+  WARPLINE_DEVICE T modf##f(T x, T* whole) { *whole = trunc(x); return copysign(isinf(x) ? (T)0 : x - *whole, x); }  \
+  WARPLINE_DEVICE T remquo##f(T x, T y, int* quotient) { return __warpline::remquo(x, y, quotient); }                \
+  WARPLINE_DEVICE T remainder##f(T x, T y) { int quotient; return __warpline::remquo(x, y, &quotient); }             \
+  WARPLINE_DEVICE int ilogb##f(T x) {                                                                                \
+    int exponent; __warpline::frexp(x, &exponent);                                                                   \
+    return isinf(x) ? __INT_MAX__ : x == 0 || isnan(x) ? -__INT_MAX__ - 1 : exponent - 1; }                          \
+  WARPLINE_DEVICE T logb##f(T x) { return x == 0 ? (T)-__warpline::kInfinity : isfinite(x) ? (T)ilogb##f(x) : x * x; } \
+  WARPLINE_DEVICE long long llrint##f(T x) { return rint(x); }                                                       \
+  WARPLINE_DEVICE long long llround##f(T x) { return round(x); }                                                     \
+  WARPLINE_DEVICE T norm3d##f(T a, T b, T c) { return __warpline::norm(a, b, c); }                                   \
+  WARPLINE_DEVICE T norm4d##f(T a, T b, T c, T d) { return __warpline::norm(a, b, c, d); }                           \
+  WARPLINE_DEVICE T rnorm3d##f(T a, T b, T c) { return 1 / __warpline::norm(a, b, c); }                              \
+  WARPLINE_DEVICE T rnorm4d##f(T a, T b, T c, T d) { return 1 / __warpline::norm(a, b, c, d); }                      \
+  WARPLINE_DEVICE void sincos##f(T x, T* sine, T* cosine) { *sine = sin(x), *cosine = cos(x); }                      \
+  WARPLINE_DEVICE void sincospi##f(T x, T* sine, T* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
+WARPLINE_SEVERAL_VALUES(double, ) WARPLINE_SEVERAL_VALUES(float, ) WARPLINE_SEVERAL_VALUES(float, f)
+WARPLINE_DEVICE double nan(const char*) { return __warpline::kNan; }
+WARPLINE_DEVICE float nanf(const char*) { return __warpline::kNan; }
