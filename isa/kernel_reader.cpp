@@ -6,6 +6,8 @@
 
 #include "isa/base/errors.h"
 #include "isa/ops/calls.h"
+#include "isa/ops/legacy.h"
+#include "isa/ops/stack.h"
 #include "isa/ptx/indirect_calls.h"
 #include "isa/ptx/limits.h"
 
@@ -30,6 +32,11 @@ class BodyReader : private Body {
     start_block(function.label_count++);
     scopes.open(definition.position);
     declare_signature();
+    if (definition.is_kernel) {
+      for (const Token& hint : module.hints) apply_hint(hint, linkage.may_unroll);
+    }
+    bool may_unroll = linkage.may_unroll;
+    for (const Token& hint : definition.hints) apply_hint(hint, may_unroll);
     if (!lexer.at("{")) lexer.fail_expecting("'{'");
     Position end;
     u32 depth = 0;
@@ -51,6 +58,8 @@ class BodyReader : private Body {
     }
     scopes.close();
     resolve_labels();
+    if (moves_stack_pointer) restore_stack_on_return(*this);
+    for (BasicBlock& block : function.blocks) block.may_unroll &= may_unroll;
     return std::move(function);
   }
 
@@ -73,9 +82,22 @@ class BodyReader : private Body {
     if (function.blocks[0].code.empty()) kernel.origins.pop_back();
   }
 
+  // used_bytes_mask is for tools that look for uninitialised memory, and changes no code.
+  void apply_hint(const Token& hint, bool& may_unroll) {
+    if (hint.text == "\"nounroll\"") {
+      may_unroll = false;
+    } else if (hint.text == "\"enable_smem_spilling\"") {
+      kernel.may_spill_to_shared = true;
+    } else if (!hint.text.starts_with("\"used_bytes_mask ")) {
+      const bool is_pragma = hint.kind == Token::Kind::String;
+      const std::string_view name = hint.text.substr(is_pragma, hint.text.find_first_of(" \"", 1) - is_pragma);
+      warn(fmt::format("{}{} is not modelled, and has no effect", is_pragma ? "the pragma " : "", quote(name)));
+    }
+  }
+
   void read_directive() {
     const bool is_extern = lexer.accept(".extern");
-    if (storage_named(lexer.peek().text)) {
+    if (at_declaration(lexer)) {
       for (Variable& variable : parse_declaration(lexer)) {
         variable.is_extern = is_extern;
         declare(std::move(variable));
@@ -86,13 +108,16 @@ class BodyReader : private Body {
     if (word.text == ".loc") {
       read_location();
     } else if (word.text == ".pragma") {
-      do {
-        if (lexer.expect(Token::Kind::String, "a string").text == "\"nounroll\"") open_block().may_unroll = false;
-      } while (lexer.accept(","));
-      lexer.expect(";");
+      for (const Token& hint : parse_pragma(lexer)) apply_hint(hint, open_block().may_unroll);
+    } else if (word.text == ".target") {
+      parse_target(lexer);
+    } else if (word.text == ".func") {  // the module knows it already
+      parse_function_header(lexer, false);
+      lexer.accept(";");
     } else {
       lexer.fail(word.position,
-                 unknown("directive", word.text, {".reg", ".local", ".shared", ".param", ".loc", ".pragma"}));
+                 unknown("directive", word.text,
+                         {".reg", ".local", ".shared", ".param", ".global", ".const", ".loc", ".pragma"}));
     }
   }
 
@@ -122,15 +147,13 @@ class BodyReader : private Body {
     using enum Variable::Storage;
     const Variable::Storage storage = variable.storage;
     if (storage == Global || storage == Constant) {
-      lexer.fail(variable.position, "declare .global and .const variables outside functions");
+      const auto held = module.inner_variables.find({variable.position.offset, variable.name});
+      if (held == module.inner_variables.end()) lexer.fail(variable.position, "declare this outside the function");
+      return scopes.adopt(*held->second);
     }
+    if (storage == Parameter && module.has_parameters_in_body(definition)) return;
     if (storage == Shared && !variable.is_extern) variable.address = place_shared(variable);
-    if (storage == Local) {
-      if (round_up(function.frame_bytes, variable.alignment) + variable.bytes > kMaxLocalBytes) {
-        lexer.fail(variable.position, fmt::format("local memory is limited to {} KiB a thread", kMaxLocalBytes >> 10));
-      }
-      variable.address = function.reserve_frame(variable.bytes, variable.alignment);
-    }
+    if (storage == Local) variable.address = place_local(variable);
     const Variable& declared = scopes.declare(std::move(variable));
     if (storage == Parameter) call_arguments[&declared];
   }
@@ -139,8 +162,13 @@ class BodyReader : private Body {
     Operand guard = Operand::always();
     const bool is_guarded = lexer.accept("@");
     if (is_guarded) guard = read_guard();
-    const Token word = lexer.expect(Token::Kind::Word, "an instruction");
+    Token word = lexer.expect(Token::Kind::Word, "an instruction");
     if (!is_guarded && lexer.accept(":")) return read_after_label(word);
+    // Blanks may stand between an opcode's modifiers.
+    while (lexer.at(Token::Kind::Directive)) word.text = {word.text.begin(), lexer.take().text.end()};
+    if (word.text == "ld.const" && lexer.at("[")) {
+      lexer.fail(word.position, "numbered constant banks are not supported; pass the buffer as an argument");
+    }
     const bool is_call = decoded(word).instruction.is("call");
     read_statement(word, guard, parse_arguments(lexer, scopes, module, is_call));
   }
@@ -152,23 +180,22 @@ class BodyReader : private Body {
       lexer.fail(guard.token.position, unknown("register", name, scopes.candidates_for(name)));
     }
     if (guard.reg.type != Type::Pred) lexer.fail(guard.token.position, "a guard must be a predicate");
-    return guard.reg.low;
+    return guard.reg.words[0];
   }
 
   void read_after_label(const Token& label) {
     TargetList list;
     if (lexer.accept(".branchtargets") || lexer.accept(".calltargets")) {
       do {
-        linkage.count_targets(1, module, label.position);
-        list.names.push_back(lexer.expect(Token::Kind::Word, "a name"));
+        const Token name = lexer.expect(Token::Kind::Word, "a name");
+        const std::optional<u32> range = parse_range(lexer, "the number of targets", kMaxTargets);
+        linkage.count_targets(range.value_or(1), module, label.position);
+        if (!range) list.names.push_back(name);
+        for (u32 number = 0; number < range.value_or(0); ++number) list.names.push_back(scopes.numbered(name, number));
       } while (lexer.accept(","));
+      if (list.names.empty()) lexer.fail(label.position, "this list has no targets");
     } else if (lexer.accept(".callprototype")) {
-      std::vector<Variable> results, parameters;
-      if (lexer.at("(")) results = parse_parameter_list(lexer);
-      lexer.expect("_");
-      if (lexer.at("(")) parameters = parse_parameter_list(lexer);
-      lexer.accept(".noreturn");
-      list.prototype = lay_out_signature(lexer, std::move(results), std::move(parameters));
+      list.prototype = parse_function_header(lexer, false);
     } else {
       return start_block(scopes.define_label(label));
     }
@@ -176,9 +203,16 @@ class BodyReader : private Body {
     scopes.define_targets(label, std::move(list));
   }
 
+  // Without blanks or comments.
+  std::string spelling_of(const Token& opcode) const {
+    std::string text;
+    for (Lexer parts(module.file_name, opcode.text); !parts.at(Token::Kind::End);) text += parts.take().text;
+    return text;
+  }
+
   const Decoded& decoded(const Token& opcode) {
     const auto [entry, is_new] = decoded_.try_emplace(opcode.text);
-    if (is_new) entry->second = decode(opcode.text);
+    if (is_new) entry->second = decode_for(module, spelling_of(opcode));
     if (!entry->second.form) lexer.fail(opcode.position, entry->second.problem);
     return entry->second;
   }
@@ -202,11 +236,12 @@ class BodyReader : private Body {
 
 }  // namespace
 
-Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinition& definition) {
+Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinition& definition, u32 stack_bytes) {
   Kernel kernel;
   kernel.module = std::move(module);
   kernel.definition = &definition;
   Linkage linkage;
+  linkage.alloca_bytes = round_up(std::clamp(stack_bytes, kRecursionStackBytes, kMaxLocalBytes / 2), 16);
   FunctionTables tables(*kernel.module);
   DecodedOpcodes decoded;
   linkage.require(&definition - kernel.module->functions.data());
@@ -216,6 +251,7 @@ Kernel read_kernel(std::shared_ptr<const Module> module, const FunctionDefinitio
     if (next + 1 == linkage.definitions.size()) tables.require_reachable(linkage);
   }
   resolve_indirect_calls(kernel, linkage);
+  start_stack(kernel, linkage);
   kernel.declared_local_bytes = kernel.functions[0].frame_bytes;
   return kernel;
 }

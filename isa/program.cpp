@@ -11,7 +11,7 @@ std::string show(Operand operand, const ConstantPool& constants) {
   }
   std::string text = fmt::format("r{}", operand.index);
   if (operand.is_constant()) {
-    constexpr std::array kSources{"", "const:", "ntid:", "nctaid:", "dynamic:", "dynamic_size:", "shared_size:"};
+    constexpr std::array kSources{"", "const:", "ntid:", "nctaid:", "dynamic:", "dynamic_size:"};
     const Constant& constant = constants.all()[operand.index];
     text = fmt::format("{}{:#x}", kSources[static_cast<size_t>(constant.source)], constant.value);
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "isa/instruction.h"
@@ -20,7 +21,6 @@ struct Constant {
     GridSize,            // likewise
     DynamicSharedBase,   // plus `value`
     DynamicSharedBytes,  // plus `value`
-    TotalSharedBytes,
   };
   Source source = Source::Literal;
   u32 value = 0;
@@ -55,6 +55,14 @@ struct Origin {
   u32 source_file = 0, source_line = 0;
 };
 
+// A shared variable, or a local one in the kernel's own frame.
+struct NamedVariable {
+  std::string name;
+  Space space = Space::Shared;
+  u32 address = 0;
+  u64 bytes = 0;
+};
+
 struct BasicBlock {
   u32 label = 0;
   bool may_unroll = true;
@@ -84,9 +92,12 @@ struct KernelInfo {
   const FunctionDefinition* definition = nullptr;
   ConstantPool constants;
   std::vector<Origin> origins;
+  std::map<u32, NamedVariable> named_variables;  // by the origin that takes the address
   u32 static_shared_bytes = 0;
   u32 dynamic_shared_alignment = 16;
   u32 declared_local_bytes = 0;
+  bool may_spill_to_shared = false;  // .pragma "enable_smem_spilling"
+  std::set<std::string> warnings;    // of what the PTX asks for and does not get
 
   const std::string& name() const { return definition->name; }
   // "file.ptx:12", followed by "(file.cu:3)" if there is a line table.

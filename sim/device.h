@@ -158,6 +158,8 @@ class Device {
   // Copies an image's rows again.
   void update_image(u64 handle, DeviceAddress first_row, u32 pitch = 0);
   void destroy_texture(u64 handle);
+  // Makes the module's `.texref` or `.samplerref` of this name, if it has one, stand for a texture.
+  void bind_texture(const ModuleHandle& module, std::string_view name, u64 handle);
 
   // The code that `launch` would run. Kept, like everything compiled, for later launches.
   std::shared_ptr<const isa::Program> compile(const KernelHandle& kernel, const LaunchOptions& options);

@@ -13,6 +13,11 @@ namespace warpline::isa {
 inline constexpr auto kModifierNames = std::to_array<std::string_view>({
     "rn", "rz", "rm", "rp", "rna", "rni", "rzi", "rmi", "rpi", "ftz", "noftz", "sat", "satfinite", "relu", "NaN",
     "xorsign", "abs", "approx", "full", "lo", "hi", "wide", "cc", "shiftamt", "l", "r", "clamp", "wrap",
+    "oob", "po", "shr7", "shr15", "texref", "samplerref", "surfref",
+    "a1d", "a2d", "cube", "acube", "2dms", "a2dms", "base", "level", "grad", "g", "b", "a",
+    "width", "height", "depth", "channel_data_type", "channel_order", "normalized_coords", "array_size",
+    "num_mipmap_levels", "num_samples", "force_unnormalized_coords", "filter_mode",
+    "addr_mode_0", "addr_mode_1", "addr_mode_2",
     "f4e", "b4e", "rc8", "ecl", "ecr", "rc16",
     "eq", "ne", "lt", "le", "gt", "ge", "ls", "hs", "equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan",
     "finite", "infinite", "number", "notanumber", "normal", "subnormal",

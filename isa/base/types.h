@@ -10,7 +10,7 @@ namespace warpline::isa {
 
 // clang-format off
 enum class Type : u8 {
-  None, Pred, B8, B16, B32, B64, U8, U16, U32, U64, S8, S16, S32, S64, U16x2, S16x2,
+  None, Pred, B8, B16, B32, B64, B128, U2, U4, U8, U16, U32, U64, S2, S4, S8, S16, S32, S64, U16x2, S16x2,
   F16, F16x2, Bf16, Bf16x2, Tf32, F32, F64, E4m3, E5m2, E4m3x2, E5m2x2,
 };
 
@@ -19,22 +19,23 @@ struct TypeInfo {
   u32 bits;
 };
 
-inline constexpr std::array<TypeInfo, 27> kTypes{{
-    {"", 0}, {"pred", 1}, {"b8", 8}, {"b16", 16}, {"b32", 32}, {"b64", 64}, {"u8", 8}, {"u16", 16}, {"u32", 32},
-    {"u64", 64}, {"s8", 8}, {"s16", 16}, {"s32", 32}, {"s64", 64}, {"u16x2", 32}, {"s16x2", 32},
+inline constexpr auto kTypes = std::to_array<TypeInfo>({
+    {"", 0}, {"pred", 1}, {"b8", 8}, {"b16", 16}, {"b32", 32}, {"b64", 64}, {"b128", 128},
+    {"u2", 2}, {"u4", 4}, {"u8", 8}, {"u16", 16}, {"u32", 32}, {"u64", 64},
+    {"s2", 2}, {"s4", 4}, {"s8", 8}, {"s16", 16}, {"s32", 32}, {"s64", 64}, {"u16x2", 32}, {"s16x2", 32},
     {"f16", 16}, {"f16x2", 32}, {"bf16", 16},
     {"bf16x2", 32}, {"tf32", 32}, {"f32", 32}, {"f64", 64}, {"e4m3", 8}, {"e5m2", 8},
     {"e4m3x2", 16}, {"e5m2x2", 16},
-}};
+});
 // clang-format on
 
 constexpr std::string_view name_of(Type type) { return kTypes[static_cast<size_t>(type)].name; }
 constexpr u32 bits_of(Type type) { return kTypes[static_cast<size_t>(type)].bits; }
 constexpr u32 bytes_of(Type type) { return bits_of(type) / 8; }
-constexpr u32 words_of(Type type) { return bits_of(type) == 64 ? 2 : 1; }
-constexpr bool is_signed(Type type) { return type >= Type::S8 && type <= Type::S64; }
+constexpr u32 words_of(Type type) { return bits_of(type) > 32 ? bits_of(type) / 32 : 1; }
+constexpr bool is_signed(Type type) { return type >= Type::S2 && type <= Type::S64; }
 constexpr bool is_integer(Type type) { return type >= Type::B8 && type <= Type::S64; }
-constexpr bool is_untyped(Type type) { return type >= Type::B8 && type <= Type::B64; }
+constexpr bool is_untyped(Type type) { return type >= Type::B8 && type <= Type::B128; }
 constexpr bool is_real(Type type) { return type >= Type::F16; }
 constexpr bool is_half(Type type) { return type >= Type::F16 && type <= Type::Bf16x2; }
 constexpr bool is_pair(Type type) { return type == Type::F16x2 || type == Type::Bf16x2 || type >= Type::E4m3x2; }

@@ -18,7 +18,6 @@ void Launch::prepare() {
       case Constant::Source::GridSize: word = grid[value]; break;
       case Constant::Source::DynamicSharedBase: word += dynamic_base; break;
       case Constant::Source::DynamicSharedBytes: word += dynamic_shared_bytes; break;
-      case Constant::Source::TotalSharedBytes: word = shared_bytes; break;
     }
     constants.emplace_back().fill(word);
   }

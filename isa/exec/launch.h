@@ -20,6 +20,7 @@ struct Launch {
   const Program* program = nullptr;
   Dim3 grid, block;
   u32 dynamic_shared_bytes = 0;
+  u64 number = 1;  // %gridid: launches count from 1
   GlobalMemory* memory = nullptr;
   u64 parameter_base = 0;                          // the global address of the arguments
   const std::vector<Texture>* textures = nullptr;  // handle 1 is the first

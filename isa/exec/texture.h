@@ -1,6 +1,9 @@
 // A texture, and where its texels lie.
 #pragma once
 
+#include <algorithm>
+
+#include "isa/base/sampler.h"
 #include "isa/base/types.h"
 
 namespace warpline::isa {
@@ -22,13 +25,22 @@ struct Texture {
   bool normalized_coordinates = false;  // the image runs from 0 to 1
   bool normalized_values = false;       // integers read as reals from -1 or 0 to 1
   Repeat repeat = Repeat::None;         // of the image, beyond its edges
+  u32 depth = 0;                        // images, one after another: the slices of a volume, or else layers
+  bool is_layered = false;              // a cube has six layers
 
   u32 texel_bytes() const { return channels * bytes_of(type); }
   bool reads_reals() const { return is_real(type) || normalized_values; }
+  u64 rows() const { return u64{std::max(height, 1U)} * std::max(depth, 1U); }  // of all its images
+  Sampler sampler() const {
+    using enum Sampler::Mode;
+    const Sampler::Mode beyond = border || height == 0 ? Border : Clamp;
+    const Sampler::Mode mode = repeat == Repeat::Wrap ? Wrap : repeat == Repeat::Mirror ? Mirror : beyond;
+    return {.linear = linear_filter, .modes = {mode, mode, mode}};
+  }
   u32 tiles_across() const { return divide_up(u64{width} * texel_bytes(), kTileRowBytes); }
-  u64 tiled_bytes() const { return divide_up(height, kTileRows) * tiles_across() * kTileBytes; }
+  u64 tiled_bytes() const { return divide_up(rows(), kTileRows) * tiles_across() * kTileBytes; }
 
-  // A tile is one cache line, so that neighbours in both directions tend to share it.
+  // A tile is one cache line, so that neighbours in both directions tend to share it. `y` counts through `rows()`.
   u32 offset_of(u32 x, u32 y) const {
     const u32 byte = x * texel_bytes();
     if (height == 0 || pitch) return y * pitch + byte;

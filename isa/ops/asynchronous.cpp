@@ -54,7 +54,7 @@ void read_copy(Statement& s) {
   Operand size = s.literal(s.in.bytes);
   if (is_partial) {
     const Argument& given = s.arguments[3];
-    size = given.reg.type == Type::Pred ? s.compute("selp.b32", {s.literal(0), size, given.reg.low}) : s.word(3);
+    size = given.reg.type == Type::Pred ? s.compute("selp.b32", {s.literal(0), size, given.reg.words[0]}) : s.word(3);
   }
   s.in.src.push_back(size);
   append(s.in.src, policy);

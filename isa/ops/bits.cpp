@@ -3,7 +3,8 @@
 #include <functional>
 
 #include "isa/ops/lanewise.h"
-#include "isa/ops/table.h"
+#include "isa/ops/make.h"
+#include "isa/ops/statement.h"
 
 namespace warpline::isa {
 namespace {
@@ -36,6 +37,20 @@ void bind_lookup(Instruction& in) {
     return choose(a, choose(b, choose(c, entry(0), entry(1)), choose(c, entry(2), entry(3))),
                   choose(b, choose(c, entry(4), entry(5)), choose(c, entry(6), entry(7))));
   });
+}
+
+// With .and or .or, a second result is `d != 0` combined with a last source.
+void read_lookup(Statement& s) {
+  const bool tests = s.in.has("and") || s.in.has("or");
+  s.expect_arguments(5 + tests, 5 + tests);
+  s.read_operands(tests ? "T|pred = T T T" : "T = T T T");
+  if (s.in.dst.size() != 1U + tests) s.fail(s.arguments[0], "expected a register and a predicate, such as %r1|%p1");
+  Instruction lookup = make("lop3.b32", {s.in.dst[0]}, s.in.src);
+  lookup.immediate = static_cast<u8>(s.number(s.arguments[4], ~u64{0}));
+  s.emit(std::move(lookup));
+  if (!tests) return;
+  s.emit(s.in.has("or") ? "setp.ne.or.u32" : "setp.ne.and.u32", {s.in.dst[1]},
+         {s.in.dst[0], s.literal(0), s.source(s.arguments[5], Type::Pred)[0]});
 }
 
 void bind_shift_left(Instruction& in) {
@@ -176,7 +191,7 @@ constexpr auto kBitForms = std::to_array<Form>({
     {"xor <pred b16 b32 b64>", "T = T T", Unit::Integer, bind_logic<std::bit_xor<>>},
     {"not <pred b16 b32 b64>", "T = T", Unit::Integer, bind_not},
     {"cnot <b16 b32 b64>", "T = T", Unit::Integer, bind_logical_not},
-    {"lop3 <b32>", "T = T T T #", Unit::Integer, bind_lookup},
+    {"lop3 [and or] <b32>", "", Unit::Integer, bind_lookup, read_lookup},
     {"shl <b16 b32 b64>", "T = T u32", Unit::Integer, bind_shift_left},
     {"shr <b16 b32 b64 u16 u32 u64 s16 s32 s64>", "T = T u32", Unit::Integer, bind_shift_right},
     {"shf (l r) (clamp wrap) <b32>", "T = T T u32", Unit::Integer, bind_funnel_shift},

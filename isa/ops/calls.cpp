@@ -12,21 +12,23 @@ namespace {
 
 using WordsByOffset = std::map<u64, Operand>;
 
-// Moves one word between a register and a frame.
-Instruction frame_access(Body& body, bool is_store, const Variable& formal, u64 offset, Operand word) {
-  const Operand zero = body.kernel.constants.literal(0);
-  Instruction in = is_store ? make("st.local.b32", {}, {zero, zero, word}) : make("ld.local.b32", {word}, {zero, zero});
-  in.in_frame = true;
-  in.immediate = static_cast<s64>(formal.address + offset);
-  return in;
+// Moves one word between a register and a frame, and gives `emit` the instructions. A predicate travels as 0 or 1.
+template <class Emit>
+void access_frame(Body& body, Kind kind, u64 address, Operand value, Emit emit) {
+  ConstantPool& constants = body.kernel.constants;
+  const Operand word = value.is_predicate() ? body.function.new_register() : value;
+  if (value.is_predicate() && kind == Kind::Store) emit(word_from_predicate(constants, word, value));
+  Instruction access = local_access(constants, kind, address, word);
+  access.in_frame = true;
+  emit(std::move(access));
+  if (value.is_predicate() && kind == Kind::Load) emit(predicate_from_word(constants, value, word));
 }
 
 Operands words_of_register(Body& body, const Variable& formal) {
-  if (formal.type == Type::Pred || formal.vector_size > 1 || formal.range || body.definition.is_kernel) {
-    body.lexer.fail(formal.position, "this parameter must be declared .param");
-  }
-  const Register reg = body.scopes.find(formal.name).registers.at(0);
-  return words_of(reg.type) == 2 ? Operands{reg.low, reg.high} : Operands{reg.low};
+  if (body.definition.is_kernel) body.lexer.fail(formal.position, "a kernel's parameters must be declared .param");
+  Operands words;
+  for (const Register& element : body.scopes.find(formal.name).registers) append(words, element.words);
+  return words;
 }
 
 // The register that holds the word at `offset` of a call's argument or result.
@@ -109,21 +111,38 @@ class CallReader {
     const Signature& signature =
         list->prototype ? *list->prototype : body_.module.functions[find_function(list->names[0])];
     Instruction call = statement_.in;
-    call.src = statement_.source(*callee_, Type::U64);
+    call.src = statement_.widened(*callee_);
     std::map<Layout, u32>& layouts = body_.linkage.called_layouts;
     call.immediate = layouts.try_emplace(layout_of(signature), layouts.size()).first->second;
     emit_call(std::move(call), signature);
   }
 
   void check_counts(const Signature& callee) const {
-    if (results_.size() == callee.results.size() && parameters_.size() == callee.parameters.size()) return;
+    const bool omits_last = parameters_.size() + 1 == callee.parameters.size() && callee.parameters.back().is_variadic;
+    if (results_.size() == callee.results.size() && (omits_last || parameters_.size() == callee.parameters.size()))
+      return;
     statement_.fail(fmt::format("the function takes {} arguments and gives {} results, not {} and {}",
                                 callee.parameters.size(), callee.results.size(), parameters_.size(), results_.size()));
+  }
+
+  // Copies an array to the caller's frame, and returns its local address.
+  Operand pass_by_address(const Variable& array) const {
+    Variable copy{
+        .position = array.position, .alignment = std::max(array.alignment, 4U), .bytes = round_up(array.bytes, 4)};
+    copy.address = body_.place_local(copy);
+    for (const auto& [offset, word] : body_.call_arguments[&array]) {
+      access_frame(body_, Kind::Store, copy.address + offset, word, [&](Instruction in) {
+        in.in_frame = !body_.definition.is_kernel;
+        statement_.emit(std::move(in));
+      });
+    }
+    return body_.definition.is_kernel ? statement_.literal(copy.address) : read_frame_address(statement_, copy.address);
   }
 
   WordsByOffset words_for(const Argument& actual, const Variable& formal, bool is_result) const {
     WordsByOffset words;
     if (actual.kind == Argument::Kind::Variable && body_.is_call_argument(*actual.variable)) {
+      if (formal.is_variadic) return {{0, pass_by_address(*actual.variable)}};
       const u64 bytes = actual.variable->bytes;
       if (round_up(bytes, 4) != formal.bytes) {
         statement_.fail(actual, fmt::format("{} has {} bytes, but the function needs {}", quote(actual.token.text),
@@ -133,28 +152,31 @@ class CallReader {
       return body_.call_arguments[actual.variable];
     }
     if (formal.is_array) statement_.fail(actual, "an array must be passed as a .param");
-    for (const Operand word :
-         is_result ? statement_.destination(actual, formal.type) : statement_.source(actual, formal.type)) {
-      words.emplace(4 * words.size(), word);
+    for (const Argument& element : statement_.elements(actual, formal.vector_size)) {
+      for (const Operand word :
+           is_result ? statement_.destination(element, formal.type) : statement_.source(element, formal.type)) {
+        words.emplace(4 * words.size(), word);
+      }
     }
     return words;
   }
 
-  void transfer(std::span<const Argument> actuals, const std::vector<Variable>& formals, bool is_store) {
+  void transfer(std::span<const Argument> actuals, const std::vector<Variable>& formals, Kind kind) {
     for (size_t i = 0; i < actuals.size(); ++i) {
-      for (const auto& [offset, word] : words_for(actuals[i], formals[i], !is_store)) {
-        Instruction access = frame_access(body_, is_store, formals[i], offset, word);
-        access.beyond_frame = true;
-        statement_.emit(std::move(access));
+      for (const auto& [offset, word] : words_for(actuals[i], formals[i], kind == Kind::Load)) {
+        access_frame(body_, kind, formals[i].address + offset, word, [&](Instruction in) {
+          in.beyond_frame = in.in_frame;
+          statement_.emit(std::move(in));
+        });
       }
     }
   }
 
   void emit_call(Instruction call, const Signature& callee) {
     check_counts(callee);
-    transfer(parameters_, callee.parameters, true);
+    transfer(parameters_, callee.parameters, Kind::Store);
     statement_.emit(std::move(call));
-    transfer(results_, callee.results, false);
+    transfer(results_, callee.results, Kind::Load);
   }
 
   void read_system_call(std::string_view name, const Signature& callee, size_t word_count) {
@@ -186,7 +208,8 @@ void read_return(Statement& statement) {
   Body& body = statement.body;
   for (size_t i = 0; i < body.register_results.size(); ++i) {
     for (size_t word = 0; word < body.register_results[i].size(); ++word) {
-      statement.emit(frame_access(body, true, body.definition.results[i], 4 * word, body.register_results[i][word]));
+      access_frame(body, Kind::Store, body.definition.results[i].address + 4 * word, body.register_results[i][word],
+                   [&](Instruction in) { statement.emit(std::move(in)); });
     }
   }
   if (body.definition.is_kernel) statement.in.kind = Kind::Exit;
@@ -223,6 +246,13 @@ void store_call_argument(Statement& statement, const Argument& variable, s64 off
   }
 }
 
+Operand read_variadic_address(Statement& statement, const Variable& formal) {
+  const Operand address = statement.temporary();
+  access_frame(statement.body, Kind::Load, formal.address, address,
+               [&](Instruction in) { statement.emit(std::move(in)); });
+  return address;
+}
+
 void receive_register_parameters(Body& body) {
   const auto is_register = [](const Variable& formal) { return formal.storage == Variable::Storage::Register; };
   for (const Variable& result : body.definition.results) {
@@ -232,9 +262,10 @@ void receive_register_parameters(Body& body) {
     if (!is_register(parameter)) continue;
     const Operands words = words_of_register(body, parameter);
     for (size_t i = 0; i < words.size(); ++i) {
-      Instruction& load =
-          body.function.blocks[0].code.emplace_back(frame_access(body, false, parameter, 4 * i, words[i]));
-      load.origin = body.kernel.origins.size() - 1;
+      access_frame(body, Kind::Load, parameter.address + 4 * i, words[i], [&](Instruction in) {
+        in.origin = body.kernel.origins.size() - 1;
+        body.function.blocks[0].code.push_back(std::move(in));
+      });
     }
   }
 }

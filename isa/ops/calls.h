@@ -12,6 +12,9 @@ void read_return(Statement& statement);
 void load_call_argument(Statement& statement, const Argument& variable, s64 offset, const Operands& words);
 void store_call_argument(Statement& statement, const Argument& variable, s64 offset, const Operands& words);
 
+// Emits a load of where the caller has put the array of a variadic parameter.
+Operand read_variadic_address(Statement& statement, const Variable& formal);
+
 // Begins a function by loading those of its parameters that are declared `.reg`.
 void receive_register_parameters(Body& body);
 

@@ -1,4 +1,6 @@
 // Comparison and selection.
+#include "isa/ops/comparison.h"
+
 #include <fmt/format.h>
 
 #include "isa/ops/make.h"
@@ -6,10 +8,6 @@
 #include "isa/ops/statement.h"
 
 namespace warpline::isa {
-namespace {
-
-// A comparison is the set of outcomes for which it holds. Binding leaves that set in `immediate`.
-constexpr u32 kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8;
 
 u32 outcomes_of(const Instruction& in) {
   struct Comparison {
@@ -41,11 +39,7 @@ u32 outcomes_of(const Instruction& in) {
   return outcomes;
 }
 
-template <class T>
-u32 outcome(T a, T b) {
-  const u32 ordered = (all_if(a < b) & kLess) | (all_if(a == b) & kEqual) | (all_if(a > b) & kGreater);
-  return std::is_integral_v<T> ? ordered : ordered | (all_if(ordered == 0) & kUnordered);
-}
+namespace {
 
 void write_predicates(const Instruction& in, const Warp& warp, LaneMask lanes, LaneMask first, LaneMask second) {
   const LaneMask other = warp.predicate(in.src.back());
@@ -89,6 +83,7 @@ void compare_halves(const Instruction& in, Warp& warp, LaneMask lanes) {
   write_predicates(in, warp, lanes, low, is_pair(in.type) ? holds(16) : ~low);
 }
 
+// Leaves the outcomes in `immediate`.
 void bind_compare(Instruction& in) {
   if (!in.has("or") && !in.has("xor")) in.add("and");
   in.immediate = outcomes_of(in);

@@ -155,10 +155,12 @@ void bind_reals(Instruction& in) {
 }
 
 void read_conversion(Statement& s) {
-  s.expect_arguments(2, 2);
   Instruction& in = s.in;
+  const bool joins_two = is_pair(in.type) && !is_pair(in.source_type);
+  s.expect_arguments(2 + joins_two, 2 + joins_two);
   in.dst = s.destination(s.arguments[0], in.type, true);
   in.src = s.source(s.arguments[1], in.source_type, true);
+  if (joins_two) append(in.src, s.source(s.arguments[2], in.source_type, true));
   const bool only_copies = is_integer(in.type) && is_integer(in.source_type) && !in.has("sat") &&
                            bits_of(in.type) <= bits_of(in.source_type);
   // Only a register wider than the type sees the bits above it.
@@ -202,13 +204,13 @@ constexpr auto kConversionForms = std::to_array<Form>({
     {"cvt (rn rz) [ftz] [relu] [satfinite] <f16 bf16> <f32>", "", Unit::Integer, bind_reals, read_conversion},
     {"cvt [rn rz rm rp rni rzi rmi rpi] [ftz] [sat] <f16 bf16 f32 f64> <f16 bf16 f32 f64>", "", kSlow, bind_reals,
      read_conversion},
-    {"cvt (rn rz) [relu] [satfinite] <f16x2 bf16x2> <f32>", "T = S S", Unit::Integer, bind_reals},
+    {"cvt (rn rz) [relu] [satfinite] <f16x2 bf16x2> <f32>", "", Unit::Integer, bind_reals, read_conversion},
     {"cvt (rn rz rna) [relu] [satfinite] <tf32> <f32>", "T = S", Unit::Integer, bind_reals},
-    {"cvt rn satfinite [relu] <e4m3x2 e5m2x2> <f32>", "T = S S", kSlow, bind_reals},
-    {"cvt rn satfinite [relu] <e4m3x2 e5m2x2> <f16x2>", "T = S", kSlow, bind_reals},
-    {"cvt rn [relu] <f16x2> <e4m3x2 e5m2x2>", "T = S", kSlow, bind_reals},
+    {"cvt rn satfinite [relu] <e4m3x2 e5m2x2> <f32>", "", kSlow, bind_reals, read_conversion},
+    {"cvt rn satfinite [relu] <e4m3x2 e5m2x2> <f16x2>", "", kSlow, bind_reals, read_conversion},
+    {"cvt rn [relu] <f16x2> <e4m3x2 e5m2x2>", "", kSlow, bind_reals, read_conversion},
     {"cvt.pack sat <u16 s16> <s32>", "b32 = S S", Unit::Integer, bind_pack},
-    {"cvt.pack sat <u8 s8> <s32> <b32>", "b32 = S S b32", Unit::Integer, bind_pack},
+    {"cvt.pack sat <u2 s2 u4 s4 u8 s8> <s32> <b32>", "b32 = S S b32", Unit::Integer, bind_pack},
 });
 
 }  // namespace

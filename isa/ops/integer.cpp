@@ -174,6 +174,22 @@ void bind_carry(Instruction& in) {
   });
 }
 
+// The forms that set no carry: of 16 bits, or saturating.
+void bind_last_carry(Instruction& in) {
+  const auto total = [](const Instruction& self, u32 a, u32 b, u32 c, bool carry) {
+    const auto value = [&](u32 bits) -> s64 {
+      return is_signed(self.type) ? sign_extend(bits, bits_of(self.type)) : bits & low_bits(bits_of(self.type));
+    };
+    s64 sum = value(a) + value(self.is("subc") ? ~b : b) + carry;
+    if (self.is("madc")) sum = (value(a) * value(b) >> (self.has("hi") ? bits_of(self.type) : 0)) + value(c) + carry;
+    return self.has("sat") ? saturated(sum) : static_cast<s32>(sum);
+  };
+  using Total = decltype(total);
+  in.execute = in.is("madc") ? lanewise(total) : lanewise([](const Instruction& self, u32 a, u32 b, bool carry) {
+    return Total{}(self, a, b, 0, carry);
+  });
+}
+
 void read_carry(Statement& s) {
   const bool multiplies = s.in.name.starts_with("mad");
   s.expect_arguments(3 + multiplies, 3 + multiplies);
@@ -215,6 +231,12 @@ constexpr auto kIntegerForms = std::to_array<Form>({
     {"subc [cc] <u32 u64 s32 s64>", "", Unit::Integer, bind_carry, read_carry},
     {"mad (lo hi) cc <u32 u64 s32 s64>", "", Unit::Multiply, bind_carry, read_carry},
     {"madc (lo hi) [cc] <u32 u64 s32 s64>", "", Unit::Multiply, bind_carry, read_carry},
+    {"addc <u16 s16>", "", Unit::Integer, bind_last_carry, read_carry},
+    {"addc sat <s32>", "", Unit::Integer, bind_last_carry, read_carry},
+    {"subc <u16 s16>", "", Unit::Integer, bind_last_carry, read_carry},
+    {"subc sat <s32>", "", Unit::Integer, bind_last_carry, read_carry},
+    {"madc (lo hi) <u16 s16>", "", Unit::Multiply, bind_last_carry, read_carry},
+    {"madc hi sat <s32>", "", Unit::Multiply, bind_last_carry, read_carry},
 });
 
 }  // namespace

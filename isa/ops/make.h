@@ -12,7 +12,7 @@
 //   ld, st, atom   [d...] = low high [values...] [cache policy], with the offset in `immediate`. Outside the global
 //                  and generic spaces `high` is 0. A kernel's own .local variables have plain addresses from 0.
 //   cp.async       low high target size [cache policy]: the global address, the shared one, the bytes to read
-//   tex            d0..d3 = handle_low handle_high x y
+//   tex, tld4      d0..d3 = handle_low handle_high x y, and more as sampling.h lists
 //   collectives    shfl: d [p] = a b c members; vote: d = p members; match, redux: d [p] = a members
 //   bar            [d] = number threads predicate (also for `barrier`); 0 threads means all
 //   mma            d... = a... b... c... (also for wmma.mma). Kind::Compute, but it reads across lanes.

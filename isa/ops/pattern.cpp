@@ -62,10 +62,11 @@ std::string list_modifiers(const Modifiers& modifiers) {
 }
 
 std::span<const Family> all_families() {
-  static const std::array families{integer_family(),    packed_family(),     bit_family(),          real_family(),
-                                   half_family(),       comparison_family(), conversion_family(),   move_family(),
-                                   memory_family(),     atomic_family(),     asynchronous_family(), texture_family(),
-                                   collective_family(), control_family(),    tensor_family()};
+  static const std::array families{integer_family(),      packed_family(),  video_family(),         bit_family(),
+                                   real_family(),         half_family(),    comparison_family(),    conversion_family(),
+                                   move_family(),         stack_family(),   memory_family(),        atomic_family(),
+                                   asynchronous_family(), texture_family(), texture_query_family(), collective_family(),
+                                   control_family(),      tensor_family()};
   return families;
 }
 

@@ -21,13 +21,10 @@ inline constexpr auto kRefusals = std::to_array<Refusal>({
      ".cluster .shared::cluster mapa getctarank clusterlaunchcontrol %cluster* %nclusterid* %is_explicit_cluster"},
     {"dynamic parallelism", "cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize __cudaCDP*"},
     {"the device heap", "malloc free"},
-    {"dynamic stack allocation", "alloca stacksave stackrestore"},
     {"surfaces", "suld sust sured suq"},
-    {"texture queries, gathers, mipmaps and layers", "txq tld4 istypep .level .grad .3d .a1d .a2d .cube .acube"},
+    {"3D textures", ".3d"},
     {"sparse, sub-byte and block-scaled matrices", ".sp .sp::ordered_metadata .s4 .u4 .b1 .block_scale"},
-    {"128-bit registers", ".b128"},
     {"multi-GPU memory", "multimem"},
-    {"scalar and comparing video instructions", "vadd vsub vabsdiff vmin vmax vset vset2 vset4 vshl vshr vmad"},
     {"cache policies over address ranges", ".range applypriority"},
 });
 

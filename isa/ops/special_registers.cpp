@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "isa/base/errors.h"
 #include "isa/ops/lanewise.h"
 #include "isa/ops/statement.h"
 
@@ -46,6 +47,13 @@ u64 cycle_high(const Warp& warp, u32) { return *warp.clock >> 32; }
 u64 nanoseconds(const Warp& warp, u32) { return *warp.clock * 1000 / warp.launch->clock_mhz; }
 u64 nanoseconds_high(const Warp& warp, u32 lane) { return nanoseconds(warp, lane) >> 32; }
 
+u64 launch_number(const Warp& warp, u32) { return warp.launch->number; }
+
+// Shared memory is given out in units, and the driver keeps some more of it for each block.
+constexpr u32 kSharedUnitBytes = 128, kDriverSharedBytes = 1024;
+u64 shared_size(const Warp& warp, u32) { return round_up(warp.launch->shared_bytes, kSharedUnitBytes); }
+u64 shared_size_with_driver(const Warp& warp, u32 lane) { return shared_size(warp, lane) + kDriverSharedBytes; }
+
 struct SpecialRegister {
   std::string_view name;
   Semantics read = nullptr;
@@ -83,27 +91,67 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {.name = "%nctaid.y", .constant = {Constant::Source::GridSize, 1}},
     {.name = "%nctaid.z", .constant = {Constant::Source::GridSize, 2}},
     {.name = "%dynamic_smem_size", .constant = {Constant::Source::DynamicSharedBytes}},
-    {.name = "%total_smem_size", .constant = {Constant::Source::TotalSharedBytes}},
-    // Cooperative groups look here for a grid-wide barrier, which no launch has.
-    {"%envreg1"},
-    {"%envreg2"},
+    {"%total_smem_size", read_lanes<shared_size>},
+    {"%aggr_smem_size", read_lanes<shared_size_with_driver>},
+    {.name = "%reserved_smem_offset_cap", .constant = {Constant::Source::Literal, kDriverSharedBytes}},
+    {"%gridid", read_lanes<launch_number>},
+    {"%current_graph_exec"},
 });
 
-// The shared memory that the driver sets aside for cooperative groups. Only kernels that ask for it get it.
-u32 place_group_scratch(Body& body) {
+const SpecialRegister* find_special_register(std::string_view name) {
+  const auto found = std::ranges::find(kSpecialRegisters, name, &SpecialRegister::name);
+  return found == kSpecialRegisters.end() ? nullptr : &*found;
+}
+
+bool is_numbered(std::string_view name, std::string_view stem, u32 count, std::string_view ending = "") {
+  for (u32 number = 0; number < count && name.starts_with(stem); ++number) {
+    if (name == fmt::format("{}{}{}", stem, number, ending)) return true;
+  }
+  return false;
+}
+
+// The registers that come in families, and have the same value in every launch.
+std::optional<u32> fixed_value_of(Body& body, std::string_view name) {
+  // The shared memory that the driver sets aside for cooperative groups. Only kernels that ask for it get it.
   static const Variable scratch{.storage = Variable::Storage::Shared, .alignment = 16, .bytes = 512};
-  return body.place_shared_once(scratch);
+  if (name == "%reserved_smem_offset_end") return body.place_once(scratch) + scratch.bytes;
+  if (name == "%reserved_smem_offset_begin" || is_numbered(name, "%reserved_smem_offset_", 2)) {
+    return body.place_once(scratch);
+  }
+  // OpenCL's global offset is here, and the barrier of a cooperative launch. A plain launch has neither.
+  if (is_numbered(name, "%envreg", 32)) return 0;
+  if (is_numbered(name, "%pm", 8) || is_numbered(name, "%pm", 8, "_64")) {
+    body.warn("the performance counters %pm0 to %pm7 are not modelled, and read as 0");
+    return 0;
+  }
+  const bool is_padding =
+      name.ends_with(".w") && find_special_register(fmt::format("{}x", name.substr(0, name.size() - 1)));
+  return is_padding ? std::optional(0U) : std::nullopt;
 }
 
 }  // namespace
 
 bool read_special_register(Statement& statement, const Argument& name, const Operands& words) {
-  if (name.token.text == "%reserved_smem_offset_1") {
-    statement.move(words, {statement.literal(place_group_scratch(statement.body)), statement.literal(0)});
-    return true;
+  std::string spelling(name.name());
+  if (!name.selector.empty()) {
+    const std::optional<u32> component = component_named(name.selector);
+    if (!component) return false;
+    spelling += {'.', "xyzw"[*component]};
   }
-  const auto special = std::ranges::find(kSpecialRegisters, name.token.text, &SpecialRegister::name);
-  if (special == kSpecialRegisters.end()) return false;
+  const auto fill_with = [&](Operand low) {
+    Operands values(words.size(), statement.literal(0));
+    values[0] = low;
+    statement.move(words, values);
+  };
+  const SpecialRegister* special = find_special_register(spelling);
+  if (!special) {
+    const std::optional<u32> value = fixed_value_of(statement.body, spelling);
+    if (value && words[0].is_predicate()) return false;
+    if (value) fill_with(statement.literal(*value));
+    return value.has_value();
+  }
+  if (words.size() > 2 || words[0].is_predicate())
+    statement.fail(name, quote(spelling) + " is an integer of at most 64 bits");
   if (special->read) {
     statement.emit({.execute = special->read,
                     .dst = words,
@@ -111,7 +159,7 @@ bool read_special_register(Statement& statement, const Argument& name, const Ope
                     .name = special->name,
                     .is_ordered = special->changes});
   } else {
-    statement.move(words, {statement.body.kernel.constants.add(special->constant), statement.literal(0)});
+    fill_with(statement.body.kernel.constants.add(special->constant));
   }
   return true;
 }

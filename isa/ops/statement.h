@@ -22,6 +22,8 @@ class Statement {
   // The words of a value. For ld, st and cvt the register may be wider than the type.
   Operands source(const Argument& argument, Type type, bool may_be_wider = false);
   Operands destination(const Argument& argument, Type type, bool may_be_wider = false);
+  // An integer register of any width, extended to 64 bits.
+  Operands widened(const Argument& argument);
   Operand word(size_t argument) { return source(arguments[argument], Type::U32)[0]; }
   // The elements of `{a, b}`; with a count of 1, the braces are optional.
   std::span<const Argument> elements(const Argument& argument, size_t count) const;
@@ -56,11 +58,14 @@ class Statement {
 
   Body& body;
   Instruction in;  // as decoded
-  const std::vector<Argument> arguments;
+  std::vector<Argument> arguments;
 
  private:
   Type type_for(std::string_view word) const;
   Operands register_words(const Argument& argument, Type type, bool may_be_wider) const;
+  Operands sum(const Operands& words, const Operands& addend);
+  Operands handle_of(const Argument& variable);
+  void turn_subscripts_into_addresses();
   Operands named_source(const Argument& argument, Type type);
   Address place_of(const Argument& variable);
 
@@ -75,6 +80,12 @@ inline void append(Operands& to, const Operands& more) { to.insert(to.end(), mor
 
 // The space that an instruction's modifiers name; generic if they name none.
 Space space_named_by(const Instruction& in, const Body& body);
+
+// The predicate as a word of 0 or 1, and back.
+Instruction word_from_predicate(ConstantPool& constants, Operand word, Operand predicate);
+Instruction predicate_from_word(ConstantPool& constants, Operand predicate, Operand word);
+// Moves a word between a register and a local address.
+Instruction local_access(ConstantPool& constants, Kind kind, u64 address, Operand word);
 
 // Emits a read of the special register that `name` is, into `words`. Returns false if there is no such register.
 bool read_special_register(Statement& statement, const Argument& name, const Operands& words);

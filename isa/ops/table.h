@@ -33,16 +33,19 @@ struct Family {
 
 Family integer_family();
 Family packed_family();
+Family video_family();
 Family bit_family();
 Family real_family();
 Family half_family();
 Family comparison_family();
 Family conversion_family();
 Family move_family();
+Family stack_family();
 Family memory_family();
 Family atomic_family();
 Family asynchronous_family();
 Family texture_family();
+Family texture_query_family();
 Family collective_family();
 Family control_family();
 Family tensor_family();

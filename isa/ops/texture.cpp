@@ -1,153 +1,121 @@
-// Texture fetches.
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "isa/base/vectorized.h"
-#include "isa/exec/access.h"
-#include "isa/ops/reals.h"
+// The forms of tex and tld4, and their operands. sampling.cpp carries them out.
+#include "isa/ops/sampling.h"
 #include "isa/ops/statement.h"
 
 namespace warpline::isa {
 namespace {
 
-// Rows of the access's data that carry what is needed once the texels have come.
-constexpr u32 kAcrossWeight = 4, kDownWeight = 5, kTextureIndex = 6;
-// The hardware's filter weights have eight bits.
-constexpr s64 kWhole = 256;
+class FetchReader {
+ public:
+  explicit FetchReader(Statement& statement) : s_(statement), in_(statement.in) {}
 
-struct Coordinate {
-  s64 texel;
-  u32 weight;  // of the next texel
+  void read() {
+    const size_t first_optional = 2 + in_.has("level") + 2 * in_.has("grad");
+    s_.expect_arguments(first_optional, first_optional + 2);
+    const Argument& place = s_.arguments[1];
+    if (place.kind != Argument::Kind::Address || place.items.size() < 2 || place.items.size() > 3) {
+      s_.fail(place, "expected [texture, {coordinates}] or [texture, sampler, {coordinates}]");
+    }
+    in_.src = s_.source(place.items[0], Type::U64);
+    set(kY, s_.literal(0));
+    read_coordinates(place.items.back());
+    if (place.items.size() == 3) set(kSampler, s_.source(place.items[1], Type::U64)[0]);
+    // A texture has one level of detail, whatever is asked for.
+    for (size_t i = 2; i < first_optional; ++i)
+      words_in(s_.arguments[i], 1, in_.has("level") ? in_.source_type : Type::F32);
+    for (const Argument& optional : std::span(s_.arguments).subspan(first_optional)) {
+      if (optional.kind == Argument::Kind::Vector) {
+        read_offsets(optional);
+      } else if (const Operand reference = s_.source(optional, Type::F32)[0]; in_.source_type == Type::F32) {
+        set(kReference, reference);
+      }
+    }
+    emit();
+  }
+
+ private:
+  size_t axes() const { return in_.has("1d") || in_.has("a1d") ? 1 : in_.has("cube") || in_.has("acube") ? 3 : 2; }
+
+  void set(size_t which, Operand value) {
+    if (in_.src.size() <= which) in_.src.resize(which + 1, s_.literal(0));
+    in_.src[which] = value;
+  }
+
+  // A vector may be padded to four.
+  std::span<const Argument> padded_elements(const Argument& vector, size_t count) const {
+    const size_t given = vector.kind == Argument::Kind::Vector ? vector.items.size() : 1;
+    return s_.elements(vector, given > count && given <= 4 ? given : count).first(count);
+  }
+
+  Operands words_in(const Argument& vector, size_t count, Type type) {
+    Operands words;
+    for (const Argument& element : padded_elements(vector, count)) append(words, s_.source(element, type));
+    return words;
+  }
+
+  // The layer comes first, then the sample. A texel has only one of those.
+  void read_coordinates(const Argument& vector) {
+    const bool has_layer = in_.has("a1d") || in_.has("a2d") || in_.has("acube") || in_.has("a2dms");
+    const size_t first = has_layer + (in_.has("2dms") || in_.has("a2dms"));
+    const std::span<const Argument> elements = padded_elements(vector, first + axes());
+    if (has_layer) set(kLayer, s_.source(elements[0], Type::U32)[0]);
+    for (size_t axis = 0; axis < axes(); ++axis) set(kX + axis, s_.source(elements[first + axis], in_.source_type)[0]);
+  }
+
+  void read_offsets(const Argument& vector) {
+    const Operands offsets = words_in(vector, axes(), Type::S32);
+    Operand packed = offsets[0];
+    for (u32 axis = 1; axis < offsets.size(); ++axis) {
+      packed = s_.compute("bfi.b32", {offsets[axis], packed, s_.literal(u64{8} * axis), s_.literal(8)});
+    }
+    set(kOffsets, packed);
+  }
+
+  // Halves are fetched as singles, and then rounded.
+  void emit_halves(const Argument& results) {
+    const Type type = in_.type;
+    const Operands singles{s_.temporary(), s_.temporary(), s_.temporary(), s_.temporary()};
+    in_.dst = singles;
+    in_.type = Type::F32;
+    in_.modifiers.reset(Modifier("v2").index);
+    in_.add("v4");
+    s_.emit(in_);
+    auto single = singles.begin();
+    for (const Argument& result : s_.elements(results, is_pair(type) ? 2 : 4)) {
+      const Operands sources = is_pair(type) ? Operands{single[1], single[0]} : Operands{single[0]};
+      s_.emit(is_pair(type) ? "cvt.rn.f16x2.f32" : "cvt.rn.f16.f32", s_.destination(result, type), sources);
+      single += std::ssize(sources);
+    }
+  }
+
+  void emit() {
+    const Argument& written = s_.arguments[0];
+    const bool asks_residence = written.kind == Argument::Kind::Pair;
+    const Argument& results = asks_residence ? written.items[0] : written;
+    if (is_half(in_.type)) {
+      emit_halves(results);
+    } else {
+      for (const Argument& result : s_.elements(results, 4)) append(in_.dst, s_.destination(result, in_.type));
+      s_.emit(in_);
+    }
+    // Every texel is resident.
+    if (asks_residence) s_.move(s_.destination(written.items[1], Type::Pred), {Operand::always()});
+  }
+
+  Statement& s_;
+  Instruction& in_;
 };
 
-bool is_filtered(const Instruction& in, const Texture& texture) {
-  return texture.linear_filter && in.source_type == Type::F32;
-}
-
-s64 bring_inside(s64 texel, s64 count, Texture::Repeat repeat) {
-  if (repeat == Texture::Repeat::None) return std::clamp<s64>(texel, 0, count - 1);
-  const s64 period = repeat == Texture::Repeat::Wrap ? count : 2 * count, phase = (texel % period + period) % period;
-  return phase < count ? phase : period - 1 - phase;
-}
-
-Coordinate locate_texel(const Instruction& in, u32 word, const Texture& texture, u32 count) {
-  if (in.source_type == Type::S32) return {static_cast<s32>(word), 0};
-  const double given = double{std::bit_cast<float>(word)} * (texture.normalized_coordinates ? count : 1);
-  const double position = std::isnan(given) ? 0 : std::clamp<double>(given, -0x1p32, 0x1p32);
-  if (!is_filtered(in, texture)) return {static_cast<s64>(std::floor(position)), 0};
-  const auto fixed = static_cast<s64>(std::floor((position - 0.5) * kWhole + 0.5));
-  return {fixed >> 8, static_cast<u32>(fixed & (kWhole - 1))};
-}
-
-const Texture& texture_for(const Instruction& in, const Warp& warp, u32 lane, u64 handle) {
-  const std::vector<Texture>* textures = warp.launch->textures;
-  if (!textures || handle - 1 >= textures->size() || (*textures)[handle - 1].width == 0) {
-    warp.fault(in, lane, fmt::format("{:#x} is not the handle of a texture", handle));
-  }
-  return (*textures)[handle - 1];
-}
-
-void gather_texels(const Instruction& in, Warp& warp, Access& access) {
-  access.lanes = {};
-  access.texel_lanes = {};
-  access.texels = 1;
-  access.bytes = 0;
-  for (const u32 lane : Bits(access.active)) {
-    const Texture& texture = texture_for(in, warp, lane, access.address[lane]);
-    // A wide texel, which is never filtered, is fetched as several words.
-    const u32 bytes = std::min(texture.texel_bytes(), 4U), words = texture.texel_bytes() / bytes;
-    if (access.bytes && access.bytes != bytes) {
-      warp.fault(in, lane, "the threads of a warp fetch from textures whose texels differ in size");
-    }
-    access.bytes = bytes;
-    access.data[kTextureIndex][lane] = access.address[lane] - 1;
-    access.address[lane] = texture.address;
-    const u32 rows = std::max(texture.height, 1U), corners = is_filtered(in, texture) ? Access::kMaxTexels : 1;
-    const Coordinate x = locate_texel(in, warp.row(in.src[2])[lane], texture, texture.width);
-    const Coordinate y = in.has("2d") ? locate_texel(in, warp.row(in.src[3])[lane], texture, rows) : Coordinate{};
-    access.data[kAcrossWeight][lane] = x.weight;
-    access.data[kDownWeight][lane] = y.weight;
-    access.texels = std::max<u32>(access.texels, corners * words);
-    for (u32 corner = 0; corner < corners; ++corner) {
-      const s64 column = x.texel + corner % 2, row = y.texel + corner / 2;
-      const s64 inner_column = bring_inside(column, texture.width, texture.repeat);
-      const s64 inner_row = bring_inside(row, rows, texture.repeat);
-      const bool is_outside = column != inner_column || row != inner_row;
-      if (is_outside && (texture.border || texture.height == 0)) continue;
-      for (u32 word = 0; word < words; ++word) {
-        access.texel_lanes[corner + word] |= kLaneBit[lane];
-        access.data[corner + word][lane] = texture.offset_of(inner_column, inner_row) + word * bytes;
-      }
-    }
-  }
-}
-
-u32 channel_value(const Texture& texture, const Access& access, u32 corner, u32 channel, u32 lane) {
-  const u32 width = bits_of(texture.type), first_bit = channel * width, word = corner + first_bit / 32;
-  if (!(access.texel_lanes[word] & kLaneBit[lane])) return 0;
-  const u32 bits = access.data[word][lane] >> first_bit % 32 & low_bits(width);
-  if (is_half(texture.type)) return std::bit_cast<u32>(static_cast<float>(format_of(texture.type).decode(bits)));
-  const u32 value = is_signed(texture.type) ? sign_extend(bits, width) : bits;
-  if (!texture.normalized_values) return value;
-  const auto largest = static_cast<float>(low_bits(width - is_signed(texture.type)));
-  return std::bit_cast<u32>(std::max(static_cast<float>(static_cast<s32>(value)) / largest, -1.0F));
-}
-
-u32 filtered_value(const Texture& texture, const Access& access, u32 channel, u32 lane) {
-  const double across = access.data[kAcrossWeight][lane], down = access.data[kDownWeight][lane];
-  double sum = 0;
-  for (u32 corner = 0; corner < Access::kMaxTexels; ++corner) {
-    const double weight = (corner % 2 ? across : kWhole - across) * (corner / 2 ? down : kWhole - down);
-    if (weight != 0) sum += weight * std::bit_cast<float>(channel_value(texture, access, corner, channel, lane));
-  }
-  return std::bit_cast<u32>(static_cast<float>(sum / (kWhole * kWhole)));
-}
-
-// Channels that a texture lacks read as 0, and the last of them as 1.
-void deliver_texels(const Instruction& in, Warp& warp, Access& access) {
-  const u32 one = in.type == Type::F32 ? std::bit_cast<u32>(1.0F) : 1;
-  for (const u32 lane : Bits(access.active)) {
-    const Texture& texture = (*warp.launch->textures)[access.data[kTextureIndex][lane]];
-    for (u32 channel = in.dst.size(); channel-- > 0;) {
-      u32& result = warp.row(in.dst[channel])[lane];
-      if (channel >= texture.channels) {
-        result = channel == 3 ? one : 0;
-      } else {
-        result = is_filtered(in, texture) ? filtered_value(texture, access, channel, lane)
-                                          : channel_value(texture, access, 0, channel, lane);
-      }
-    }
-  }
-}
-
-void bind_fetch(Instruction& in) {
-  in.kind = Kind::Texture;
-  in.space = Space::Global;
-  in.bytes = 4;
-  in.gather = Vectorized<gather_texels>::best();
-  in.deliver = Vectorized<deliver_texels>::best();
-}
-
-void read_fetch(Statement& s) {
-  s.expect_arguments(2, 2);
-  const Argument& place = s.arguments[1];
-  if (place.kind != Argument::Kind::Address || place.items.size() != 2 || place.items[0].variable) {
-    s.fail(place, "expected [texture object, {coordinates}]; texture references and samplers are not supported");
-  }
-  for (const Argument& channel : s.elements(s.arguments[0], 4)) append(s.in.dst, s.destination(channel, s.in.type));
-  s.in.src = s.source(place.items[0], Type::U64);
-  const size_t axes = s.in.has("2d") ? 2 : 1;
-  // Old compilers pad the coordinates to four.
-  const std::span<const Argument> coordinates = s.elements(place.items[1], place.items[1].items.size() == 4 ? 4 : axes);
-  for (size_t axis = 0; axis < 2; ++axis) {
-    s.in.src.push_back(axis < axes ? s.source(coordinates[axis], s.in.source_type)[0] : s.literal(0));
-  }
-  s.emit(s.in);
-}
+void read_fetch(Statement& s) { FetchReader(s).read(); }
 
 constexpr auto kTextureForms = std::to_array<Form>({
-    {"tex (1d 2d) v4 <u32 s32 f32> <s32 f32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tex [base level grad] (1d 2d a1d a2d) v4 <u32 s32 f16 f32> <s32 f32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tex [base level grad] (1d 2d a1d a2d) v2 <f16x2> <s32 f32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tex [base level grad] (cube acube) v4 <u32 s32 f16 f32> <f32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tex [base level grad] (cube acube) v2 <f16x2> <f32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tex [base] (2dms a2dms) v4 <u32 s32 f16 f32> <s32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tex [base] (2dms a2dms) v2 <f16x2> <s32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tld4 (r g b a) (2d a2d cube acube) v4 <u32 s32 f32> <f32>", "", Unit::Texture, bind_fetch, read_fetch},
 });
 
 }  // namespace

@@ -26,7 +26,7 @@ Body::Body(Kernel& of_kernel, Linkage& shared, u32 index)
       definition(module.functions[index]),
       function{.definition = index},
       lexer(module.lexer_at(definition.body.value())),
-      scopes(lexer, function) {}
+      scopes(lexer, function, module) {}
 
 u32 Body::place_shared(const Variable& variable) {
   const u64 address = round_up(kernel.static_shared_bytes, variable.alignment);
@@ -37,10 +37,29 @@ u32 Body::place_shared(const Variable& variable) {
   return address;
 }
 
-u32 Body::place_shared_once(const Variable& variable) {
-  const auto [entry, is_new] = linkage.shared_addresses.try_emplace(&variable);
-  if (is_new) entry->second = place_shared(variable);
+u32 Body::reserve_frame(Function& owner, const Variable& variable) const {
+  if (round_up(owner.frame_bytes, variable.alignment) + variable.bytes > kMaxLocalBytes) {
+    lexer.fail(variable.position, fmt::format("local memory is limited to {} KiB a thread", kMaxLocalBytes >> 10));
+  }
+  return owner.reserve_frame(variable.bytes, variable.alignment);
+}
+
+u32 Body::place_in_kernel_frame(const Variable& variable) {
+  return reserve_frame(definition.is_kernel ? function : kernel.functions[0], variable);
+}
+
+u32 Body::place_once(const Variable& variable) {
+  const auto [entry, is_new] = linkage.addresses.try_emplace(&variable);
+  if (is_new) {
+    entry->second =
+        variable.storage == Variable::Storage::Shared ? place_shared(variable) : place_in_kernel_frame(variable);
+  }
   return entry->second;
+}
+
+void Body::warn(std::string_view message) {
+  constexpr size_t kMostWarnings = 16;
+  if (kernel.warnings.size() < kMostWarnings) kernel.warnings.insert(fmt::format("{}: {}", module.file_name, message));
 }
 
 BasicBlock& Body::open_block() {

@@ -31,12 +31,19 @@ void Lexer::step() {
   }
 }
 
+// A line that means nothing: a comment, a preprocessor's line marker, or the debug data of PTX 1.
+bool Lexer::at_remark() const {
+  const std::string_view rest = text_.substr(offset_);
+  return rest.starts_with("//") || rest.starts_with("@@DWARF") || rest.starts_with("#line") ||
+         (rest.starts_with("# ") && is_digit(char_at(2)));
+}
+
 void Lexer::skip_blanks() {
   while (true) {
     const char c = char_at(0);
     if (c == ' ' || (c >= '\t' && c <= '\r')) {
       step();
-    } else if (c == '/' && char_at(1) == '/') {
+    } else if ((c == '/' || c == '#' || c == '@') && at_remark()) {
       while (offset_ < text_.size() && char_at(0) != '\n' && char_at(0) != '\r') ++offset_;
     } else if (c == '/' && char_at(1) == '*') {
       const size_t end = text_.find("*/", offset_ + 2);
@@ -84,7 +91,10 @@ Token::Kind Lexer::scan_token() {
   if (first < ' ' || first > '~') {
     fail(start, fmt::format("unexpected byte {:#04x}: PTX is ASCII text", static_cast<u8>(first)));
   }
-  if ((first == '<' || first == '>') && char_at(0) == first) ++offset_;
+  if (first == '#') fail(start, "run the C preprocessor on this file first");
+  const bool is_doubled = char_at(0) == first && std::string_view("<>&|").find(first) != std::string_view::npos;
+  const bool compares = char_at(0) == '=' && std::string_view("<>=!").find(first) != std::string_view::npos;
+  if (is_doubled || compares) ++offset_;
   return Token::Kind::Symbol;
 }
 
@@ -93,6 +103,12 @@ void Lexer::advance() {
   next_.position = here();
   next_.kind = scan_token();
   next_.text = text_.substr(next_.position.offset, offset_ - next_.position.offset);
+}
+
+Token Lexer::peek_second() const {
+  Lexer ahead = *this;
+  ahead.advance();
+  return ahead.next_;
 }
 
 Token Lexer::take() {
@@ -120,16 +136,23 @@ void Lexer::skip_line_of(const Token& token) {
   while (!at(Token::Kind::End) && next_.position.line == token.position.line) advance();
 }
 
-u32 Lexer::skip_braces() {
+u32 Lexer::skip_braces(const DirectiveReader& read_directive) {
   u32 statements = 0;
-  const u32 opened = next_.position.line;
+  const Position opened = next_.position;
   expect("{");
-  for (u32 depth = 1; depth > 0; advance()) {
-    if (at(Token::Kind::End)) fail_expecting(fmt::format("the '}}' that closes line {}", opened));
-    if (!at(Token::Kind::Symbol)) continue;
-    const char symbol = next_.text[0];
-    depth += (symbol == '{') - (symbol == '}');
-    statements += symbol == ';' || symbol == ':';
+  std::vector<u32> braces{opened.offset};
+  bool follows_word = false;
+  while (!braces.empty()) {
+    if (at(Token::Kind::End)) fail_expecting(fmt::format("the '}}' that closes line {}", opened.line));
+    if (at(Token::Kind::Directive) && !follows_word && read_directive && read_directive(braces)) continue;
+    follows_word = at(Token::Kind::Word) || at(Token::Kind::Directive);
+    if (at(Token::Kind::Symbol)) {
+      const char symbol = next_.text[0];
+      if (symbol == '{') braces.push_back(next_.position.offset);
+      if (symbol == '}') braces.pop_back();
+      statements += symbol == ';' || symbol == ':';
+    }
+    advance();
   }
   return statements;
 }

@@ -1,6 +1,8 @@
 // Cuts PTX text into tokens, on demand.
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,6 +28,7 @@ class Lexer {
   Lexer(std::string_view file_name, std::string_view text, Position start = {});
 
   const Token& peek() const { return next_; }
+  Token peek_second() const;
   bool at(std::string_view text) const { return next_.text == text; }
   bool at(Token::Kind kind) const { return next_.kind == kind; }
   Token take();
@@ -34,8 +37,10 @@ class Lexer {
   Token expect(Token::Kind kind, std::string_view what);
   // Drops what is left of the line that `token` is on.
   void skip_line_of(const Token& token);
+  // Is given the offsets of the open braces at a directive that begins a statement. Returns true if it read that.
+  using DirectiveReader = std::function<bool(std::span<const u32> braces)>;
   // Drops a `{ ... }` group, nested ones included. Returns the number of statements and labels in it.
-  u32 skip_braces();
+  u32 skip_braces(const DirectiveReader& read_directive = {});
 
   [[noreturn]] void fail(Position position, std::string_view message) const;
   [[noreturn]] void fail_expecting(std::string_view what) const;
@@ -44,6 +49,7 @@ class Lexer {
   char char_at(size_t ahead) const { return offset_ + ahead < text_.size() ? text_[offset_ + ahead] : '\0'; }
   Position here() const { return {offset_, line_, offset_ - line_start_ + 1}; }
   void step();
+  bool at_remark() const;
   void skip_blanks();
   Token::Kind scan_token();
   void advance();

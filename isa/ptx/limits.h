@@ -8,6 +8,8 @@ namespace warpline::isa {
 constexpr u64 kMaxPtxBytes = 64 << 20;
 constexpr u32 kMaxNesting = 64;
 constexpr u32 kMaxDeclaredRegisters = 1 << 20;
+constexpr u32 kMaxModuleRegisters = 1024;  // declarations outside functions
+constexpr u32 kMaxAlignment = 1 << 23;
 constexpr u32 kMaxStatements = 1'000'000;
 constexpr u32 kMaxExpansion = 200'000;  // operations beyond two for each statement
 constexpr u32 kMaxTargets = 1'000'000;

@@ -33,7 +33,15 @@ struct FunctionDefinition : Signature {
   u32 max_cluster_blocks = 0;            // .maxclusterrank
   bool needs_cluster = false;  // .explicitcluster: the launch, or `required_cluster`, must give a cluster's shape
   bool grid_counts_clusters = false;  // .blocksareclusters
+  std::vector<Token> hints;           // the strings of its pragmas, and its other advice to the compiler
 };
+
+// `.func (results) name (parameters)`, from after its first word, with the directives that follow.
+FunctionDefinition parse_function_header(Lexer& lexer, bool is_kernel);
+// The strings of a `.pragma`, from after that word.
+std::vector<Token> parse_pragma(Lexer& lexer);
+// The words of a `.target`, likewise.
+std::vector<Token> parse_target(Lexer& lexer);
 
 // Names point into `text`, so a module is shared, never copied.
 struct Module {
@@ -45,14 +53,23 @@ struct Module {
   const FunctionDefinition& kernel_named(std::string_view name) const;
   const Variable* find_variable(std::string_view name) const;
   std::optional<u32> find_function(std::string_view name) const;
+  // Before PTX 1.4, a kernel declares its parameters in its body.
+  bool has_parameters_in_body(const FunctionDefinition& function) const { return function.is_kernel && version < 14; }
   Lexer lexer_at(Position position) const { return {file_name, text, position}; }
   // What a function pointer holds.
   static constexpr u64 address_of_function(u32 index) { return u64{index + 1} * 16; }
 
   std::string file_name, text;
+  u32 version = 0;                  // 78 for PTX 7.8
+  std::string target;               // such as "sm_90a"
+  bool flushes_subnormals = false;  // single precision has none before sm_20
   std::vector<FunctionDefinition> functions;
   std::map<std::string, u32, std::less<>> function_indices;
+  // A `.global` or `.const` variable that a function declares is here too, as FUNCTION::NAME.
   std::map<std::string, Variable, std::less<>> variables;
+  std::map<std::pair<u32, std::string>, const Variable*> inner_variables;  // those, by their offset and name
+  std::vector<Variable> registers;  // declared outside functions, as old compilers did
+  std::vector<Token> hints;         // the strings of pragmas outside functions
   std::map<u32, std::string> source_files;
   u32 constant_bytes = 0;
   u64 constant_base = 0;  // the global address of the constant bank, once loaded

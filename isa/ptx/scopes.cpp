@@ -18,8 +18,13 @@ size_t number_start(std::string_view name) { return name.find_last_not_of("01234
 
 }  // namespace
 
+Scopes::Scopes(const Lexer& lexer, Function& function, const Module& module)
+    : lexer_(lexer), function_(function), scopes_(1) {
+  for (const Variable& variable : module.registers) adopt(variable);
+}
+
 void Scopes::open(Position position) {
-  if (scopes_.size() >= kMaxNesting) lexer_.fail(position, fmt::format("nested more than {} deep", kMaxNesting));
+  if (scopes_.size() > kMaxNesting) lexer_.fail(position, fmt::format("nested more than {} deep", kMaxNesting));
   scopes_.emplace_back();
 }
 
@@ -29,7 +34,7 @@ void Scopes::close() {
   for (const auto& [name, use] : scope.label_uses) {
     if (const auto label = scope.labels.find(name.text); label != scope.labels.end()) {
       resolved_[use] = label->second;
-    } else if (scopes_.size() > 1) {  // the outermost scope holds only parameters
+    } else if (scopes_.size() > 2) {  // the outermost two hold the module's registers, and the parameters
       scopes_.back().label_uses.emplace_back(name, use);
     } else {
       std::vector<std::string> labels = keys_of(scope.labels);
@@ -44,41 +49,63 @@ const Variable& Scopes::declare(Variable variable) {
     lexer_.fail(variable.position, fmt::format("a function is limited to {} declarations", kMaxSymbols));
   }
   const Variable& kept = declarations_.emplace_back(std::move(variable));
-  auto& table = kept.range ? scopes_.back().ranges : scopes_.back().names;
-  if (!table.emplace(kept.name, &kept).second) lexer_.fail(kept.position, quote(kept.name) + " is declared twice");
+  adopt(kept);
   return kept;
 }
 
-const Variable* Scopes::declaration_in(const Scope& scope, std::string_view name) {
-  if (const auto named = scope.names.find(name); named != scope.names.end()) return named->second;
+void Scopes::adopt(const Variable& variable) {
+  auto& table = variable.range ? scopes_.back().ranges : scopes_.back().names;
+  if (!table.emplace(variable.name, &variable).second) {
+    lexer_.fail(variable.position, quote(variable.name) + " is declared twice");
+  }
+}
+
+Scopes::Numbered Scopes::declaration_in(const Scope& scope, std::string_view name) {
+  if (const auto named = scope.names.find(name); named != scope.names.end()) return {named->second, 0};
   constexpr size_t kMostDigits = 7;
   for (size_t split = std::max(number_start(name), name.size() - std::min(name.size(), kMostDigits));
        split < name.size(); ++split) {
     const auto range = scope.ranges.find(name.substr(0, split));
-    if (range == scope.ranges.end() || (name[split] == '0' && split + 1 < name.size())) continue;
+    if (range == scope.ranges.end()) continue;
     u32 number = 0;
     std::from_chars(name.data() + split, name.data() + name.size(), number);
-    if (number < range->second->range) return range->second;
+    if (number < range->second->range) return {range->second, number};
   }
-  return nullptr;
+  return {};
+}
+
+std::vector<Register> Scopes::make_registers(Numbered name, bool of_module) {
+  const auto [declared, number] = name;
+  std::vector<Register> made(declared->vector_size, {declared->type});
+  u32 count = 0;
+  for (Register& each : made) {
+    while (each.words.size() < words_of(each.type)) {
+      each.words.push_back(each.type == Type::Pred ? function_.new_predicate() : function_.new_register());
+      if (of_module) module_words_[each.words.back().index] = {declared, number, count++};
+    }
+  }
+  return made;
 }
 
 Scopes::Meaning Scopes::find(std::string_view name) {
-  for (auto& scope : std::views::reverse(scopes_)) {
-    if (const auto known = scope.registers.find(name); known != scope.registers.end()) return {known->second};
-    const Variable* declared = declaration_in(scope, name);
-    if (!declared) continue;
-    if (declared->storage != Variable::Storage::Register) return {{}, declared};
-    std::vector<Register>& made = scope.registers[name];
-    for (u32 i = 0; i < declared->vector_size; ++i) {
-      Register& added = made.emplace_back();
-      added.type = declared->type;
-      added.low = declared->type == Type::Pred ? function_.new_predicate() : function_.new_register();
-      if (words_of(declared->type) == 2) added.high = function_.new_register();
-    }
-    return {made};
+  for (const Scope& scope : std::views::reverse(scopes_)) {
+    const Numbered found = declaration_in(scope, name);
+    if (!found.first) continue;
+    if (found.first->storage != Variable::Storage::Register) return {{}, found.first};
+    std::vector<Register>& registers = registers_[found.first][found.second];
+    if (registers.empty()) registers = make_registers(found, &scope == scopes_.data());
+    return {registers};
   }
   return {};
+}
+
+const ModuleWord* Scopes::module_word(Operand operand) const {
+  const auto found = operand.is_variable() ? module_words_.find(operand.index) : module_words_.end();
+  return found == module_words_.end() ? nullptr : &found->second;
+}
+
+Token Scopes::numbered(const Token& name, u32 number) {
+  return {name.kind, numbered_names_.emplace_back(fmt::format("{}{}", name.text, number)), name.position};
 }
 
 std::vector<std::string> Scopes::candidates_for(std::string_view name) const {

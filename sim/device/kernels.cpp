@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "sim/device/state.h"
+#include "sim/io/warning.h"
 
 namespace warpline {
 namespace {
@@ -96,6 +97,7 @@ std::shared_ptr<const isa::Program> Device::State::program_for(const KernelHandl
   if (!program) {
     program = std::make_shared<isa::Program>(
         (functional ? isa::compile_functional : isa::compile)(kernel.module, *kernel.definition, choices));
+    for (const std::string& warning : program->warnings) warn_once(warning);
   }
   return program;
 }

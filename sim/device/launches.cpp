@@ -97,6 +97,7 @@ LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> para
                      .grid = options.grid,
                      .block = options.block,
                      .dynamic_shared_bytes = options.shared_bytes,
+                     .number = number + 1,
                      .memory = &state.memory,
                      .parameter_base = state.store_parameters(parameters),
                      .textures = &state.textures,

@@ -20,17 +20,18 @@ void check_texture(const isa::Texture& texture) {
   if (bytes == 0 || bytes_of(texture.type) > 4)
     throw InputError(fmt::format("a texel has 8 to 32 bits, so cannot be {}", name_of(texture.type)));
   if (texture.linear_filter && !texture.reads_reals()) throw InputError("only an image of reals can be filtered");
+  if (texture.depth && !texture.height) throw InputError("a texture with slices or layers needs a height");
   if (texture.width == 0) throw InputError("a texture needs at least one texel");
   if (texture.pitch && texture.pitch < u64{texture.width} * bytes) throw InputError("a texture's rows overlap");
   const u64 padded_row =
       round_up(std::max<u64>(texture.pitch, u64{texture.width} * bytes), isa::Texture::kTileRowBytes);
-  const u64 rows = texture.height ? round_up(texture.height, isa::Texture::kTileRows) : 1;
+  const u64 rows = texture.height ? round_up(texture.rows(), isa::Texture::kTileRows) : 1;
   if (padded_row > UINT32_MAX / rows) throw InputError("a texture is limited to 4 GiB");
 }
 
 // From the first texel to the end of the last.
 u64 extent_of(const isa::Texture& texture) {
-  return u64{texture.pitch} * (std::max(texture.height, 1U) - 1) + u64{texture.width} * texture.texel_bytes();
+  return u64{texture.pitch} * (texture.rows() - 1) + u64{texture.width} * texture.texel_bytes();
 }
 
 isa::Texture with_pitch(isa::Texture texture) {
@@ -154,7 +155,7 @@ void Device::update_image(u64 handle, DeviceAddress first_row, u32 pitch) {
   const std::span<const u8> source = view(rows.address, extent_of(rows));
   const std::span<u8> target = edit(tiled.address, tiled.tiled_bytes());
   const u32 texel_bytes = rows.texel_bytes(), run = isa::Texture::kTileRowBytes / texel_bytes;
-  for (u32 y = 0; y < rows.height; ++y) {
+  for (u32 y = 0; y < rows.rows(); ++y) {
     for (u32 x = 0; x < rows.width; x += run) {
       std::memcpy(&target[tiled.offset_of(x, y)], &source[rows.offset_of(x, y)],
                   size_t{std::min(run, rows.width - x)} * texel_bytes);

@@ -91,6 +91,14 @@ void Device::unload_module(const ModuleHandle& module) {
   // The constant bank stays: a constant cache may still hold its lines.
 }
 
+void Device::bind_texture(const ModuleHandle& module, std::string_view name, u64 handle) {
+  for (const auto& [symbol, variable] : module->variables) {
+    if (variable.handle == isa::Variable::Handle::None || !is_in_device_memory(variable)) continue;
+    if (variable.bytes < sizeof handle || (symbol != name && !isa::is_source_name_of(name, symbol))) continue;
+    copy_to_device(range_of_variable(*module, variable).address, &handle, sizeof handle);
+  }
+}
+
 DeviceRange Device::find_symbol(const ModuleHandle& module, std::string_view name) const {
   std::vector<std::string> all, matches;
   for (const auto& [symbol, variable] : module->variables) {

@@ -52,6 +52,7 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
   }
   for (const TextureSpec& texture : workload.textures) {
     names[texture.name] = texture.entry.blame([&] { return create_texture(texture); });
+    device.bind_texture(module_, texture.name, names[texture.name]);
   }
   if (!workload.textures.empty()) prepare_launches();
 }
@@ -75,17 +76,24 @@ DeviceRange WorkloadRunner::place(const BufferSpec& buffer) {
 
 u64 WorkloadRunner::create_texture(const TextureSpec& spec) {
   const BufferSpec& buffer = workload_.buffers[spec.buffer];
-  const u64 count = buffers_[spec.buffer].bytes / bytes_of(buffer.type);
-  if (u64{spec.width} * spec.height > count) {
-    throw InputError(fmt::format("the image has {} x {} texels, but buffer {} has only {} elements", spec.width,
-                                 spec.height, quote(buffer.name), count));
-  }
   isa::Texture texture{.address = buffers_[spec.buffer].address,
                        .type = buffer.type,
                        .width = spec.width,
                        .height = spec.height,
                        .linear_filter = spec.linear_filter,
-                       .border = spec.border};
+                       .border = spec.border,
+                       .channels = spec.channels,
+                       .normalized_coordinates = spec.normalized_coordinates,
+                       .normalized_values = spec.normalized_values,
+                       .repeat = spec.repeat,
+                       .depth = spec.layers,
+                       .is_layered = spec.layers > 0};
+  const u64 count = buffers_[spec.buffer].bytes / texture.texel_bytes();
+  if (spec.width * texture.rows() > count) {
+    throw InputError(fmt::format("the image has {} x {} texels, but buffer {} has only {} {}", spec.width,
+                                 texture.rows(), quote(buffer.name), count,
+                                 spec.channels == 1 ? "elements" : "texels"));
+  }
   if (spec.height) return device_.create_image(texture);
   texture.width = std::min<u64>(count, UINT32_MAX);
   return device_.create_texture(texture);

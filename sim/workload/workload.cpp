@@ -48,7 +48,7 @@ isa::Dim3 read_shape(const Yaml& value) {
 
 TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<BufferSpec>& buffers) {
   constexpr u32 kLargestSide = 1 << 16;
-  entry.allow_keys({"buffer", "width", "height", "filter", "address"});
+  entry.allow_keys({"buffer", "width", "height", "layers", "channels", "filter", "address", "coordinates", "values"});
   const Yaml& buffer_name = entry.require("buffer");
   const auto buffer = std::ranges::find(buffers, buffer_name.text(), &BufferSpec::name);
   if (buffer == buffers.end()) {
@@ -62,12 +62,23 @@ TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<
   TextureSpec texture{.name = name.text(), .entry = entry, .buffer = static_cast<size_t>(buffer - buffers.begin())};
   if (const Yaml* filter = entry.find("filter"))
     texture.linear_filter = filter->as_choice("filter", {"point", "linear"});
-  if (const Yaml* mode = entry.find("address")) texture.border = mode->as_choice("address mode", {"clamp", "border"});
-  if (entry.find("width") || entry.find("height")) {
+  if (const Yaml* mode = entry.find("address")) {
+    using enum isa::Texture::Repeat;
+    const size_t choice = mode->as_choice("address mode", {"clamp", "border", "wrap", "mirror"});
+    texture.border = choice == 1;
+    texture.repeat = std::array{None, None, Wrap, Mirror}[choice];
+  }
+  if (const Yaml* kind = entry.find("coordinates"))
+    texture.normalized_coordinates = kind->as_choice("kind of coordinates", {"texels", "normalized"});
+  if (const Yaml* kind = entry.find("values"))
+    texture.normalized_values = kind->as_choice("kind of values", {"stored", "normalized"});
+  if (const Yaml* channels = entry.find("channels")) texture.channels = channels->as_count(1, 4);
+  if (const Yaml* layers = entry.find("layers")) texture.layers = layers->as_count(1, kLargestSide);
+  if (entry.find("width") || entry.find("height") || texture.layers) {
     texture.width = entry.require("width").as_count(1, kLargestSide);
     texture.height = entry.require("height").as_count(1, kLargestSide);
-  } else if (texture.linear_filter || entry.find("address")) {
-    entry.fail("'filter' and 'address' apply to an image: give 'width' and 'height' too");
+  } else if (texture.linear_filter || entry.find("address") || texture.normalized_coordinates) {
+    entry.fail("'coordinates', 'filter' and 'address' apply to an image: give 'width' and 'height' too");
   }
   return texture;
 }
