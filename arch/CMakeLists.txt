@@ -8,6 +8,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 # Debian's SystemC is built as C++17, and checks that its users agree.
 target_compile_definitions(warpline_arch PUBLIC SC_CPLUSPLUS=201703L)
-# One translation unit: SystemC's headers are read once, and calls between modules can be inlined.
+# One translation unit: SystemC's headers are read once, calls between modules can be inlined, and the linker keeps the
+# policies, which nothing refers to by name.
 set_target_properties(warpline_arch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(warpline_arch PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -Wno-subobject-linkage>)

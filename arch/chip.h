@@ -1,21 +1,24 @@
 // Builds the modules that a configuration describes, and wires them together.
 //
-//   core -> L1, texture, constant, instruction -> link      an island for each group of cores that share these
-//        [-> cluster constant -> mid-level]                 ... for each cluster's caches
-//        -> TLBs, request port; and back by a response port ... for each of a cluster's ports
-//        -> inlet -> L2 slice [-> its twin] -> L3 -> DRAM   ... for each channel, with its twin
+//   core -> L1, texture, constant, instruction -> link         a partition for each group of cores that share these
+//        [-> cluster constant -> mid-level]                    ... for each cluster's caches
+//        -> TLBs, request port; and back by a response port    ... for each of a cluster's ports
+//        -> input queue -> L2 slice [-> its counterpart]
+//        [-> L3] -> bridge -> DRAM                             ... for each channel, with its counterpart
 #pragma once
 
-#include "arch/base/engine.h"
+#include "arch/cache/l2_slice.h"
+#include "arch/cache/private_cache.h"
 #include "arch/core/core.h"
-#include "arch/dispatcher.h"
+#include "arch/dispatch/dispatcher.h"
+#include "arch/engine/engine.h"
 #include "arch/gpu.h"
-#include "arch/memory/cache.h"
+#include "arch/interconnect/ports.h"
 #include "arch/memory/cpu_traffic.h"
-#include "arch/memory/crossbar.h"
-#include "arch/memory/inlet.h"
 
 namespace warpline::arch {
+
+class InputQueue;
 
 class Chip : public sc_core::sc_module {
  public:
@@ -24,59 +27,79 @@ class Chip : public sc_core::sc_module {
   ~Chip() override;
 
   // A core is built when a launch first has a block for it, so that idle ones cost nothing.
-  bool has_cores_for(u64 blocks) const { return cores.size() >= cores_for(blocks); }
-  void add_cores_for(u64 blocks);
+  void add_cores_up_to(u32 count);
 
+  // By instance.
+  std::span<PrivateCache* const> private_caches(Level level) const {
+    return private_caches_[static_cast<size_t>(level)];
+  }
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
+  // Adds up the partitions' counters, and clears them.
+  Counters take_counters();
 
-  void begin_borrowing();
-  void stop_borrowing(BlockRange blocks);
-
+  Observers observers;
   Engine engine;
+
+ private:
+  std::vector<ChipPartition*> partitions_;
+
+ public:
   Dispatcher dispatcher;
   std::vector<Core*> cores;
-  std::array<std::vector<Cache*>, kLevelCount> caches;  // by instance
+  std::vector<L2Slice*> slices;  // the L2's and the L3's
   std::vector<CpuTraffic*> cpus;
 
  private:
-  using Outlets = std::vector<Waypoint*>;
   // What its groups of cores are joined to.
   struct Cluster {
     sc_core::sc_module* section;
     Link::Ends ends;
-    std::vector<FarEnds*> answering;
+    std::vector<ResponseRouter*> routers;
+  };
+  // A cluster's end of the interconnect, in one direction.
+  struct Network {
+    ChipPartition* partition = nullptr;
+    Interconnect* topology = nullptr;
   };
 
   template <class Object, class... Arguments>
-  Object& own(Island& island, Arguments&&... arguments) {
-    auto object = island.make<Object>(std::forward<Arguments>(arguments)...);
+  Object& own(ChipPartition& partition, Arguments&&... arguments) {
+    auto object = partition.make<Object>(std::forward<Arguments>(arguments)...);
     owned_.push_back(object);
     return *object;
   }
   template <class AnyModule, class... Arguments>
-  AnyModule& add(const std::string& name, Island& island, Arguments&&... arguments) {
-    return own<AnyModule>(island, name.c_str(), island, std::forward<Arguments>(arguments)...);
+  AnyModule& add(const std::string& name, ChipPartition& partition, Arguments&&... arguments) {
+    return own<AnyModule>(partition, name.c_str(), partition, std::forward<Arguments>(arguments)...);
   }
+  ChipPartition& add_partition(Stage stage);
   sc_core::sc_module& add_section(const std::string& name);
-  Outlets add_outlets(Island& island);
+  void join_network(Network& network, Stage stage, u32 cluster);
+  InputQueue& add_input_queue(const std::string& name, ChipPartition& partition, u32 node, u32 sources);
   // Returns the port that leads there: the cache's, or `lower` if the GPU has no such cache.
-  MemoryPort& add_cache(Level level, u32 instance, Island& island, MemoryPort& lower);
-  void add_channel(u32 channel, Island& island, const Outlets& outlets, const MemoryFactory& foreign_memory);
-  void join_partitions();
+  MemoryPort& add_private_cache(Level level, u32 instance, ChipPartition& partition, MemoryPort& lower,
+                                L1Listeners* listeners = nullptr);
+  L2Slice& add_slice(Level level, u32 instance, ChipPartition& partition, MemoryPort& lower);
+  void add_channel(u32 channel, ChipPartition& partition, const MemoryFactory& foreign_memory);
+  void join_l2_partitions();
   void add_cluster(u32 number);
-  u32 cores_for(u64 blocks) const;
+  void add_cluster_caches(Cluster& cluster, u32 number);
   void add_core_group(u32 group);
 
   const GpuConfig& config_;
   isa::GlobalMemory& memory_;
   AddressMap map_;
+  std::vector<u8> cluster_of_core_;
   std::vector<Cluster> clusters_;
-  std::vector<Island*> island_of_group_;
+  Network requests_, responses_;  // those of the last cluster
+  std::vector<ChipPartition*> partition_of_group_;
   std::vector<ResponsePort*> response_ports_;
-  std::vector<Inlet*> slice_inlets_;
-  std::vector<BlockRange> recalled_;  // since the last launch began
-  Part* data_share_ = nullptr;
+  std::array<std::vector<PrivateCache*>, kLevelCount> private_caches_;
+  std::vector<L2Slice*> l2_slices_;
+  std::vector<Component*> slice_queues_;
+  Component* data_share_queue_ = nullptr;
+  const L1Listeners no_listeners_;
   u64 cpu_base_ = 0;
   std::vector<std::unique_ptr<sc_core::sc_module>> sections_;
   std::vector<std::shared_ptr<void>> owned_;

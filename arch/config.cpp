@@ -23,7 +23,8 @@ isa::Target GpuConfig::target() const {
                      .free_registers = registers.count / (core.max_warps * kWarpLanes),
                      .register_banks = registers.banks,
                      .has_uniform_path = core.uniform_path,
-                     .uniform_loads = core.scalar_loads};
+                     .uniform_loads = core.scalar_loads,
+                     .independent_threads = core.independent_threads};
   // The latencies of memory stay the compiler's own guess, so that a study of a cache does not change the program.
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe) target.latency[pipe] = pipes[pipe].latency;
   return target;

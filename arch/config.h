@@ -1,14 +1,16 @@
 // A GPU as data. arch/settings.cpp gives each member its name, range and meaning; times are in core cycles.
 #pragma once
 
+#include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "arch/engine/cycle.h"
 #include "isa/compile.h"
 
 namespace warpline::arch {
 
-using Cycle = u64;
 constexpr u32 kSectorBytes = 32;
 constexpr u32 kMaxLineBytes = 128;
 
@@ -45,6 +47,9 @@ struct L1Config : CacheConfig {
   u32 reserved_kib = 0;
   bool caches_global_loads = true;
   bool local_write_back = true;
+  u32 capacity_kib = 0;
+  std::string bypass = "none";
+  std::string prefetcher = "none";
 };
 
 struct L2Config : CacheConfig {
@@ -57,6 +62,8 @@ struct L2Config : CacheConfig {
   double atomic_cycles = 2;
   double partial_write_cycles = 0;
   bool texture_only = false;
+  u32 partition_credits = 256;
+  std::string prefetcher = "none";
 };
 
 struct PipeConfig {
@@ -194,6 +201,7 @@ struct DispatchConfig {
   double block_cycles = 1;
   double warp_cycles = 1;
   bool preloads = true;
+  std::string scheduler = "round_robin";
 };
 
 struct GpuConfig {
@@ -203,6 +211,7 @@ struct GpuConfig {
   double clock_mhz = 1000;
   u32 cores = 1;
   u32 clusters = 1;
+  std::string interconnect = "crossbar";
   DispatchConfig dispatch;
   CoreConfig core;
   std::array<PipeConfig, kPipeCount> pipes;
@@ -210,7 +219,8 @@ struct GpuConfig {
   SharedMemoryConfig shared;
   LoadStoreConfig load_store;
   L1Config l1;  // if unified, `size_kib` includes shared memory
-  CacheConfig texture, constant, instruction;
+  CacheConfig texture, constant;
+  CacheConfig instruction{.latency = 0};  // fetching runs ahead of issue, which hides the time of a hit
   CoreLinkConfig core_link;
   CacheConfig cluster_constant, mid;
   TlbConfig tlb1, tlb2;
@@ -220,6 +230,9 @@ struct GpuConfig {
   DataShareConfig gds;
   CpuConfig cpu;
   DramConfig dram;
+  // Those that policies declare, by path. One that is missing has its default.
+  using PolicyValue = std::variant<u32, double, bool>;
+  std::map<std::string, PolicyValue> policy_settings;
 
   const CacheConfig& cache(Level level) const {
     return *std::array<const CacheConfig*, kLevelCount>{&l1,  &texture, &constant, &instruction, &cluster_constant,
@@ -229,6 +242,8 @@ struct GpuConfig {
   double cores_sharing(Level level) const;
   // The cores that share any first-level cache.
   u32 cores_per_group() const;
+  // Groups of cores are dealt to the clusters in turn.
+  u32 cluster_of(u32 core) const { return core / cores_per_group() % clusters; }
   isa::Target target() const;
 };
 

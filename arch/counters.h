@@ -1,6 +1,7 @@
 // Every counter, declared once. Each is a sum over the GPU for one launch.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ namespace warpline::arch {
   X(GlobalLoadSectors, "l1.global_load_sectors", "sectors", "asked for by global loads") \
   X(GlobalLoadSectorHits, "l1.global_load_sector_hits", "sectors", "those found in the L1, or already on their way to it") \
   X(GlobalLoadBytes, "l1.global_load_bytes", "bytes", "the distinct bytes that each global load used") \
+  X(GlobalLoadLatency, "l1.global_load_latency_cycles", "cycles", "from the issue of each global load until its result is ready") \
   X(GlobalStoreRequests, "l1.global_store_requests", "instructions", "global stores") \
   X(GlobalStoreSectors, "l1.global_store_sectors", "sectors", "written by global stores") \
   X(GlobalAtomicSectors, "l1.global_atomic_sectors", "sectors", "touched by global atomics") \
@@ -66,7 +68,33 @@ namespace warpline::arch {
   X(BypassSectors, "bypass_sectors", "sectors", "of the reads, those that went around this cache") \
   X(FillSectors, "fill_sectors", "sectors", "fetched from the next level") \
   X(WriteBackSectors, "write_back_sectors", "sectors", "dirty ones sent to the next level") \
-  X(Evictions, "evictions", "lines", "replaced to make room")
+  X(Evictions, "evictions", "lines", "replaced to make room") \
+  X(PresentSectors, "present_sectors", "sectors", "of the read hits, those that were present") \
+  X(MergedMissSectors, "merged_miss_sectors", "sectors", "of the read hits, those that joined an earlier miss") \
+  X(MshrStalls, "mshr_stall_cycles", "cycles", "in which a request was held up for lack of an MSHR") \
+  X(WayStalls, "way_stall_cycles", "cycles", "in which one was held up because every line of its set awaited a fill") \
+  X(Prefetches, "prefetches", "lines", "fetched by a prefetcher") \
+  X(UsefulPrefetches, "useful_prefetches", "lines", "of those, the ones that a read then found") \
+  X(LatePrefetches, "late_prefetches", "lines", "of the useful ones, those that had not arrived yet")
+
+// The time for which the instances of a unit were occupied. Each pipe and each cache level has such a counter too.
+#define WARPLINE_BUSY_UNITS(X) \
+  X(RegisterBanks, "registers.busy_cycles", "the register banks, each counted by itself") \
+  X(SharedBanks, "shared.busy_cycles", "the banks of shared memory, which a unified L1 uses too") \
+  X(LoadStoreUnit, "load_store.busy_cycles", "the load/store unit") \
+  X(TextureUnit, "load_store.texture_busy_cycles", "the texture unit") \
+  X(ConstantUnit, "load_store.constant_busy_cycles", "the unit for loads from constant memory") \
+  X(BarrierUnit, "core.barrier_busy_cycles", "the unit that counts arrivals at barriers") \
+  X(WarpLauncher, "core.launch_busy_cycles", "the unit that starts warps") \
+  X(Dispatcher, "dispatch.busy_cycles", "the dispatcher") \
+  X(LinkRequests, "core_link.request_busy_cycles", "the wires towards memory") \
+  X(LinkResponses, "core_link.response_busy_cycles", "the wires towards the cores") \
+  X(CrossbarRequests, "crossbar.request_busy_cycles", "the clusters' ports towards memory") \
+  X(CrossbarResponses, "crossbar.response_busy_cycles", "the clusters' ports towards the cores") \
+  X(PartitionLinks, "l2.partition_busy_cycles", "the wires between the partitions, each direction by itself") \
+  X(AtomicLines, "l2.atomic_busy_cycles", "lines that atomics were updating, each line by itself") \
+  X(DataShare, "gds.busy_cycles", "the banks of the global data share") \
+  X(DramBus, "dram.busy_cycles", "the channels' buses, with refresh")
 
 // Every cycle of every scheduler is counted under exactly one of these. A cycle without an issue takes the reason that
 // held up the wave which issued next.
@@ -84,6 +112,7 @@ namespace warpline::arch {
   X(Branch, "branch", "a taken branch was being resolved") \
   X(Fetch, "fetch", "waiting for the instruction cache") \
   X(Sleep, "sleep", "in nanosleep") \
+  X(Throttled, "throttled", "a wave could have issued, but the scheduling policy held it back") \
   X(Idle, "idle", "the scheduler had no wave with anything left to issue")
 // clang-format on
 
@@ -91,15 +120,23 @@ namespace warpline::arch {
 enum class Counter : u8 { WARPLINE_COUNTERS(WARPLINE_ENUMERATOR) Count };
 enum class CacheCounter : u8 { WARPLINE_CACHE_COUNTERS(WARPLINE_ENUMERATOR) Count };
 enum class Stall : u8 { WARPLINE_STALLS(WARPLINE_ENUMERATOR) Count };
+enum class Busy : u8 { WARPLINE_BUSY_UNITS(WARPLINE_ENUMERATOR) FirstPipe };
 #undef WARPLINE_ENUMERATOR
 constexpr size_t kStallCount = static_cast<size_t>(Stall::Count);
+
+constexpr Busy busy_pipe(size_t pipe) { return static_cast<Busy>(static_cast<size_t>(Busy::FirstPipe) + pipe); }
+constexpr Busy busy_cache(Level level) { return busy_pipe(kPipeCount + static_cast<size_t>(level)); }
+constexpr size_t kBusyCount = static_cast<size_t>(Busy::FirstPipe) + kPipeCount + kLevelCount;
+constexpr size_t kMaxPolicyCounters = 128;
 
 struct CounterInfo {
   std::string name, unit, meaning;
 };
 
-// In the order of Counters::values.
+// In the order of Counters::values. Those that policies have declared come last.
 const std::vector<CounterInfo>& counter_table();
+// For PolicyCounter. Returns its place in the table.
+size_t declare_counter(CounterInfo info);
 std::string_view name_of(Stall stall);
 
 struct Counters {
@@ -107,15 +144,19 @@ struct Counters {
   static constexpr size_t index_of(Stall stall) {
     return static_cast<size_t>(Counter::Count) + static_cast<size_t>(stall);
   }
+  // The instructions issued to a unit.
+  static constexpr size_t index_of(isa::Unit unit) { return index_of(Stall::Count) + static_cast<size_t>(unit); }
+  static constexpr size_t index_of(Busy unit) {
+    return index_of(Stall::Count) + isa::kUnitCount + static_cast<size_t>(unit);
+  }
   static constexpr size_t index_of(Level level, CacheCounter counter) {
-    return index_of(Stall::Count) + static_cast<size_t>(level) * static_cast<size_t>(CacheCounter::Count) +
+    return index_of(Busy{}) + kBusyCount + static_cast<size_t>(level) * static_cast<size_t>(CacheCounter::Count) +
            static_cast<size_t>(counter);
   }
 
-  u64& operator[](Counter counter) { return values[index_of(counter)]; }
-  u64 operator[](Counter counter) const { return values[index_of(counter)]; }
-  u64& operator[](Stall stall) { return values[index_of(stall)]; }
-  u64 operator[](Stall stall) const { return values[index_of(stall)]; }
+  // By a Counter, a Stall, an isa::Unit or a Busy.
+  u64& operator[](auto counter) { return values[index_of(counter)]; }
+  u64 operator[](auto counter) const { return values[index_of(counter)]; }
   u64& of(Level level, CacheCounter counter) { return values[index_of(level, counter)]; }
   u64 of(Level level, CacheCounter counter) const { return values[index_of(level, counter)]; }
   // Throws an InputError if there is no such counter.
@@ -124,9 +165,10 @@ struct Counters {
   Counters& operator+=(const Counters& other);
   bool operator==(const Counters&) const = default;
 
-  std::array<u64,
-             static_cast<size_t>(Counter::Count) + kStallCount + kLevelCount* static_cast<size_t>(CacheCounter::Count)>
-      values{};
+  static constexpr size_t kBuiltIn = static_cast<size_t>(Counter::Count) + kStallCount + isa::kUnitCount + kBusyCount +
+                                     kLevelCount * static_cast<size_t>(CacheCounter::Count);
+  using Values = boost::container::static_vector<u64, kBuiltIn + kMaxPolicyCounters>;
+  Values values = Values(counter_table().size(), 0);
 };
 
 }  // namespace warpline::arch

@@ -6,17 +6,10 @@
 
 #include "arch/counters.h"
 #include "arch/occupancy.h"
+#include "arch/request.h"
 #include "isa/exec/access.h"
 
 namespace warpline::arch {
-
-// One bit for each byte of an aligned 128-byte block, and one for each of its four sectors.
-__extension__ using ByteMask = unsigned __int128;
-using SectorMask = u8;
-
-enum class Operation : u8 { Read, Write, Atomic };
-// On whose behalf a request travels.
-enum class Client : u8 { Global, Local, Texture, Constant, Instruction, Cpu };
 
 struct LaunchResult {
   Cycle cycles = 0;
@@ -59,16 +52,6 @@ struct AccessEvent {
   u32 shared_passes, ideal_shared_passes;  // of the whole wave, given with its first warp
 };
 
-// A request for part of one 128-byte block.
-struct Request {
-  u64 address = 0;  // of the block
-  SectorMask sectors = 0;
-  Operation operation = Operation::Read;
-  Client client = Client::Global;
-  u32 core = isa::kNowhere;
-  u32 origin = isa::kNowhere;  // index into Program::origins; none for a write-back or a prefetch
-};
-
 struct CacheEvent {
   Cycle cycle;
   Level level;
@@ -85,7 +68,7 @@ struct WriteEvent {
   Cycle cycle;
   const Request& request;
   ByteMask bytes;
-  const u8* data;  // the block; only `bytes` are meaningful
+  const u8* data;  // the segment; only `bytes` are meaningful
 };
 
 // Bytes of global or texture memory that have reached a load.

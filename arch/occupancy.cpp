@@ -64,6 +64,7 @@ Occupancy occupancy_of(const GpuConfig& config, const BlockNeeds& needs) {
   if (block_bytes) limit((u64{result.shared_kib} << 10) / block_bytes, "shared memory");
   result.l1_kib = config.l1.size_kib - (shared.unified_with_l1 ? result.shared_kib : 0);
   result.l1_kib -= std::min(result.l1_kib, config.l1.reserved_kib);
+  if (config.l1.capacity_kib) result.l1_kib = config.l1.capacity_kib;
   result.warps_per_core = result.blocks_per_core * divide_up(needs.threads, kWarpLanes);
   return result;
 }

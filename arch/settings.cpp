@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include "arch/policies/bank_rule.h"
+#include "arch/policies/block_scheduler.h"
+#include "arch/policies/bypass.h"
 #include "arch/policies/coalescing.h"
 #include "arch/policies/dram_scheduler.h"
 #include "arch/policies/indexing.h"
+#include "arch/policies/interconnect.h"
+#include "arch/policies/prefetcher.h"
 #include "arch/policies/replacement.h"
 #include "arch/policies/warp_scheduler.h"
 
@@ -15,6 +19,31 @@ namespace {
 constexpr double kMostCycles = 100'000, kLeastRate = 1.0 / 64, kMostRate = 65'536;
 // The parts of the GPU run this far ahead of each other at least, so no message may be faster.
 constexpr double kLeastLinkLatency = 1;
+
+constexpr std::string_view kPolicySection = "The settings of the policy of this name.";
+
+template <class Policy>
+std::vector<std::string> none_or_names() {
+  std::vector<std::string> names = Registry<Policy>::names();
+  names.insert(names.begin(), "none");
+  return names;
+}
+
+// Each goes behind the last setting of its group, so that a file has each group once.
+void add_policy_settings(std::vector<Setting>& all, GpuConfig& config) {
+  for (const auto& [path, declared] : declared_policy_settings()) {
+    auto place = all.rend();
+    for (std::string group = path; place == all.rend() && group.find('.') != std::string::npos;) {
+      group.resize(group.rfind('.'));
+      place = std::find_if(all.rbegin(), all.rend(),
+                           [&](const Setting& other) { return other.path.starts_with(group + '.'); });
+    }
+    Setting setting{path, {}, declared.unit, declared.meaning, declared.least, declared.most};
+    std::visit([&](auto& value) { setting.value = &value; },
+               config.policy_settings.try_emplace(path, declared.default_value).first->second);
+    all.insert(place == all.rend() ? all.end() : place.base(), std::move(setting));
+  }
+}
 
 class Declarations {
  public:
@@ -51,6 +80,7 @@ void declare_dispatch(Declarations& d, DispatchConfig& c) {
   d.rate("block_cycles", c.block_cycles, "cycles", "between one block and the next, for the whole GPU");
   d.rate("warp_cycles", c.warp_cycles, "cycles", "that a core takes to start each warp");
   d.flag("preloads", c.preloads, "the launch overhead includes putting the code and the arguments in `cluster_constant`");
+  d.choice("scheduler", c.scheduler, Registry<BlockScheduler>::names(), "which block goes to which core");
 }
 
 void declare_core(Declarations& d, CoreConfig& c) {
@@ -144,8 +174,8 @@ void declare_cache(Declarations& d, Level level, CacheConfig& c) {
   d.number("ways", c.ways, 1, 64, "lines", "in one set");
   if (is_first) d.number("shared_by", c.shared_by, 1, 4, "cores", "that use one instance");
   if (level != Level::Instruction) d.latency("latency", c.latency, "that this cache adds to a request");
-  d.number("miss_registers", c.miss_registers, 1, 65536, "requests", "that one instance can have outstanding below it");
-  if (!is_memory_side) d.number("prefetch_lines", c.prefetch_lines, 0, 64, "lines", "that are fetched ahead of each read");
+  d.number("miss_registers", c.miss_registers, 1, 65536, "requests", "the MSHRs: fills that one instance can have outstanding");
+  if (!is_memory_side) d.number("prefetch_lines", c.prefetch_lines, 0, 64, "lines", "that are fetched after each miss, and after the first use of a line so fetched");
   d.rate("requests_per_cycle", c.requests_per_cycle, "requests", "for one instance");
   d.rate("read_bytes_per_cycle", c.read_bytes_per_cycle, "bytes", "for one instance");
   d.choice("replacement", c.replacement, Registry<Replacement>::names(), "which line a full set gives up");
@@ -171,9 +201,11 @@ void declare_l2(Declarations& d, L2Config& c) {
   d.number("partitions", c.partitions, 1, 2, "", "with two, each serves half of the clusters and keeps copies of the other's lines");
   d.latency("partition_latency", c.partition_latency, "from one partition to the other, each way", kLeastLinkLatency);
   d.rate("partition_bytes_per_cycle", c.partition_bytes_per_cycle, "bytes", "between the partitions, for one slice and direction");
+  d.number("partition_credits", c.partition_credits, 1, 65536, "requests", "that one slice can have unanswered in the other partition");
   d.rate("atomic_cycles", c.atomic_cycles, "cycles", "between two updates of one line; each covers a sector, and lanes with the same word take turns");
   d.number("partial_write_cycles", c.partial_write_cycles, 0, kMostCycles, "cycles", "more of the home slice's time for a write that covers part of a sector: the line is read first, to renew its check bits");
-  d.flag("texture_only", c.texture_only, "global and local accesses go around it");
+  d.flag("texture_only", c.texture_only, "global and local accesses bypass it");
+  d.choice("prefetcher", c.prefetcher, none_or_names<Prefetcher>(), "watches the reads that leave on each `core_link`, and has lines fetched into the L2");
 }
 
 void declare_link(Declarations& d, const char* name, LinkConfig& c) {
@@ -211,7 +243,7 @@ void declare_dram(Declarations& d, DramConfig& c) {
 
 void declare_memory_side(Declarations& d, GpuConfig& c) {
   declare_link(d, "crossbar", c.crossbar);
-  d.latency("latency_spread", c.crossbar.latency_spread, "that a trip to the farthest slice of a partition takes beyond one to the nearest; the rest lie evenly between");
+  d.latency("latency_spread", c.crossbar.latency_spread, "in the `crossbar` topology, that a trip to the farthest slice of a partition takes beyond one to the nearest; the rest lie evenly between");
   d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
   d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors that a slice can serve as one");
   d.number("merge_cores", c.crossbar.merge_cores, 1, 1024, "cores", "of one cluster, whose reads can be merged with each other");
@@ -238,6 +270,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   d.number("clock_mhz", c.clock_mhz, 1, 20'000, "MHz", "of the cores; every `cycles` here is of this clock");
   d.number("cores", c.cores, 1, 1024, "", "streaming multiprocessors, or compute units");
   d.number("clusters", c.clusters, 1, 64, "", "groups of cores, each with one port on the crossbar");
+  d.choice("interconnect", c.interconnect, Registry<Interconnect>::names(), "the topology between the clusters' ports and the L2's slices");
   declare_dispatch(d, c.dispatch);
   declare_core(d, c.core);
   declare_pipes(d, c.pipes);
@@ -248,6 +281,9 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   d.number("reserved_kib", c.l1.reserved_kib, 0, 1 << 14, "KiB", "of `size_kib` that never holds lines");
   d.flag("caches_global_loads", c.l1.caches_global_loads, "a global load that names no cache operator is `.ca`, not `.cg`");
   d.flag("local_write_back", c.l1.local_write_back, "local stores stay here until their line leaves");
+  d.number("capacity_kib", c.l1.capacity_kib, 0, 1 << 14, "KiB", "that its lines take, whatever shared memory does; 0 for what shared memory and `reserved_kib` leave of `size_kib`");
+  d.choice("bypass", c.l1.bypass, none_or_names<Bypass>(), "which of the requests that could be cached take no line");
+  d.choice("prefetcher", c.l1.prefetcher, none_or_names<Prefetcher>(), "which lines are fetched before they are read, besides `prefetch_lines`");
   declare_cache(d, Level::Texture, c.texture);
   declare_cache(d, Level::Constant, c.constant);
   declare_cache(d, Level::Instruction, c.instruction);
@@ -259,6 +295,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_tlb(d, "tlb1", c.tlb1);
   declare_tlb(d, "tlb2", c.tlb2);
   declare_memory_side(d, c);
+  add_policy_settings(d.all, c);
   return std::move(d.all);
 }
 
@@ -279,7 +316,7 @@ std::string_view section_meaning(std::string_view section) {
       {"mid", "A cluster's mid-level cache. It is not coherent."},
       {"tlb1", "The first TLB: one for each `core_link`, consulted by requests on their way to the crossbar."},
       {"tlb2", "The second TLB: one for each cluster."},
-      {"crossbar", "Joins the clusters to the L2's slices. Its rates are those of one cluster's port."},
+      {"crossbar", "Joins the clusters to the L2's slices, in any `interconnect`. Its rates are those of one cluster's port."},
       {"l2", "The cache that all cores agree on, and where atomics execute. An instance is a slice."},
       {"l3", "A memory-side cache. An instance is the part before one DRAM channel."},
       {"gds", "The global data share."},
@@ -287,7 +324,9 @@ std::string_view section_meaning(std::string_view section) {
       {"dram", "The DRAM channels."},
   };
   const auto found = meanings.find(section);
-  return found == meanings.end() ? "" : found->second;
+  if (found != meanings.end()) return found->second;
+  const auto next = declared_policy_settings().lower_bound(fmt::format("{}.", section));
+  return next != declared_policy_settings().end() && next->first.starts_with(fmt::format("{}.", section)) ? kPolicySection : "";
 }
 // clang-format on
 

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "arch/counters.h"
 #include "arch/settings.h"
 
 namespace warpline::arch {
@@ -75,6 +77,14 @@ void check_core(const GpuConfig& config) {
   require(config.clusters <= divide_up(config.cores, group), {"clusters", "cores"},
           fmt::format("must be at most {}, or some would have no cores", divide_up(config.cores, group)));
 
+  const L1Config& l1 = config.l1;
+  require(!l1.capacity_kib || l1.size_kib, {"l1.capacity_kib", "l1.size_kib"}, "needs an L1, but l1.size_kib is 0");
+  require(!l1.capacity_kib || l1.capacity_kib << 10 >= l1.ways * l1.line_bytes, {"l1.capacity_kib", "l1.ways"},
+          fmt::format("is less than one set of {} lines", l1.ways));
+  require(l1.bypass == "none" || l1.size_kib, {"l1.bypass", "l1.size_kib"}, "needs an L1, but l1.size_kib is 0");
+  require(l1.prefetcher == "none" || l1.size_kib, {"l1.prefetcher", "l1.size_kib"},
+          "needs an L1, but l1.size_kib is 0");
+
   const SharedMemoryConfig& shared = config.shared;
   const u32 most_kib = std::ranges::max(shared.sizes_kib);
   require_power_of_two(shared.banks, "shared.banks");
@@ -84,7 +94,7 @@ void check_core(const GpuConfig& config) {
   if (!shared.unified_with_l1) return;
   require(config.l1.size_kib >= most_kib, {"l1.size_kib", "shared.sizes_kib", "shared.unified_with_l1"},
           fmt::format("includes shared memory on this GPU, so must be at least {}; "
-                      "to make the L1 smaller, lower shared.sizes_kib or set shared.unified_with_l1 to false",
+                      "to make the L1 smaller, set l1.capacity_kib",
                       most_kib));
   require(config.l1.shared_by == 1, {"l1.shared_by", "shared.unified_with_l1"},
           "must be 1 if the L1 is unified with shared memory");
@@ -122,11 +132,28 @@ void check_refresh(const GpuConfig& config) {
   }
 }
 
+// A plug-in declares these as it loads, when nothing can be thrown.
+void check_declarations(const std::vector<Setting>& settings) {
+  if (counter_table().size() > Counters::kBuiltIn + kMaxPolicyCounters)
+    throw InputError(fmt::format("the policies declare more than {} counters", kMaxPolicyCounters));
+  std::set<std::string> paths;
+  for (const Setting& setting : settings) {
+    if (!paths.insert(setting.path + '.').second)
+      throw InputError(fmt::format("a policy declares the setting {}, which the GPU has already", quote(setting.path)));
+  }
+  const auto outer = std::ranges::adjacent_find(paths, [](const auto& a, const auto& b) { return b.starts_with(a); });
+  if (outer != paths.end())
+    throw InputError(
+        fmt::format("a policy makes {} both a setting and a group", quote(outer->substr(0, outer->size() - 1))));
+}
+
 }  // namespace
 
 void validate(const GpuConfig& config) {
   GpuConfig copy = config;
-  for (const Setting& setting : settings_of(copy)) check_range(setting);
+  const std::vector<Setting> settings = settings_of(copy);
+  check_declarations(settings);
+  for (const Setting& setting : settings) check_range(setting);
   for (size_t level = 0; level < kLevelCount; ++level) check_cache(config, static_cast<Level>(level));
   check_core(config);
   check_memory_side(config);

@@ -2,18 +2,23 @@
 # their include path, so the compiler would not notice.
 cmake_minimum_required(VERSION 3.25)
 
-set(layers isa arch sim/io sim sim/explain sim/sweep sim/cli)
+# In arch/, the settings, counters and observers come after the engine, and the files that build a GPU come last.
+set(layers isa arch/engine arch arch/policies arch/protocol arch/memory arch/cache arch/interconnect arch/dispatch arch/core
+           arch/chip sim/io sim sim/explain sim/sweep sim/cli)
+foreach(file chip.h chip.cpp gpu.cpp settings.cpp)
+  set(layer_of_arch/${file} arch/chip)
+endforeach()
 set(layer_of_sim/cuda sim/cli)
 
 # The position of the innermost layer that holds `file`, or -1.
 function(rank_of file result)
   set(rank -1)
-  while(rank EQUAL -1 AND file MATCHES /)
-    cmake_path(GET file PARENT_PATH file)
+  while(rank EQUAL -1 AND NOT file STREQUAL "")
     if(DEFINED layer_of_${file})
       set(file ${layer_of_${file}})
     endif()
     list(FIND layers ${file} rank)
+    cmake_path(GET file PARENT_PATH file)
   endwhile()
   set(${result} ${rank} PARENT_SCOPE)
 endfunction()

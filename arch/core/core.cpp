@@ -4,109 +4,149 @@
 
 #include <utility>
 
-#include "arch/dispatcher.h"
+#include "arch/core/fetch_unit.h"
+#include "arch/core/lsu/load_store_unit.h"
+#include "arch/core/lsu/memory_pipeline.h"
+#include "arch/core/register_file.h"
+#include "arch/core/scheduler.h"
+#include "arch/core/shared_memory.h"
+#include "arch/dispatch/dispatcher.h"
 
 namespace warpline::arch {
 
-Core::Core(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, u32 number, Part& dispatcher)
-    : Module(name, island),
-      id(number),
-      shared("shared_memory", island, config),
-      memory(island, config, id, shared),
-      instructions(island, config.instruction, Client::Instruction, id),
-      constants(island, config.constant, Client::Constant, id),
-      config_(config),
-      dispatcher_(island.address_of(dispatcher)),
-      start_cost_(Throughput::cost_of(config.dispatch.warp_cycles)),
-      arrival_cost_(Throughput::cost_of(config.core.barrier_cycles)) {
-  for (u32 index = 0; index < config.core.schedulers; ++index) {
-    schedulers_.push_back(
-        island.make<Scheduler>(fmt::format("scheduler_{}", index).c_str(), island, config, *this, index));
+template <class AnyModule, class... Arguments>
+AnyModule& Core::add(const std::string& name, Arguments&&... arguments) {
+  auto module = partition().make<AnyModule>(name.c_str(), partition(), std::forward<Arguments>(arguments)...);
+  modules_.push_back(module);
+  return *module;
+}
+
+Core::Core(const sc_core::sc_module_name& name, ChipPartition& partition, const Environment& environment,
+           Component& dispatcher)
+    : Module(name, partition),
+      id(environment.instance()),
+      config_(environment.gpu()),
+      dispatcher_(partition.endpoint_of(dispatcher)),
+      start_cost_(Throughput::cost_of(config_.dispatch.warp_cycles)),
+      arrival_cost_(Throughput::cost_of(config_.core.barrier_cycles)) {
+  auto& shared = add<SharedMemory>("shared_memory", environment);
+  auto& pipeline = add<MemoryPipeline>("memory_pipeline", config_);
+  memory_(pipeline);
+  pipeline.shared_memory(shared);
+  const auto add_unit = [&](const char* unit_name, isa::Unit kind, auto& port, MemoryOutput& cache) {
+    auto& unit = add<LoadStoreUnit>(unit_name, environment, kind);
+    port(unit);
+    unit.pipeline(pipeline);
+    unit.shared_memory(shared);
+    unit.cache(cache);
+  };
+  add_unit("load_store_unit", isa::Unit::Memory, pipeline.load_store_unit, to_l1);
+  add_unit("texture_unit", isa::Unit::Texture, pipeline.texture_unit, to_texture_cache);
+  add_unit("constant_unit", isa::Unit::Constant, pipeline.constant_unit, to_constant_cache);
+
+  auto& instructions = add<FetchUnit>("instruction_fetch", config_.instruction, Client::Instruction);
+  auto& constants = add<FetchUnit>("constant_fetch", config_.constant, Client::Constant);
+  instructions.cache(to_instruction_cache);
+  constants.cache(to_constant_cache);
+  fetch_units_(instructions);
+  fetch_units_(constants);
+
+  for (u32 index = 0; index < config_.core.schedulers; ++index) {
+    auto& scheduler = add<Scheduler>(fmt::format("scheduler_{}", index),
+                                     environment.for_instance(id * config_.core.schedulers + index));
+    scheduler.core(*this);
+    scheduler.registers(add<RegisterFile>(fmt::format("register_file_{}", index), config_.registers));
+    scheduler.shared_memory(shared);
+    scheduler.memory(pipeline);
+    scheduler.instructions(instructions);
+    scheduler.constants(constants);
+    for (SchedulerPorts* port : {&schedulers_, &pipeline.schedulers, &instructions.schedulers, &constants.schedulers})
+      port->bind(scheduler);
   }
 }
 
-void Core::end_of_elaboration() {
-  memory.load_store.connect(*to_l1[0]);
-  memory.texture.connect(*to_texture_cache[0]);
-  memory.constant.connect(*to_constant_cache[0]);
-  constants.cache = to_constant_cache[0];
-  instructions.cache = to_instruction_cache[0];
-}
+Core::~Core() = default;
 
-void Core::begin_launch(const Job& job) {
-  job_ = &job;
-  memory.begin_launch(job);
-  instructions.forget();
-  constants.forget();
-  for (const auto& scheduler : schedulers_) scheduler->begin_launch(job);
+void Core::begin_launch(const KernelContext& kernel, u32 open_requests) {
+  if (open_requests) partition().await_response(kDispatch, open_requests);
+  kernel_ = &kernel;
+  // Before the first launch the ports are not bound yet, and there is nothing to forget.
+  for (int unit = 0; unit < fetch_units_.size(); ++unit) fetch_units_[unit]->invalidate();
 }
 
 void Core::receive(const Message& message) {
-  if (message.number & Dispatcher::kAnswer) island().got_answer(kDispatch);
-  const u64 block = message.number & ~Dispatcher::kAnswer;
-  if (block == Dispatcher::kNoBlock) return;
-  // It grows only with a launch's first block, when nothing points into it.
-  blocks_.resize(std::max<size_t>(blocks_.size(), job_->occupancy.blocks_per_core));
+  if (message.tag == Dispatcher::kNoBlocks) return partition().got_response(kDispatch, message.payload);
+  if (message.tag == Dispatcher::kBlock) partition().got_response(kDispatch);
+  start_block(message.payload);
+}
 
-  BlockSlot& slot = *std::ranges::find(blocks_, 0U, &BlockSlot::waves_left);
-  slot.block.start(job_->launch, block);
-  slot.waves_left = job_->waves_per_block;
+void Core::start_block(u64 block) {
+  // It grows only with a launch's first block, when nothing points into it.
+  blocks_.resize(std::max<size_t>(blocks_.size(), kernel_->occupancy.blocks_per_core));
+  const u32 index = std::ranges::find(blocks_, 0U, &BlockSlot::waves_left) - blocks_.begin();
+  if (index >= kernel_->occupancy.blocks_per_core)
+    throw std::logic_error(fmt::format("core {} has no room for block {}", id, block));
+  BlockSlot& slot = blocks_[index];
+  slot.block.start(kernel_->launch, block);
+  slot.waves_left = kernel_->waves_per_block;
   slot.started = now();
-  for (u32 index = 0; index < job_->waves_per_block; ++index) start_wave(&slot - blocks_.data(), index);
-  if (audience().present())
-    audience().tell(&Observer::block_began, BlockEvent{audience().in_launch(now()), id, slot.block});
+  for (u32 wave = 0; wave < kernel_->waves_per_block; ++wave) start_wave(index, wave);
+  if (observers().any())
+    observers().notify(&Observer::block_began, BlockEvent{observers().in_launch(now()), id, slot.block});
 }
 
 void Core::start_wave(u32 block_slot, u32 index) {
-  const isa::Program& program = *job_->launch.program;
-  const u32 number = block_slot * job_->waves_per_block + index, width = config_.core.warps_per_wave;
-  if (number == waves_.size()) waves_.push_back(island().make<Wave>(width, quarters()));
+  const isa::Program& program = *kernel_->launch.program;
+  const u32 number = block_slot * kernel_->waves_per_block + index, width = config_.core.warps_per_wave;
+  if (number == waves_.size()) waves_.push_back(partition().make<Wave>(width, local_arena()));
   Wave& wave = *waves_[number];
-  wave.scheduler = schedulers_[number % config_.core.schedulers].get();
+  wave.kernel = kernel_;
+  wave.code = kernel_->code.data();
+  wave.scheduler = number % config_.core.schedulers;
   wave.slot = number / config_.core.schedulers;
   wave.block_slot = block_slot;
-  wave.warp_count = std::min(width, job_->launch.warps_per_block() - index * width);
+  wave.warp_count = std::min(width, kernel_->launch.warps_per_block() - index * width);
   wave.favoured = 0;
   wave.code_line = wave.constant_line = 0;
-  wave.make_room(program, quarters(), arena());
+  wave.make_room(program, local_arena(), arena());
   wave.copies.reset();
   for (u32 half = 0; half < wave.warp_count; ++half) {
     isa::Warp& warp = wave.warps[half];
     warp.start(blocks_[block_slot].block, index * width + half, wave.registers + size_t{half} * program.register_rows,
                wave.predicates + size_t{half} * program.predicate_count);
-    warp.clock = island().clock();
+    warp.clock = partition().clock();
     warp.core = id;
     warp.slot = number * width + half;
   }
-  wave.scheduler->start(wave, launcher_.reserve(now(), start_cost_ * wave.warp_count));
+  schedulers_[wave.scheduler]->start(wave, launcher_.reserve(now(), start_cost_ * wave.warp_count));
 }
 
-[[gnu::noinline]] void Core::wave_ended(Wave& wave) {
+void Core::wave_ended(Wave& wave) {
   BlockSlot& slot = blocks_[wave.block_slot];
   wave.state = Wave::State::Free;
   counters()[Counter::WarpCycles] += (now() + 1 - slot.started) * wave.warp_count;
   if (--slot.waves_left > 0) return;
   ++counters()[Counter::Blocks];
   last_block_end_ = now() + 1;
-  if (audience().present())
-    audience().tell(&Observer::block_ended, BlockEvent{audience().in_launch(now()), id, slot.block});
-  island().await_answer(kDispatch);
-  island().send(dispatcher_, {.at = now() + config_.dispatch.latency, .number = id});
+  if (observers().any())
+    observers().notify(&Observer::block_ended, BlockEvent{observers().in_launch(now()), id, slot.block});
+  partition().await_response(kDispatch);
+  partition().send(dispatcher_, now() + config_.dispatch.latency, id);
 }
 
-Stamp Core::count_arrival(Wave& wave) {
+ReadyCycle Core::count_arrival(Wave& wave) {
   const Cycle counted = barrier_unit_.reserve(now(), arrival_cost_);
-  const Stamp release(counted + config_.core.barrier_latency, Stall::Barrier);
+  const ReadyCycle release(counted + config_.core.barrier_latency, Stall::Barrier);
   for (const u32 warp : Bits(std::exchange(blocks_[wave.block_slot].block.released, 0))) {
-    Wave& waiting = *waves_[wave.block_slot * job_->waves_per_block + warp / config_.core.warps_per_wave];
-    if (waiting.state == Wave::State::AtBarrier) waiting.scheduler->resume(waiting, release);
+    Wave& waiting = *waves_[wave.block_slot * wave.kernel->waves_per_block + warp / config_.core.warps_per_wave];
+    if (waiting.state == Wave::State::AtBarrier) schedulers_[waiting.scheduler]->resume(waiting, release);
   }
   return release;
 }
 
-[[gnu::noinline]] void Core::call_host(Wave& wave, const WaveLanes& lanes) {
+void Core::call_host(Wave& wave, const WaveLanes& lanes) {
   for (u32 warp = 0; warp < lanes.size(); ++warp) {
-    if (lanes[warp]) host_calls.push_back({wave.step->in, &wave.warps[warp], lanes[warp]});
+    if (lanes[warp]) host_calls.push_back({wave.next->in, &wave.warps[warp], lanes[warp]});
   }
 }
 

@@ -1,36 +1,37 @@
 // Brings in the line that a wave's next instruction lies in, or that its constant operand does.
 #pragma once
 
-#include "arch/base/island.h"
-#include "arch/base/pool.h"
-#include "arch/core/wave.h"
+#include "arch/core/ports.h"
+#include "arch/protocol/output_queue.h"
 
 namespace warpline::arch {
 
-class FetchUnit final : public Part, private Requester {
+class FetchUnit final : public Module, public FetchPort, private Requester {
  public:
-  FetchUnit(Island& island, const CacheConfig& cache, Client client, u32 core);
+  FetchUnit(const sc_core::sc_module_name& name, ChipPartition& partition, const CacheConfig& config, Client client);
 
-  MemoryPort* cache = nullptr;
+  MemoryOutput cache{"cache"};
+  SchedulerPorts schedulers{"schedulers"};
 
-  // The last few lines are at hand without asking the cache.
-  bool holds(u32 line) const { return buffer_[line % buffer_.size()] == line; }
-  // When the wave can go on. If that is pending, the wave will be resumed, with `line` held.
-  Stamp fetch(Wave& wave, u32 line);
-  void forget() { buffer_ = {}; }
+  ReadyCycle fetch(Wave& wave, u32 line) override;
+  void invalidate() override { buffer_ = {}; }
 
  private:
-  void tick() override;
-  void complete(Packet& packet, Cycle at) override;
+  struct Fetch : Packet {
+    Wave* wave;
+  };
 
-  u32 line_bytes_, hit_latency_, core_;
+  void tick() override;
+  void receive_response(Packet& packet, Cycle at) override;
+
+  u32 line_bytes_, hit_latency_;
   Client client_;
   Stall reason_;
-  std::array<u32, 16> buffer_{};
-  Pool<Packet> fetches_{arena()};
-  Chain<Packet> refused_;
-  const Packet* asking_ = nullptr;  // while it is being offered
-  Stamp answer_;
+  std::array<u32, 16> buffer_{};  // the last few lines are at hand without asking the cache
+  Pool<Fetch> fetches_{arena(), local_arena()};
+  OutputQueue to_cache_{cache, local_arena()};
+  const Packet* sending_ = nullptr;  // during `fetch`, so that a hit need not suspend the wave
+  ReadyCycle sent_ready_;
 };
 
 }  // namespace warpline::arch

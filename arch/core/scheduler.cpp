@@ -1,15 +1,14 @@
-// When waves are ready, and which of them issues. scheduler_issue.cpp has what issuing does.
+// When waves are ready, and which of them issues. issue.cpp has what issuing does.
 #include "arch/core/scheduler.h"
 
-#include <numeric>
-#include <utility>
+#include <fmt/format.h>
 
-#include "arch/core/core.h"
+#include <utility>
 
 namespace warpline::arch {
 namespace {
 
-constexpr size_t kPolicyBytes = 192;  // about what the built-in ones use
+constexpr size_t kPolicyBytes = 192;  // about what the usual ones use
 
 [[noreturn, gnu::noinline]] void refuse_pick(const CoreConfig& core) {
   throw InputError("the warp scheduler " + quote(core.scheduler) + " picked a wave that was not ready");
@@ -17,31 +16,18 @@ constexpr size_t kPolicyBytes = 192;  // about what the built-in ones use
 
 }  // namespace
 
-Scheduler::Scheduler(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, Core& core,
-                     u32 index)
-    : Module(name, island),
-      config_(config),
-      core_(core),
-      index_(index),
-      issue_width_(config.core.issue_width),
-      policy_(Registry<WarpScheduler>::make(config.core.scheduler, config.core)),
-      shared_queue_(config.load_store.queue, &quarters()),
-      waves_(divide_up(config.core.max_warps, config.core.schedulers), &quarters()),
-      registers_("register_file", island, config.registers) {
-  quarters().annex(policy_.get(), kPolicyBytes);
-  std::iota(shared_pipe_.begin(), shared_pipe_.end(), 0);
-  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-    const auto other =
-        static_cast<size_t>(std::ranges::find(kPipeNames, config.pipes[pipe].shares) - kPipeNames.begin());
-    shared_pipe_[pipe] = other < kPipeCount ? other : pipe;
-    users_[pipe] |= 1 << pipe;
-    users_[shared_pipe_[pipe]] |= 1 << pipe;
-  }
-}
-
-void Scheduler::begin_launch(const Job& job) {
-  steps_ = job.steps.data();
-  takes_short_cuts_ = config_.core.warps_per_wave == 1 && !audience().present();
+Scheduler::Scheduler(const sc_core::sc_module_name& name, ChipPartition& partition, const Environment& environment)
+    : Module(name, partition),
+      config_(environment.gpu()),
+      core_id_(environment.instance() / config_.core.schedulers),
+      index_(environment.instance() % config_.core.schedulers),
+      issue_width_(config_.core.issue_width),
+      guard_latency_(config_.core.guard_latency),
+      policy_(Registry<WarpScheduler>::make(config_.core.scheduler, config_.core, environment)),
+      units_(config_, counters(), local_arena()),
+      waves_(divide_up(config_.core.max_warps, config_.core.schedulers), &local_arena()) {
+  policy_->attach(*this);
+  local_arena().warm_too(policy_.get(), kPolicyBytes);
 }
 
 void Scheduler::start(Wave& wave, Cycle at) {
@@ -54,17 +40,10 @@ void Scheduler::start(Wave& wave, Cycle at) {
   resume(wave, wave.ready);
 }
 
-[[gnu::noinline]] void Scheduler::resume(Wave& wave, Stamp at) {
+[[gnu::noinline, gnu::flatten]] void Scheduler::resume(Wave& wave, ReadyCycle at) {
   wave.ready = later(later(wave.ready, at), {now() + 1, at.reason()});
   prepare(wave, 0);
   if (wave.state == Wave::State::Scheduled) wake_at(std::min(wave.ready.cycle(), now() + kWheelSlots - 1));
-}
-
-void Scheduler::expect_tick() {
-  for (const u32 slot : Bits(running_)) {
-    const Wave& wave = *waves_[slot];
-    for (const u32 place : wave.step->first_places) prefetch(wave.warps[0].banks[0] + place, sizeof(Row));
-  }
 }
 
 [[gnu::flatten]] void Scheduler::tick() {
@@ -77,41 +56,48 @@ void Scheduler::expect_tick() {
     schedule(*waves_[slot], cycle);
   }
 
-  // Most schedulers issue one at a time, and get code that has no loop.
-  Cycle retry = issue_width_ == 1 ? issue_up_to(1, cycle) : issue_up_to(issue_width_, cycle);
+  Cycle retry = issue_ready_waves();
   if (filled_slots_)
     retry = std::min(retry, cycle + std::countr_zero(std::rotr(filled_slots_, static_cast<int>(cycle % kWheelSlots))));
   if (retry != kNever) wake_at(retry);
 }
 
 // Returns when the waves that are still ready should be looked at again.
-Cycle Scheduler::issue_up_to(u32 width, Cycle cycle) {
+Cycle Scheduler::issue_ready_waves() {
+  const Cycle cycle = now();
   Cycle retry = kNever;
-  for (u32 left = width; left > 0 && ready_; --left) {
-    const WaveMask candidates = eligible(cycle, retry);
+  for (u32 left = issue_width_; left > 0 && ready_; --left) {
+    const WaveMask candidates = eligible(retry);
     if (!candidates) break;
     retry = cycle + 1;
     const u32 slot = policy_->pick(candidates, running_);
-    if (slot == WarpScheduler::kNone) break;
+    if (slot == WarpScheduler::kNone) {
+      throttle(candidates);
+      break;
+    }
     if (slot >= 64 || !(candidates & wave_bit(slot))) refuse_pick(config_.core);
-    const auto unit = static_cast<size_t>(waves_[slot]->step->unit);
-    issue(*waves_[slot], cycle, left > 1 ? cycle : cycle + 1);
-    if (!(ready_ & ~wanting_[unit])) retry = std::max(retry, free_at(unit));
+    Wave& wave = *waves_[slot];
+    const auto unit = static_cast<u32>(wave.next->unit);
+    ready_ &= ~wave.bit;
+    wanting_[unit] &= ~wave.bit;
+    wanted_units_ ^= u32{wanting_[unit] == 0} << unit;
+    issue(wave, left > 1 ? cycle : cycle + 1);
+    if (!(ready_ & ~wanting_[unit])) retry = std::max(retry, units_.free_at(unit));
   }
   return ready_ ? retry : kNever;
 }
 
 // The ready waves whose unit is free. `retry` is lowered to when one of the others' will be.
-WaveMask Scheduler::eligible(Cycle cycle, Cycle& retry) {
-  if (registers_.free_at() > cycle) {
-    retry = std::min(retry, registers_.free_at());
+WaveMask Scheduler::eligible(Cycle& retry) {
+  if (collector_free_at_ > now()) {
+    retry = std::min(retry, collector_free_at_);
     return 0;
   }
   WaveMask waves = ready_;
-  for (const u32 unit : Bits(busy_units_ & wanted_units_)) {
-    const Cycle until = free_at(unit);
-    if (until <= cycle) {
-      busy_units_ ^= 1U << unit;
+  for (const u32 unit : Bits(units_.maybe_busy() & wanted_units_)) {
+    const Cycle until = units_.free_at(unit);
+    if (until <= now()) {
+      units_.note_free(unit);
     } else if (wanting_[unit] & ready_) {
       waves &= ~wanting_[unit];
       retry = std::min(retry, until);
@@ -120,72 +106,83 @@ WaveMask Scheduler::eligible(Cycle cycle, Cycle& retry) {
   return waves;
 }
 
-// Finds the wave's next instruction, and works out when it can issue. `wave.ready` is the earliest that may be.
-[[gnu::noinline, gnu::flatten]] void Scheduler::prepare(Wave& wave, Cycle next_issue) {
-  if (!choose_step(wave)) {
-    const bool exited = wave.warps[0].flow.done() && (wave.warp_count == 1 || wave.warps[1].flow.done());
-    if (!exited) return suspend(wave, Wave::State::AtBarrier, Stall::Barrier);
-    suspend(wave, Wave::State::Ending, last_suspension_);
-    live_ &= ~wave.bit;
-    if (wave.loads_in_flight == 0) core_.wave_ended(wave);
-    return;
+// A policy may throttle for as long as a wave that it prefers is waiting, or while the rest of the core works. If all
+// its waves wait only for it, and the core has been still for long, it will never issue.
+[[gnu::noinline]] void Scheduler::throttle(WaveMask candidates) {
+  constexpr u64 kPatience = 100'000;
+  account_for_cycle(*waves_[std::countr_zero(candidates)], Stall::Throttled);
+  const u64 issued = counters()[Counter::WarpInstructions];
+  bool is_stuck = std::exchange(issued_at_last_throttle_, issued) == issued;
+  for (const u32 slot : Bits(is_stuck ? live_ & ~candidates : 0)) {
+    if (waves_[slot]->state == Wave::State::AtBarrier) continue;
+    is_stuck = false;
+    break;
   }
-  await_operands(wave, next_issue);
+  idle_throttles_ = is_stuck ? idle_throttles_ + 1 : 0;
+  if (idle_throttles_ < kPatience) return;
+  throw InputError(fmt::format("the warp scheduler {} has issued nothing on core {} for {} cycles, with {} waves ready",
+                               quote(config_.core.scheduler), core_id_, kPatience, std::popcount(candidates)));
 }
 
-void Scheduler::await_operands(Wave& wave, Cycle next_issue) {
-  const Step& step = *wave.step;
-  if ((step.code_line != wave.code_line || step.constant_line) && !fetch(wave)) return;
-  Stamp ready = wave.ready;
-  const auto await = [&, rows = wave.warps[0].banks[0], scoreboard = wave.scoreboard](u32 place) {
-    ready = later(ready, scoreboard[place]);
-    prefetch(rows + place, sizeof(Row));
-  };
-  for (const u32 place : step.first_places) await(place);
-  for (u32 i = Step::kFewPlaces; i < step.place_count; ++i) await(step.places[i]);
-  if (step.kind == isa::Kind::CopyWait) ready = later(ready, wave.copies.when_at_most(step.in->immediate));
+// Finds the wave's next instruction, and works out when it can issue. `wave.ready` is the earliest that may be.
+void Scheduler::prepare(Wave& wave, Cycle next_issue) {
+  if (!choose_instruction(wave)) return stop(wave);
+  const DecodedInstruction& next = *wave.next;
+  if ((next.code_line != wave.code_line || next.constant_line) && !fetch(wave)) return;
+  for (u32 i = 0; i < DecodedInstruction::kFewEntries; ++i)
+    host_prefetch(wave.registers + next.entries[i], sizeof(Row));
+  ReadyCycle ready = later(wave.ready, wave.scoreboard.operands_ready(next));
+  if (next.kind == isa::Kind::CopyWait) ready = later(ready, wave.copies.when_at_most(next.in->immediate));
   if (ready.is_pending()) return suspend(wave, Wave::State::Loading, ready.reason());
 
-  if (step.guard_place) {
-    const Stamp guard = wave.scoreboard[step.guard_place];
-    ready = later(ready, {guard.cycle() + config_.core.guard_latency, guard.reason()});
-  }
-  wave.ready = ready;
+  wave.ready = later(ready, wave.scoreboard.guard_ready(next, guard_latency_));
   wave.state = Wave::State::Scheduled;
   running_ |= wave.bit;
-  wanting_[static_cast<size_t>(step.unit)] |= wave.bit;
-  wanted_units_ |= 1U << static_cast<u32>(step.unit);
+  wanting_[static_cast<size_t>(next.unit)] |= wave.bit;
+  wanted_units_ |= 1U << static_cast<u32>(next.unit);
   schedule(wave, next_issue);
 }
 
 // Two warps that have parted meet again soonest if the one that is behind goes first.
-bool Scheduler::choose_step(Wave& wave) const {
+bool Scheduler::choose_instruction(Wave& wave) const {
   const isa::Flow &first = wave.warps.front().flow, &second = wave.warps.back().flow;
-  if (wave.warp_count == 1 && first.can_run()) {
-    wave.issuing = 1;
-    wave.step = &steps_[first.pc()];
-    return true;
+  u32 issuing = first.can_run();
+  if (wave.warp_count == 2) {
+    issuing |= second.can_run() << 1;
+    if (issuing == 0b11 && first.pc() != second.pc()) {
+      issuing = wave.favoured ? wave.favoured : first.pc() < second.pc() ? 0b01 : 0b10;
+    } else {
+      wave.favoured = 0;
+    }
   }
-  wave.issuing = first.can_run() | (wave.warp_count == 2 && second.can_run()) << 1;
-  if (wave.issuing == 0b11 && first.pc() != second.pc()) {
-    wave.issuing = wave.favoured ? wave.favoured : first.pc() < second.pc() ? 0b01 : 0b10;
-  } else {
-    wave.favoured = 0;
+  wave.issuing = issuing;
+  if (issuing) wave.next = wave.code + (issuing & 1 ? first.pc() : second.pc());
+  return issuing;
+}
+
+// None of the wave's lanes can run: they wait for other waves, or have all exited.
+[[gnu::noinline]] void Scheduler::stop(Wave& wave) {
+  const bool exited = wave.warps[0].flow.done() && (wave.warp_count == 1 || wave.warps[1].flow.done());
+  if (!exited) {
+    suspend(wave, Wave::State::AtBarrier, Stall::Barrier);
+    return policy_->reached_barrier(wave.slot);
   }
-  if (wave.issuing) wave.step = &steps_[wave.issuing & 1 ? first.pc() : second.pc()];
-  return wave.issuing;
+  suspend(wave, Wave::State::Ending, last_suspension_);
+  if (live_ & wave.bit) policy_->ended(wave.slot);
+  live_ &= ~wave.bit;
+  if (wave.loads_in_flight == 0) core->wave_ended(wave);
 }
 
 [[gnu::noinline]] bool Scheduler::fetch(Wave& wave) {
-  const auto arrives = [&](FetchUnit& unit, u32& last, u32 line) {
-    if (line == 0 || std::exchange(last, line) == line || unit.holds(line)) return true;
-    const Stamp ready = unit.fetch(wave, line);
+  const auto arrives = [&](sc_core::sc_port<FetchPort>& unit, u32& last, u32 line) {
+    if (line == 0 || std::exchange(last, line) == line) return true;
+    const ReadyCycle ready = unit->fetch(wave, line);
     if (ready.is_pending()) suspend(wave, Wave::State::Held, ready.reason());
     if (!ready.is_pending()) wave.ready = later(wave.ready, ready);
     return !ready.is_pending();
   };
-  return arrives(core_.instructions, wave.code_line, wave.step->code_line) &&
-         arrives(core_.constants, wave.constant_line, wave.step->constant_line);
+  return arrives(instructions, wave.code_line, wave.next->code_line) &&
+         arrives(constants, wave.constant_line, wave.next->constant_line);
 }
 
 void Scheduler::schedule(Wave& wave, Cycle next_issue) {
@@ -205,22 +202,23 @@ void Scheduler::suspend(Wave& wave, Wave::State state, Stall reason) {
   last_suspension_ = reason;
 }
 
-void Scheduler::entered_queue(isa::Unit unit) {
-  const auto index = static_cast<size_t>(unit);
-  if (++queued_[index] == config_.load_store.queue) keep_busy(index, kNever);
-}
-
 void Scheduler::left_queue(isa::Unit unit) {
-  const auto index = static_cast<size_t>(unit);
-  if (queued_[index]-- < config_.load_store.queue) return;
-  keep_busy(index, now() + 1);
-  if (wanting_[index] & ready_) wake_at(now() + 1);
+  if (units_.leave_queue(unit, now()) && (wanting_[static_cast<size_t>(unit)] & ready_)) wake_at(now() + 1);
 }
 
-void Scheduler::queued_for_shared(Cycle leaves_at) {
-  shared_queue_[shared_queue_head_] = leaves_at;
-  if (++shared_queue_head_ == shared_queue_.size()) shared_queue_head_ = 0;
-  keep_busy(static_cast<size_t>(isa::Unit::Shared), shared_queue_[shared_queue_head_]);
+// A core's waves are dealt to its schedulers in turn.
+std::optional<u32> Scheduler::slot_of(const Request& request) const {
+  const u32 wave = request.warp / config_.core.warps_per_wave;
+  if (request.core != core_id_ || request.warp == isa::kNowhere || wave % config_.core.schedulers != index_) return {};
+  return wave / config_.core.schedulers;
+}
+
+void Scheduler::host_prefetch_tick() {
+  for (const u32 slot : Bits(running_)) {
+    const Wave& wave = *waves_[slot];
+    for (u32 i = 0; i < DecodedInstruction::kFewEntries; ++i)
+      host_prefetch(wave.registers + wave.next->entries[i], sizeof(Row));
+  }
 }
 
 }  // namespace warpline::arch

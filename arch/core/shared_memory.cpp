@@ -2,14 +2,15 @@
 
 namespace warpline::arch {
 
-SharedMemory::SharedMemory(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config)
-    : Module(name, island),
-      config_(config.shared),
-      rule_(Registry<BankRule>::make(config_.bank_rule, config_)),
+SharedMemory::SharedMemory(const sc_core::sc_module_name& name, ChipPartition& partition,
+                           const Environment& environment)
+    : Module(name, partition),
+      config_(environment.gpu().shared),
+      rule_(Registry<BankRule>::make(config_.bank_rule, config_, environment)),
       pass_cost_(Throughput::cost_of(config_.pass_cycles)),
       atomic_pass_cost_(Throughput::cost_of(config_.atomic_pass_cycles)),
       exchange_cost_(Throughput::cost_of(config_.shuffle_cycles)),
-      word_cost_(Throughput::cost_of(sizeof(Row) / config.load_store.return_bytes_per_cycle)) {}
+      word_cost_(Throughput::cost_of(sizeof(Row) / environment.gpu().load_store.return_bytes_per_cycle)) {}
 
 Passes SharedMemory::count_passes(const isa::Instruction& in, const isa::Access& access) {
   const bool is_load = in.kind == isa::Kind::Load, is_atomic = in.kind == isa::Kind::Atomic;

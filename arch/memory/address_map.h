@@ -9,7 +9,7 @@ namespace warpline::arch {
 class AddressMap {
  public:
   explicit AddressMap(const GpuConfig& config)
-      : slices_(config.l2.slice_indexing, config.l2.slices),
+      : slices_(config.l2.slice_indexing, config.l2.slices, {config, 0, nullptr, nullptr, nullptr}),
         shift_(std::countr_zero(config.l2.interleave_bytes)),
         lines_shift_(shift_ - std::countr_zero(config.l2.line_bytes)),
         per_channel_(config.l2.slices / config.dram.channels),
@@ -18,7 +18,9 @@ class AddressMap {
   u32 home_of(u64 address) const { return slices_.place_of(address >> shift_); }
   u32 channel_of(u32 slice) const { return slice / per_channel_; }
   // The slice that holds the same addresses in the other partition.
-  u32 twin_of(u32 slice) const { return slice < per_partition_ ? slice + per_partition_ : slice - per_partition_; }
+  u32 counterpart_of(u32 slice) const {
+    return slice < per_partition_ ? slice + per_partition_ : slice - per_partition_;
+  }
   u32 partition_of(u32 slice) const { return slice >= per_partition_; }
 
   // Without gaps: the numbers of one slice's lines, and the addresses of one channel.

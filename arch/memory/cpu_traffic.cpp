@@ -1,12 +1,10 @@
 #include "arch/memory/cpu_traffic.h"
 
-#include "arch/policies/coalescing.h"
-
 namespace warpline::arch {
 
-CpuTraffic::CpuTraffic(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config,
+CpuTraffic::CpuTraffic(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config,
                        const AddressMap& map, u32 channel, u64 base)
-    : Module(name, island),
+    : Module(name, partition),
       map_(map),
       channel_(channel),
       base_(base),
@@ -37,11 +35,10 @@ void CpuTraffic::tick() {
     const std::optional<u64> address = next_address();
     if (!address) return;
     Packet& packet = packets_.take();
-    const u32 offset = *address % kMaxLineBytes;
-    const SectorMask sectors = round_sectors(1 << offset / kSectorBytes, line_bytes_);
-    packet.start({Operation::Read, Client::Cpu}, *address / kMaxLineBytes, sectors, *this);
+    packet.start({Operation::Read, Client::Cpu}, *address / kSegmentBytes, sectors_of_line(*address, line_bytes_),
+                 *this);
     ++outstanding_;
-    if (const Cycle retry = lower->offer(packet); retry != kTaken) {
+    if (const Cycle retry = lower->try_send(packet); retry != kAccepted) {
       --outstanding_;
       packets_.give_back(packet);
       return retry_at(retry);
@@ -52,7 +49,7 @@ void CpuTraffic::tick() {
   }
 }
 
-void CpuTraffic::complete(Packet& packet, Cycle at) {
+void CpuTraffic::receive_response(Packet& packet, Cycle at) {
   packets_.give_back(packet);
   if (outstanding_-- == kMostOutstanding) wake_at(at);
 }

@@ -1,16 +1,16 @@
 // The part of a CPU's traffic that falls on one memory channel: reads of random lines, at a steady rate.
 #pragma once
 
-#include "arch/base/island.h"
-#include "arch/base/pool.h"
+#include "arch/engine/pool.h"
 #include "arch/memory/address_map.h"
+#include "arch/protocol/module.h"
 
 namespace warpline::arch {
 
 class CpuTraffic : public Module, private Requester {
  public:
-  CpuTraffic(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, const AddressMap& map,
-             u32 channel, u64 base);
+  CpuTraffic(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config,
+             const AddressMap& map, u32 channel, u64 base);
 
   MemoryOutput lower{"lower"};
 
@@ -22,7 +22,7 @@ class CpuTraffic : public Module, private Requester {
   static constexpr u32 kMostOutstanding = 32;
 
   void tick() override;
-  void complete(Packet& packet, Cycle at) override;
+  void receive_response(Packet& packet, Cycle at) override;
 
   std::optional<u64> next_address();
 
@@ -33,7 +33,7 @@ class CpuTraffic : public Module, private Requester {
   u64 line_count_;
   Throughput::Cost interval_;
   Throughput pace_;
-  Pool<Packet> packets_{arena()};
+  Pool<Packet> packets_{arena(), local_arena()};
   u64 draws_ = 0;
   u32 outstanding_ = 0;
   bool running_ = false;

@@ -1,35 +1,32 @@
-// The global data share: a small memory that all cores reach through the crossbar, with no cache in between.
+// The global data share: a small memory that all cores reach through the interconnect, with no cache in between.
 #pragma once
 
-#include "arch/memory/link.h"
 #include "arch/memory/storage.h"
+#include "arch/protocol/module.h"
 
 namespace warpline::arch {
 
-class DataShare : public Module {
+class DataShare final : public Module, public MemoryPort {
  public:
-  DataShare(const sc_core::sc_module_name& name, Island& island, const DataShareConfig& config,
-            isa::GlobalMemory& storage, std::vector<Waypoint*> outlets)
-      : Module(name, island),
-        outlets_(std::move(outlets)),
+  DataShare(const sc_core::sc_module_name& name, ChipPartition& partition, const DataShareConfig& config,
+            isa::GlobalMemory& storage)
+      : Module(name, partition),
         storage_(storage),
         latency_(config.latency),
         lane_cost_(Throughput::cost_of(1 / config.lanes)) {}
 
- private:
-  void receive(const Message& message) override {
-    Packet& packet = *message.packet();
-    perform(packet, storage_);
+  Cycle try_send(Packet& packet) override {
+    perform_on_memory(packet, storage_);
     ++counters()[Counter::DataShareRequests];
-    outlets_[message.label.cluster()]->add_to_route(packet);
-    respond(packet, banks_.reserve(now(), lane_cost_ * std::popcount(packet.lanes)) + latency_);
+    respond(packet, banks_.reserve(now(), lane_cost_ * packet.lane_count) + latency_);
+    return kAccepted;
   }
 
-  std::vector<Waypoint*> outlets_;  // by cluster
+ private:
   isa::GlobalMemory& storage_;
   Cycle latency_;
   Throughput::Cost lane_cost_;
-  Throughput banks_;
+  Resource banks_{counters()[Busy::DataShare]};
 };
 
 }  // namespace warpline::arch

@@ -11,9 +11,9 @@ Cycle cycles_in(const GpuConfig& config, double nanoseconds) {
 
 }  // namespace
 
-DramChannel::DramChannel(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config,
+DramChannel::DramChannel(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config,
                          const AddressMap& map, const TlmClock& clock, u32 index)
-    : Module(name, island),
+    : Module(name, partition),
       config_(config.dram),
       map_(map),
       clock_(clock),
@@ -26,9 +26,8 @@ DramChannel::DramChannel(const sc_core::sc_module_name& name, Island& island, co
       burst_cost_(Throughput::cost_of(config_.burst_bytes * config_.channels * config.clock_mhz / 1000 /
                                       config_.gigabytes_per_second)),
       bank_placement_("hashed", config_.banks),
-      scheduler_(Registry<DramScheduler>::make(config_.scheduler, config_)),
-      first_ready_(config_.queue <= FirstReady::kMostFollowed ? dynamic_cast<FirstReady*>(scheduler_.get()) : nullptr),
-      banks_(config_.banks, {.opening = activate_}, &quarters()),
+      scheduler_(Registry<DramScheduler>::make(config_.scheduler, config_, partition.environment(config, index))),
+      banks_(config_.banks, {.opening = activate_}, &local_arena()),
       next_refresh_(refresh_interval_ * (index + 1) / config_.channels) {
   socket.bind(*this);
   queue_.reserve(config_.queue);
@@ -61,7 +60,6 @@ void DramChannel::enqueue(tlm::tlm_generic_payload& payload) {
   queue_.push_back(
       {now(), row, static_cast<u8>(bank_placement_.place_of(row)), static_cast<u8>(bursts), payload.is_read()});
   payloads_.push_back(&payload);
-  if (first_ready_) first_ready_->note_arrival(queue_.size() - 1, queue_.back(), banks_[queue_.back().bank]);
   wake_at(std::max(now(), bus_.free_at()));
 }
 
@@ -75,7 +73,9 @@ void DramChannel::tick() {
   while (!queue_.empty() && bus_.free_at() <= now()) {
     const Cycle turned = std::max(now(), bus_.free_at() + turnaround_);
     const Queue queue{queue_, banks_, now(), {reading_ ? turned : now(), reading_ ? now() : turned}};
-    const size_t index = first_ready_ ? first_ready_->pick_followed(queue) : scheduler_->pick(queue);
+    const size_t index = scheduler_->pick(queue);
+    if (index >= queue.size())
+      throw InputError("the DRAM scheduler " + quote(config_.scheduler) + " picked no request");
     // Another request may come that can go sooner.
     if (const Cycle delay = queue.outlook(index).delay; delay > 0) return wake_at(now() + delay);
     serve(index, queue);
@@ -91,7 +91,6 @@ void DramChannel::serve(size_t index, const Queue& queue) {
   const Queue::Request request = queue_[index];
   Queue::Bank& bank = banks_[request.bank];
   ++counters()[bank.open_row == request.row ? Counter::DramRowHits : Counter::DramRowMisses];
-  if (first_ready_) first_ready_->note_service(index, queue);
   bank.row_ready = queue.row_ready(request);
   bank.open_row = request.row;
   bank.opening = precharge_ + activate_;

@@ -1,17 +1,17 @@
 // One DRAM channel: a queue, banks with row buffers, and a data bus, behind a TLM-2.0 socket. It only takes time: see
-// cache.h for where the bytes are.
+// l2_slice.h for where the bytes are.
 #pragma once
 
 #include "arch/memory/address_map.h"
 #include "arch/memory/memory_bridge.h"
-#include "arch/policies/detail/first_ready.h"
+#include "arch/policies/dram_scheduler.h"
 
 namespace warpline::arch {
 
 class DramChannel : public Module, private tlm::tlm_fw_transport_if<> {
  public:
-  DramChannel(const sc_core::sc_module_name& name, Island& island, const GpuConfig& config, const AddressMap& map,
-              const TlmClock& clock, u32 index);
+  DramChannel(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config,
+              const AddressMap& map, const TlmClock& clock, u32 index);
 
   tlm::tlm_target_socket<> socket{"socket"};
 
@@ -37,12 +37,11 @@ class DramChannel : public Module, private tlm::tlm_fw_transport_if<> {
   Throughput::Cost burst_cost_;
   Placement bank_placement_;
   std::unique_ptr<DramScheduler> scheduler_;
-  FirstReady* first_ready_;  // the usual policy, which is called directly if it can follow the queue
 
-  std::pmr::vector<Queue::Request> queue_{&quarters()};
-  std::pmr::vector<tlm::tlm_generic_payload*> payloads_{&quarters()};  // beside it; a write's is gone already
+  std::pmr::vector<Queue::Request> queue_{&local_arena()};
+  std::pmr::vector<tlm::tlm_generic_payload*> payloads_{&local_arena()};  // beside it; a write's is gone already
   std::pmr::vector<Queue::Bank> banks_;
-  Throughput bus_;
+  Resource bus_{counters()[Busy::DramBus]};
   bool reading_ = true;
   Cycle next_refresh_;
   tlm::tlm_generic_payload* held_ = nullptr;  // a request that found the queue full

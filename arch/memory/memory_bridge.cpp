@@ -4,10 +4,15 @@
 
 namespace warpline::arch {
 
-MemoryBridge::MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock,
+MemoryBridge::MemoryBridge(const sc_core::sc_module_name& name, ChipPartition& partition, const TlmClock& clock,
                            isa::GlobalMemory& storage, u32 channel, bool is_foreign)
-    : Module(name, island), clock_(clock), storage_(storage), channel_(channel), is_foreign_(is_foreign) {
+    : Module(name, partition), clock_(clock), storage_(storage), channel_(channel), is_foreign_(is_foreign) {
   socket.bind(*this);
+  if (!is_foreign) return;
+  responses_to_end_.emplace("responses_to_end");
+  SC_METHOD(end_responses);
+  sensitive << responses_to_end_->get_event();
+  dont_initialize();
 }
 
 MemoryBridge::Transaction& MemoryBridge::describe(Packet& packet) {
@@ -30,6 +35,7 @@ MemoryBridge::Transaction& MemoryBridge::describe(Packet& packet) {
   transaction.set_streaming_width(length);
   transaction.set_byte_enable_ptr(has_gaps ? contents.enables.data() : nullptr);
   transaction.set_byte_enable_length(has_gaps ? length : 0);
+  transaction.set_dmi_allowed(false);
   transaction.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   for (u32 byte = 0; has_gaps && byte < length; ++byte) {
     contents.enables[byte] = bytes >> (first + byte) & 1 ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
@@ -37,34 +43,35 @@ MemoryBridge::Transaction& MemoryBridge::describe(Packet& packet) {
   return transaction;
 }
 
-Cycle MemoryBridge::offer(Packet& packet) {
+Cycle MemoryBridge::try_send(Packet& packet) {
   if (requesting_) return kNever;
   if (next_request_ > now()) return next_request_;
   Transaction& transaction = describe(packet);
   const u32 bytes = kSectorBytes * count_sectors(packet.sectors);
   counters()[transaction.is_write() ? Counter::DramWriteBytes : Counter::DramReadBytes] += bytes;
-  if (audience().present())
-    audience().tell(&Observer::reached_dram, DramEvent{audience().in_launch(now()), channel_, packet.request(), bytes});
-  unanswered_ += is_foreign_;
+  if (observers().any())
+    observers().notify(&Observer::reached_dram,
+                       DramEvent{observers().in_launch(now()), channel_, packet.request(), bytes});
+  outstanding_ += is_foreign_;
   if (is_foreign_) wake_at(now() + 1);
 
   requesting_ = &transaction;
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
   sc_core::sc_time delay = clock_.delay_until(now());
   const tlm::tlm_sync_enum status = socket->nb_transport_fw(transaction, phase, delay);
-  if (status == tlm::TLM_ACCEPTED) return kTaken;
+  if (status == tlm::TLM_ACCEPTED) return kAccepted;
   requesting_ = nullptr;
   const Cycle at = clock_.cycle_after(delay);
   if (status == tlm::TLM_UPDATED && phase == tlm::END_REQ) {
     next_request_ = at;
-    return kTaken;
+    return kAccepted;
   }
   if (status == tlm::TLM_UPDATED) {
     phase = tlm::END_RESP;
     socket->nb_transport_fw(transaction, phase, delay);
   }
   finish(transaction, at);
-  return kTaken;
+  return kAccepted;
 }
 
 tlm::tlm_sync_enum MemoryBridge::nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
@@ -73,11 +80,26 @@ tlm::tlm_sync_enum MemoryBridge::nb_transport_bw(tlm::tlm_generic_payload& paylo
   if (&payload == requesting_) {
     requesting_ = nullptr;
     next_request_ = at;
-    island().unblock();
+    partition().unblock();
   }
   if (phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;
-  finish(static_cast<Transaction&>(payload), at);
-  return tlm::TLM_COMPLETED;
+  auto& transaction = static_cast<Transaction&>(payload);
+  // Some targets, DRAMSys among them, ignore what this call returns and wait for a call with END_RESP.
+  if (is_foreign_) {
+    transaction.acquire();
+    responses_to_end_->notify(transaction, delay);
+  }
+  finish(transaction, at);
+  return is_foreign_ ? tlm::TLM_ACCEPTED : tlm::TLM_COMPLETED;
+}
+
+void MemoryBridge::end_responses() {
+  while (Transaction* transaction = responses_to_end_->get_next_transaction()) {
+    tlm::tlm_phase phase = tlm::END_RESP;
+    sc_core::sc_time delay = sc_core::SC_ZERO_TIME;
+    socket->nb_transport_fw(*transaction, phase, delay);
+    transaction->release();
+  }
 }
 
 void MemoryBridge::finish(Transaction& transaction, Cycle at) {
@@ -88,7 +110,7 @@ void MemoryBridge::finish(Transaction& transaction, Cycle at) {
   Packet& packet = *transaction.packet;
   transaction.release();
   if (is_foreign_) {
-    foreign_answers_.emplace(at, &packet);
+    foreign_responses_.emplace(at, &packet);
   } else {
     respond(packet, at);
   }
@@ -99,13 +121,13 @@ void MemoryBridge::free(tlm::tlm_generic_payload* payload) {
   transactions_.give_back(static_cast<Transaction&>(*payload));
 }
 
-// Keeps the rounds coming, and with them SystemC's time, while a foreign memory works. An answer for a cycle that has
+// Keeps the rounds coming, and with them SystemC's time, while a foreign memory works. A response for a cycle that has
 // been run already is taken at once.
 void MemoryBridge::tick() {
-  for (; !foreign_answers_.empty() && foreign_answers_.begin()->first <= now(); --unanswered_) {
-    respond(*foreign_answers_.extract(foreign_answers_.begin()).mapped(), now());
+  for (; !foreign_responses_.empty() && foreign_responses_.begin()->first <= now(); --outstanding_) {
+    respond(*foreign_responses_.extract(foreign_responses_.begin()).mapped(), now());
   }
-  if (unanswered_) wake_at(now() + 1);
+  if (outstanding_) wake_at(now() + 1);
 }
 
 }  // namespace warpline::arch

@@ -1,11 +1,14 @@
 // Where the memory side ends: packets become TLM-2.0 transactions.
 #pragma once
 
+#include <tlm_utils/peq_with_get.h>
+
 #include <map>
 #include <tlm>
 
-#include "arch/base/island.h"
-#include "arch/base/pool.h"
+#include "arch/engine/pool.h"
+#include "arch/protocol/module.h"
+#include "isa/exec/global_memory.h"
 
 namespace warpline::arch {
 
@@ -19,10 +22,7 @@ class TlmClock {
     return tick_ * static_cast<double>(cycle * period_ - std::min<u64>(cycle * period_, kernel_->time_stamp().value()));
   }
   Cycle cycle_after(const sc_core::sc_time& delay) const {
-    // Dividing 64 bits is slow, and 32 hold the first milliseconds.
-    const u64 time = kernel_->time_stamp().value() + delay.value();
-    return time + period_ <= UINT32_MAX ? static_cast<u32>(time + period_ - 1) / static_cast<u32>(period_)
-                                        : divide_up(time, period_);
+    return divide_up(kernel_->time_stamp().value() + delay.value(), period_);
   }
 
  private:
@@ -37,21 +37,22 @@ class MemoryBridge : public Module,
                      private tlm::tlm_mm_interface {
  public:
   // A foreign memory has processes of its own, which run between rounds.
-  MemoryBridge(const sc_core::sc_module_name& name, Island& island, const TlmClock& clock, isa::GlobalMemory& storage,
-               u32 channel, bool is_foreign);
+  MemoryBridge(const sc_core::sc_module_name& name, ChipPartition& partition, const TlmClock& clock,
+               isa::GlobalMemory& storage, u32 channel, bool is_foreign);
 
   tlm::tlm_initiator_socket<> socket{"socket"};
 
-  Cycle offer(Packet& packet) override;
+  Cycle try_send(Packet& packet) override;
 
  private:
+  SC_HAS_PROCESS(MemoryBridge);
+
   struct Contents {
-    BlockData data, enables;
+    SegmentData data, enables;
   };
   struct Transaction : tlm::tlm_generic_payload {
     Packet* packet = nullptr;
     Contents* contents = nullptr;
-    Transaction* next = nullptr;
   };
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
@@ -61,18 +62,20 @@ class MemoryBridge : public Module,
   void tick() override;
 
   Transaction& describe(Packet& packet);
+  void end_responses();
   void finish(Transaction& transaction, Cycle at);
 
   TlmClock clock_;
   isa::GlobalMemory& storage_;
   u32 channel_;
   bool is_foreign_;
-  Pool<Transaction> transactions_{quarters()};
+  Pool<Transaction> transactions_{local_arena(), local_arena()};
   Contents* unread_ = nullptr;               // for all transactions of our own DRAM, which only takes time
   const Transaction* requesting_ = nullptr;  // the base protocol allows one request at a time
   Cycle next_request_ = 0;
-  u32 unanswered_ = 0;
-  std::multimap<Cycle, Packet*> foreign_answers_;
+  u32 outstanding_ = 0;
+  std::multimap<Cycle, Packet*> foreign_responses_;
+  std::optional<tlm_utils::peq_with_get<Transaction>> responses_to_end_;
 };
 
 }  // namespace warpline::arch

@@ -22,7 +22,6 @@ struct Passes {
 class BankRule {
  public:
   using Context = SharedMemoryConfig;
-  static Registry<BankRule>::Table built_in();
 
   virtual ~BankRule() = default;
   virtual Passes passes(const BankAccess& access) const = 0;

@@ -11,7 +11,6 @@ class Coalescing {
   struct Context {
     u32 line_bytes;
   };
-  static Registry<Coalescing>::Table built_in();
 
   virtual ~Coalescing() = default;
 
@@ -22,11 +21,5 @@ class Coalescing {
   // What a load fetches if it needs these sectors of one line.
   virtual SectorMask widen(SectorMask touched) const { return touched; }
 };
-
-// The sectors of every aligned piece of `bytes` (32, 64 or 128) that holds one of `sectors`.
-constexpr SectorMask round_sectors(SectorMask sectors, u32 bytes) {
-  if (bytes == 128) return sectors ? 0b1111 : 0;
-  return bytes == 64 ? sectors | (sectors & 0b0101) << 1 | (sectors & 0b1010) >> 1 : sectors;
-}
 
 }  // namespace warpline::arch

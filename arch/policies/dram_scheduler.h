@@ -11,7 +11,6 @@ namespace warpline::arch {
 class DramScheduler {
  public:
   using Context = DramConfig;
-  static Registry<DramScheduler>::Table built_in();
 
   // The waiting requests, oldest first.
   struct Queue {

@@ -11,10 +11,9 @@ namespace warpline::arch {
 class Indexing {
  public:
   struct Context {};
-  static Registry<Indexing>::Table built_in();
 
   virtual ~Indexing() = default;
-  // As a fraction of the row, in units of 2^-32.
+  // As a fraction of the row, in units of 2^-32. It may be called from several threads at once.
   virtual u32 rotation(u32 row) const = 0;
 };
 
@@ -29,8 +28,8 @@ class HashedIndexing final : public Indexing {
 
 class Placement {
  public:
-  Placement(const std::string& policy, u32 places) : policy_(Registry<Indexing>::make(policy, {})) {
-    is_hashed_ = dynamic_cast<const HashedIndexing*>(policy_.get());
+  Placement(const std::string& policy, u32 places, const Environment& environment = {})
+      : policy_(Registry<Indexing>::make(policy, {}, environment)) {
     resize(places);
   }
 
@@ -45,15 +44,13 @@ class Placement {
   }
   u32 place_of(u32 number) const {
     const u32 row = row_of(number);
-    const u32 rotation = is_hashed_ ? HashedIndexing({}).rotation(row) : policy_->rotation(row);
-    const u32 place = number - row * places_ + static_cast<u32>(u64{rotation} * places_ >> 32);
+    const u32 place = number - row * places_ + static_cast<u32>(u64{policy_->rotation(row)} * places_ >> 32);
     return place >= places_ ? place - places_ : place;
   }
 
  private:
   std::unique_ptr<Indexing> policy_;
   u32 places_ = 1;
-  bool is_hashed_;      // the usual policy, which is called directly
   u64 reciprocal_ = 0;  // rounded down, which `row_of` makes up for
 };
 

@@ -1,4 +1,5 @@
-// Policies are chosen by name in a GPU file. A program adds its own with `Registry<Policy>::add`, before loading one.
+// Policies are chosen by name in a GPU file. One is registered before any GPU is loaded: by a static Registration in
+// its own file, or by a call of Registry::add.
 #pragma once
 
 #include <functional>
@@ -6,37 +7,47 @@
 #include <memory>
 #include <string>
 
+#include "arch/policies/environment.h"
 #include "isa/base/errors.h"
 
 namespace warpline::arch {
 
-// `Policy::Context` is what a policy is built from, and `Policy::built_in()` lists those that come with Warpline.
+// An implementation is built from its `Policy::Context`, the settings of the module that it serves, and from an
+// Environment if its constructor takes one as well.
 template <class Policy>
 class Registry {
  public:
-  using Factory = std::function<std::unique_ptr<Policy>(const typename Policy::Context&)>;
-  using Table = std::map<std::string, Factory>;
-
-  template <class Implementation>
-  static Factory factory() {
-    return [](const typename Policy::Context& context) { return std::make_unique<Implementation>(context); };
-  }
+  using Context = typename Policy::Context;
 
   template <class Implementation>
   static void add(const std::string& name) {
-    table()[lower_case(name)] = factory<Implementation>();
+    factories()[lower_case(name)] = [](const Context& context, const Environment& environment) {
+      if constexpr (std::is_constructible_v<Implementation, const Context&, const Environment&>) {
+        return std::make_unique<Implementation>(context, environment);
+      } else {
+        return std::make_unique<Implementation>(context);
+      }
+    };
   }
 
-  static std::vector<std::string> names() { return keys_of(table()); }
-  static std::unique_ptr<Policy> make(const std::string& name, const typename Policy::Context& context) {
-    return table().at(name)(context);
+  static std::vector<std::string> names() { return keys_of(factories()); }
+  static std::unique_ptr<Policy> make(const std::string& name, const Context& context,
+                                      const Environment& environment = {}) {
+    return factories().at(name)(context, environment);
   }
 
  private:
-  static Table& table() {
-    static Table factories = Policy::built_in();
-    return factories;
+  using Factory = std::function<std::unique_ptr<Policy>(const Context&, const Environment&)>;
+
+  static std::map<std::string, Factory>& factories() {
+    static std::map<std::string, Factory> by_name;
+    return by_name;
   }
+};
+
+template <class Policy, class Implementation>
+struct Registration {
+  explicit Registration(const std::string& name) { Registry<Policy>::template add<Implementation>(name); }
 };
 
 }  // namespace warpline::arch

@@ -20,7 +20,6 @@ struct Allocation {
   u8* host = nullptr;
   bool coherent = false;    // kept out of caches that other cores' stores do not reach
   bool data_share = false;  // lives in the global data share
-  mutable size_t index = 0;
 
   bool holds(u64 first, u64 count) const { return first - address <= bytes && count <= bytes - (first - address); }
   u8* host_at(u64 within) const { return host + (within - address); }
@@ -50,13 +49,6 @@ class GlobalMemory {
     const auto found = visible_.lower_bound(address);
     return found != visible_.end() && found->second.holds(address, 0) ? &found->second : nullptr;
   }
-  // Those that a kernel can reach.
-  auto allocations() const {
-    size_t index = 0;
-    for (const auto& [address, allocation] : visible_) allocation.index = index++;
-    return std::views::values(visible_);
-  }
-  size_t index_of(const Allocation& allocation) const { return allocation.index; }
   // "12 bytes past the end of buffer 'x' (4096 bytes)"
   std::string describe_nearest(u64 address) const;
   bool has_special_buffers() const;

@@ -3,9 +3,10 @@
 
 #include <deque>
 
-#include "arch/base/engine.h"
-#include "arch/memory/delay_line.h"
+#include "arch/engine/engine.h"
 #include "arch/memory/storage.h"
+#include "arch/protocol/delay_line.h"
+#include "arch/protocol/module.h"
 
 namespace warpline::arch::testing {
 
@@ -13,8 +14,7 @@ namespace warpline::arch::testing {
 struct Word : Packet {
   Cycle sent = 0, answered = kNever;
   u32 offset = 0, value = 0;
-  bool is_borrowed = false;
-  BlockData contents{};
+  SegmentData contents{};
 };
 
 class Script : public Module, private Requester {
@@ -36,24 +36,22 @@ class Script : public Module, private Requester {
     Word& word = words_.emplace_back();
     word.sent = at;
     word.offset = address % kMaxLineBytes;
-    word.start({operation, Client::Global, 0}, address / kMaxLineBytes, 1 << word.offset / kSectorBytes, *this);
+    word.start({operation, Client::Global, 0}, address / kMaxLineBytes, 1 << word.offset / kSectorBytes, *this,
+               word.contents.data());
     word.words = 1U << word.offset / 4;
-    word.data = word.contents.data();
     wake_at(at);
     return word;
   }
   void tick() override {
     for (; next_ < words_.size(); ++next_) {
       if (words_[next_].sent > now()) return wake_at(words_[next_].sent);
-      if (const Cycle retry = to->offer(words_[next_]); retry != kTaken) return retry_at(retry);
+      if (const Cycle retry = to->try_send(words_[next_]); retry != kAccepted) return retry_at(retry);
     }
   }
-  void complete(Packet& packet, Cycle at) override {
+  void receive_response(Packet& packet, Cycle at) override {
     auto& word = static_cast<Word&>(packet);
     word.answered = at;
-    const u8* block = word.progress.is_answered_by_line ? word.line : word.data;
-    word.is_borrowed = !block;
-    if (block) std::memcpy(&word.value, block + word.offset, sizeof word.value);
+    std::memcpy(&word.value, word.data + word.offset, sizeof word.value);
   }
 
   std::deque<Word> words_;
@@ -64,52 +62,57 @@ class PlainMemory : public Module, public MemoryPort {
  public:
   static constexpr Cycle kLatency = 100;
 
-  PlainMemory(const sc_core::sc_module_name& name, Island& island, isa::GlobalMemory& bytes)
-      : Module(name, island), bytes_(bytes) {}
+  PlainMemory(const sc_core::sc_module_name& name, ChipPartition& partition, isa::GlobalMemory& bytes)
+      : Module(name, partition), bytes_(bytes) {}
 
   std::vector<Request> requests;
 
-  Cycle offer(Packet& packet) override {
+  Cycle try_send(Packet& packet) override {
     requests.push_back(packet.request());
-    perform(packet, bytes_);
-    answers_.push(packet, now() + kLatency);
-    wake_at(answers_.due());
-    return kTaken;
+    perform_on_memory(packet, bytes_);
+    responses_.push(packet, now() + kLatency);
+    wake_at(responses_.due());
+    return kAccepted;
   }
 
  private:
   void tick() override {
-    while (answers_.due() <= now()) respond(answers_.pop(), now());
-    wake_at(answers_.due());
+    while (responses_.due() <= now()) respond(responses_.pop(), now());
+    wake_at(responses_.due());
   }
 
   isa::GlobalMemory& bytes_;
-  DelayLine answers_{quarters()};
+  DelayLine responses_{local_arena()};
 };
 
-// An inlet's outlet, without the crossbar.
+// An input queue's output port, without the interconnect.
 struct StraightBack final : Waypoint {
-  explicit StraightBack(Island& island) : Waypoint(island) {}
-  void pass_back(Packet& packet, Cycle at) override { packet.requester->complete(packet, at); }
+  explicit StraightBack(ChipPartition& partition) : Waypoint(partition) {}
+  void pass_back(Packet& packet, Cycle at) override { packet.requester->receive_response(packet, at); }
 };
 
 // Word number i of the buffer at `base` holds i.
 struct Bench {
-  Bench() {
+  explicit Bench(const Routes& routes = {}, Stage stage = kMemory)
+      : engine("engine", routes, 1000), partition(add_partition(stage)) {
     for (u32 i = 0; i < kBytes / 4; ++i) std::memcpy(bytes.host(base + u64{4} * i), &i, 4);
   }
 
+  ChipPartition& add_partition(Stage stage) { return engine.add_partition<ChipPartition>(stage, observers); }
+  Environment environment(u32 instance = 0) { return partition.environment(config, instance, &listeners); }
   void run() { engine.run(1, {}); }
-  u64 count(Level level, CacheCounter counter) const { return island.counters.of(level, counter); }
+  u64 count(Level level, CacheCounter counter) const { return partition.counters.of(level, counter); }
 
   static constexpr u32 kBytes = 1 << 16;
   GpuConfig config;
   isa::GlobalMemory bytes;
   const u64 base = bytes.allocate(kBytes, "buffer").address;
-  KernelContext kernel;
-  Engine engine{"engine", {}, 1000};
-  Island& island = engine.add_island(kMemory);
-  Script script{"script", island};
+  SimulationContext systemc;
+  Observers observers;
+  Engine engine;
+  ChipPartition& partition;
+  L1Listeners listeners;
+  Script script{"script", partition};
 };
 
 }  // namespace warpline::arch::testing

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "arch/core/coalescer.h"
+#include "arch/core/lsu/coalescer.h"
 #include "arch/core/register_file.h"
 #include "arch/policies/bank_rule.h"
 #include "arch/policies/warp_scheduler.h"
@@ -35,7 +35,6 @@ std::vector<u32> picks_of(const std::string& policy, const std::vector<WaveMask>
 }  // namespace
 
 TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes that touch it") {
-  GpuConfig config;
   for (u64 seed = 0; seed < 300; ++seed) {
     const u32 bytes = 1 << seed % 5, range = 128 << seed % 9;
     const u64 lanes = seed % 3 ? split_mix(seed, 99) : low_bits(32);
@@ -47,42 +46,22 @@ TEST_CASE("the coalescer gives each line once, with exactly the lanes and bytes 
       expected[address / 128 * 128].first |= u64{1} << lane;
       expected[address / 128 * 128].second |= ByteMask{low_bits(bytes)} << address % 128;
     }
-    Coalescer coalescer(config, isa::Unit::Memory, 0, *std::pmr::new_delete_resource());
-    const auto pieces = coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, false);
+    Coalescer coalescer({}, isa::Unit::Memory, *std::pmr::new_delete_resource());
+    const auto requests = coalescer.coalesce({{addresses[0].data(), addresses[1].data()}, lanes, bytes}, false);
     std::array parts{isa::Access{.bytes = bytes, .address = addresses[0]},
                      isa::Access{.bytes = bytes, .address = addresses[1]}};
-    WaveAccess access;
+    MemoryInstruction access;
     access.warps = {&parts.front(), &parts.back()};
-    const auto bytes_of = [&](const Piece& piece) {
-      return bytes < 4 ? access.bytes_of(piece) : bytes_of_words(piece.words);
+    const auto bytes_of = [&](const CoalescedRequest& request) {
+      return bytes < 4 ? access.bytes_of(request) : bytes_of_words(request.words);
     };
-    for (const Piece& piece : pieces) found[u64{piece.block} * 128] = {piece.lanes, bytes_of(piece)};
-    const auto is_whole = [&](const Piece& piece) {
-      return piece.sectors == sectors_touched(bytes_of(piece)) && piece.tag_bank == tag_bank_of(piece.block) % 256;
+    for (const CoalescedRequest& request : requests)
+      found[u64{request.segment} * 128] = {request.lanes, bytes_of(request)};
+    const auto is_whole = [&](const CoalescedRequest& request) {
+      return request.sectors == sectors_touched(bytes_of(request)) &&
+             request.tag_bank == tag_bank_of(request.segment) % 256;
     };
-    REQUIRE((found == expected && pieces.size() == expected.size() && std::ranges::all_of(pieces, is_whole)));
-  }
-}
-
-TEST_CASE("under every rule, a ticket's note leads back to the lanes and words of its piece") {
-  GpuConfig config;
-  config.load_store.coalescing = GENERATE("sector", "line", "half_warp", "split_warp");
-  for (u64 seed = 0; seed < 100; ++seed) {
-    const u32 bytes = 1 << seed % 5;
-    const u64 lanes = split_mix(seed, 99);
-    std::array parts{isa::Access{.active = static_cast<LaneMask>(lanes), .bytes = bytes},
-                     isa::Access{.active = static_cast<LaneMask>(lanes >> 32), .bytes = bytes}};
-    for (const u32 lane : Bits(lanes))
-      parts[lane / 32].address[lane % 32] = split_mix(seed, lane) % 512 / bytes * bytes;
-    WaveAccess access;
-    access.warps = {&parts.front(), &parts.back()};
-    Coalescer coalescer(config, isa::Unit::Memory, 0, *std::pmr::new_delete_resource());
-    const auto pieces = coalescer.coalesce({{parts[0].address.data(), parts[1].address.data()}, lanes, bytes}, true);
-    const auto is_recovered = [&](const Piece& piece) {
-      const Piece recovered = coalescer.recover(access, Coalescer::note_for(piece));
-      return recovered.lanes == piece.lanes && recovered.words == piece.words;
-    };
-    REQUIRE((!pieces.empty() && std::ranges::all_of(pieces, is_recovered)));
+    REQUIRE((found == expected && requests.size() == expected.size() && std::ranges::all_of(requests, is_whole)));
   }
 }
 
@@ -120,11 +99,11 @@ TEST_CASE("each warp scheduler picks in its own order") {
 }
 
 TEST_CASE_METHOD(Bench, "operands in one register bank are read one after another") {
-  RegisterFile file("registers", island, {.banks = 4, .collectors = 2});
-  CHECK(file.collect({.of_bank = {1, 1, 1}, .total = 3}, 0, 0) == 0);
-  CHECK(file.free_at() == 0);
-  CHECK(file.collect({.of_bank = {2, 0, 0, 1}, .total = 3}, 0, 0) == 2);  // behind the first, and then twice
-  CHECK(file.free_at() == 1);
+  RegisterFile file("registers", partition, {.banks = 4, .collectors = 2});
+  const auto [first_delay, first_free_at] = file.collect({.of_bank = {1, 1, 1}, .total = 3}, 0);
+  CHECK(std::tuple(first_delay, first_free_at) == std::tuple(0, 0));
+  const auto [delay, free_at] = file.collect({.of_bank = {2, 0, 0, 1}, .total = 3}, 0);
+  CHECK(std::tuple(delay, free_at) == std::tuple(2, 1));  // behind the first, and then twice
 }
 
 TEST_CASE("occupancy is the least that warps, blocks, registers and shared memory allow") {
@@ -136,6 +115,30 @@ TEST_CASE("occupancy is the least that warps, blocks, registers and shared memor
   CHECK(blocks(512, 16, 0) == 4);
   CHECK(blocks(256, 65, 0) == 3);  // rounded up to 72
   CHECK(blocks(32, 16, 10 << 10) == 4);
+}
+
+TEST_CASE("the L1's capacity, if it is set, does not depend on shared memory") {
+  GpuConfig config;
+  config.l1.size_kib = 64;
+  config.shared.unified_with_l1 = true;
+  CHECK(occupancy_of(config, {32, 16}).l1_kib == 16);
+  config.l1.capacity_kib = 128;
+  CHECK(occupancy_of(config, {32, 16}).l1_kib == 128);
+}
+
+TEST_CASE("warp limiting lets a younger wave in when an older one ends, waits at a barrier or spins") {
+  GpuConfig config;
+  config.policy_settings["warp_limit.waves"] = 1U;
+  const auto policy = Registry<WarpScheduler>::make("warp_limit", config.core, {config, 0, nullptr, nullptr, nullptr});
+  for (const u32 slot : {0, 1, 2, 3}) policy->started(slot);
+  CHECK(policy->pick(0b1110, 0b1111) == WarpScheduler::kNone);
+  policy->ended(0);
+  CHECK(policy->pick(0b1110, 0b1110) == 1);
+  policy->reached_barrier(1);
+  CHECK(policy->pick(0b1100, 0b1100) == 2);
+  policy->yielded(2);
+  CHECK(policy->pick(0b1100, 0b1100) == 3);
+  CHECK(policy->pick(0b1110, 0b1110) == 1);
 }
 
 }  // namespace warpline::arch::testing

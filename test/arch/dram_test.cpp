@@ -1,5 +1,7 @@
 #include "arch/memory/dram.h"
 
+#include <tlm_utils/simple_target_socket.h>
+
 #include <catch2/catch.hpp>
 
 #include "test/arch/bench.h"
@@ -13,52 +15,71 @@ struct DramBench : Bench {
 
   void build() {
     map.emplace(config);
-    dram.emplace("dram", island, config, *map, clock, 0);
+    dram.emplace("dram", partition, config, *map, clock, 0);
     bridge.socket(dram->socket);
     script.to(bridge);
   }
 
   TlmClock clock{engine.period()};
-  MemoryBridge bridge{"bridge", island, clock, bytes, 0, false};
+  MemoryBridge bridge{"bridge", partition, clock, bytes, 0, false};
   std::optional<AddressMap> map;
   std::optional<DramChannel> dram;
 };
 
-// As a user's policy might, it asks FR-FCFS through the public interface.
-struct Wrapper final : DramScheduler {
-  explicit Wrapper(const Context& dram) : inner(Registry<DramScheduler>::make("fr_fcfs", dram)) {}
-  size_t pick(const Queue& queue) override { return inner->pick(queue); }
+// Keeps to the base protocol as DRAMSys does: it ignores what its calls return, and gives the next response only after
+// a call with END_RESP. It also leaves the DMI hint set, which an initiator must clear.
+struct StrictMemory final : sc_core::sc_module {
+  SC_HAS_PROCESS(StrictMemory);
+  explicit StrictMemory(const sc_core::sc_module_name& name) : sc_module(name) {
+    socket.register_nb_transport_fw(this, &StrictMemory::transport);
+    SC_METHOD(step);
+    sensitive << due.get_event() << response_ended;
+  }
 
-  std::unique_ptr<DramScheduler> inner;
+  tlm::tlm_sync_enum transport(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
+    if (phase == tlm::END_RESP) {
+      is_responding = false;
+      ++ended;
+      response_ended.notify(delay);
+      return tlm::TLM_ACCEPTED;
+    }
+    stale_hints += payload.is_dmi_allowed();
+    due.notify(payload, delay + sc_core::sc_time(100, sc_core::SC_NS));
+    phase = tlm::END_REQ;
+    return tlm::TLM_UPDATED;
+  }
+  void step() {
+    tlm::tlm_generic_payload* payload = is_responding ? nullptr : due.get_next_transaction();
+    if (!payload) return;
+    is_responding = true;
+    payload->set_response_status(tlm::TLM_OK_RESPONSE);
+    payload->set_dmi_allowed(true);
+    tlm::tlm_phase phase = tlm::BEGIN_RESP;
+    sc_core::sc_time delay = sc_core::SC_ZERO_TIME;
+    socket->nb_transport_bw(*payload, phase, delay);
+  }
+
+  tlm_utils::simple_target_socket<StrictMemory> socket{"socket"};
+  tlm_utils::peq_with_get<tlm::tlm_generic_payload> due{"due"};
+  sc_core::sc_event response_ended;
+  bool is_responding = false;
+  u32 ended = 0, stale_hints = 0;
 };
 
-// Bursts of reads and writes, which mostly keep to a few rows, with pauses and refreshes between.
-std::vector<Cycle> answer_times(const std::string& scheduler, u32 queue, double turnaround_ns) {
-  DramBench bench;
-  bench.config.dram = {.gigabytes_per_second = 8,
-                       .banks = 4,
-                       .queue = queue,
-                       .scheduler = scheduler,
-                       .turnaround_ns = turnaround_ns,
-                       .refresh_interval_ns = 700,
-                       .refresh_ns = 30};
-  bench.build();
-  std::vector<const Word*> words;
-  Cycle at = 1;
-  for (u64 i = 0; i < 4000; ++i) {
-    const auto below = [&](u64 question, u64 end) { return split_mix(question, i) % end; };
-    at += below(1, 50) == 0 ? below(2, 600) : 0;
-    const u64 row = (i / 200 + below(3, below(4, 20) == 0 ? 32 : 3)) % 32;
-    const u64 address = bench.base + row * bench.config.dram.row_bytes;
-    words.push_back(below(5, 3) == 0 ? &bench.script.write(at, address, 0) : &bench.script.read(at, address));
-  }
-  bench.run();
-  std::vector<Cycle> times(words.size());
-  std::ranges::transform(words, times.begin(), &Word::answered);
-  return times;
-}
-
 }  // namespace
+
+TEST_CASE_METHOD(Bench, "a foreign memory has many requests at once, and each of its responses is ended by a call") {
+  MemoryBridge bridge("bridge", partition, TlmClock(engine.period()), bytes, 0, true);
+  StrictMemory memory("memory");
+  bridge.socket(memory.socket);
+  script.to(bridge);
+  engine.longest_lead = 8;
+  std::vector<const Word*> words(100);
+  for (size_t i = 0; i < words.size(); ++i) words[i] = &script.read(i < 50 ? 1 : 1000, base + 128 * i);
+  engine.run(1, {.between_rounds = [&] { REQUIRE(engine.now() < 2000); }});
+  CHECK(words[49]->answered < 120);
+  CHECK(std::tuple(memory.ended, memory.stale_hints) == std::tuple(100, 0));
+}
 
 TEST_CASE_METHOD(DramBench, "a read takes longer if its row is closed, and longer still if another is open") {
   build();
@@ -77,7 +98,7 @@ TEST_CASE_METHOD(DramBench, "FR-FCFS serves the open row first, and FCFS does no
   build();
   for (u64 i = 0; i < 8; ++i) script.read(1, base + i % 2 * config.dram.row_bytes + 32 * i);
   run();
-  CHECK(island.counters[Counter::DramRowMisses] == (reorders ? 2 : 8));
+  CHECK(partition.counters[Counter::DramRowMisses] == (reorders ? 2 : 8));
 }
 
 TEST_CASE("FR-FCFS picks the request that can go soonest; of those, one for an open row; of those, the oldest") {
@@ -102,13 +123,6 @@ TEST_CASE("FR-FCFS picks the request that can go soonest; of those, one for an o
   }
 }
 
-TEST_CASE("FR-FCFS picks the same whether it follows the queue or searches it afresh") {
-  Registry<DramScheduler>::add<Wrapper>("wrapper");
-  const u32 queue = GENERATE(1, 2, 8, 63, 64, 65, 200);
-  const double turnaround_ns = GENERATE(0, 6, 40);
-  CHECK(answer_times("fr_fcfs", queue, turnaround_ns) == answer_times("wrapper", queue, turnaround_ns));
-}
-
 TEST_CASE_METHOD(DramBench, "a full queue pushes back, and the bus sets the pace") {
   config.dram.queue = 2;
   build();
@@ -116,7 +130,8 @@ TEST_CASE_METHOD(DramBench, "a full queue pushes back, and the bus sets the pace
   for (size_t i = 0; i < words.size(); ++i) words[i] = &script.read(1, base + 32 * i);
   run();
   CHECK(words.back()->answered - words.front()->answered == 4 * (words.size() - 1));
-  CHECK(island.counters[Counter::DramReadBytes] == 32 * words.size());
+  CHECK(partition.counters[Counter::DramReadBytes] == 32 * words.size());
+  CHECK(partition.counters[Busy::DramBus] == 4 * words.size() * Throughput::kOneCycle);
 }
 
 }  // namespace warpline::arch::testing

@@ -1,19 +1,20 @@
+#include "arch/engine/engine.h"
+
 #include <catch2/catch.hpp>
 
-#include "arch/memory/crossbar.h"
-#include "arch/memory/inlet.h"
-#include "test/arch/bench.h"
+#include "arch/engine/throughput.h"
+#include "arch/protocol/stages.h"
 
 namespace warpline::arch::testing {
 namespace {
 
-struct Receiver final : Module {
-  using Module::Module;
-  void receive(const Message& message) override { taken.emplace_back(now(), message.number); }
+struct Receiver final : Component {
+  using Component::Component;
+  void receive(const Message& message) override { taken.emplace_back(now(), message.payload); }
   std::vector<std::pair<Cycle, u64>> taken;
 };
 
-// An island that the cores' islands can reach in a cycle.
+// A partition that the cores' partitions can reach in a cycle.
 struct MailBench {
   static Routes routes() {
     Routes one_way;
@@ -21,32 +22,32 @@ struct MailBench {
     return one_way;
   }
 
-  const KernelContext kernel;
+  const SimulationContext kernel;
   Engine engine{"engine", routes(), 1000};
-  Receiver receiver{"receiver", engine.add_island(kMemory)};
+  Receiver receiver{engine.add_partition(kMemory)};
 };
 
 }  // namespace
 
 TEST_CASE_METHOD(
     MailBench,
-    "messages come in order of time, then of their islands, then of sending, however far islands run at once") {
-  struct Sender final : Module {
-    using Module::Module;
+    "messages come in order of time, then of their partitions, then of sending, however far partitions run at once") {
+  struct Sender final : Component {
+    using Component::Component;
     void tick() override {
-      for (u32 i = 0; i < 50; ++i, ++number) island().send(to, {now() + 1 + split_mix(1, number) % spread, number});
+      for (u32 i = 0; i < 50; ++i, ++number) partition().send(to, now() + 1 + split_mix(1, number) % spread, number);
       if (now() < 400) wake_at(now() + 20);
     }
-    using Module::wake_at;
-    Address to;
+    using Component::wake_at;
+    Endpoint to;
     u64 number = 0, spread = 0;
   };
   engine.longest_lead = GENERATE(1, 30, 1024);
   const u64 spread = GENERATE(4, 300, 100'000);
-  Sender first("first", engine.add_island(kCores)), second("second", engine.add_island(kCores));
+  Sender first(engine.add_partition(kCores)), second(engine.add_partition(kCores));
   second.number = 1'000'000;
   for (Sender* sender : {&second, &first}) {
-    sender->to = sender->island().address_of(receiver);
+    sender->to = sender->partition().endpoint_of(receiver);
     sender->spread = spread;
     sender->wake_at(0);
   }
@@ -55,24 +56,24 @@ TEST_CASE_METHOD(
   CHECK(std::ranges::is_sorted(receiver.taken));
 }
 
-TEST_CASE_METHOD(MailBench, "messages keep their order when many islands fall silent and begin again") {
+TEST_CASE_METHOD(MailBench, "messages keep their order when many partitions fall silent and begin again") {
   constexpr u64 kSenders = 150, kMessages = 20, kPeriod = 100;
-  struct Sender final : Module {
-    using Module::Module;
+  struct Sender final : Component {
+    using Component::Component;
     void tick() override {
-      island().send(to, {now() + 1, number});
+      partition().send(to, now() + 1, number);
       if (++sent < kMessages) wake_at(now() + kPeriod * (1 + split_mix(number, sent) % 40));
     }
-    using Module::wake_at;
-    Address to;
+    using Component::wake_at;
+    Endpoint to;
     u64 number = 0, sent = 0;
   };
   engine.longest_lead = GENERATE(30, 1024);
   engine.reverse_order = GENERATE(false, true);
   std::deque<Sender> senders;
   for (u64 number = 0; number < kSenders; ++number) {
-    Sender& sender = senders.emplace_back(sc_core::sc_gen_unique_name("sender"), engine.add_island(kCores));
-    sender.to = sender.island().address_of(receiver);
+    Sender& sender = senders.emplace_back(engine.add_partition(kCores));
+    sender.to = sender.partition().endpoint_of(receiver);
     sender.number = number;
     sender.wake_at(kPeriod * (kSenders - number));
   }
@@ -81,10 +82,10 @@ TEST_CASE_METHOD(MailBench, "messages keep their order when many islands fall si
   CHECK(std::ranges::is_sorted(receiver.taken));
 }
 
-TEST_CASE("an island gets every message that it sends itself while it takes others") {
+TEST_CASE("a partition gets every message that it sends itself while it takes others") {
   constexpr u64 kMessages = 1000;
-  struct Echo final : Module {
-    using Module::Module;
+  struct Echo final : Component {
+    using Component::Component;
     void tick() override {
       while (sent < in_flight) send();
     }
@@ -92,14 +93,14 @@ TEST_CASE("an island gets every message that it sends itself while it takes othe
       taken.push_back(now());
       if (sent < kMessages) send();
     }
-    void send() { island().send_here(*this, {.at = now() + 1 + split_mix(1, sent) % spread, .number = sent++}); }
-    using Module::wake_at;
+    void send() { partition().send_here(*this, now() + 1 + split_mix(1, ++sent) % spread, 0); }
+    using Component::wake_at;
     u64 in_flight = 0, spread = 0, sent = 0;
     std::vector<Cycle> taken;
   };
-  const KernelContext kernel;
+  const SimulationContext kernel;
   Engine engine("engine", Routes(), 1000);
-  Echo echo("echo", engine.add_island(kCores));
+  Echo echo(engine.add_partition(kCores));
   echo.in_flight = GENERATE(1, 7, Chunk::kRoom, 90);
   echo.spread = GENERATE(1, 50, 5000);
   echo.wake_at(0);
@@ -138,53 +139,11 @@ TEST_CASE("a resource keeps fractions of a cycle") {
   CHECK(resource.reserve(1000, Throughput::kOneCycle) == 1000);
 }
 
-TEST_CASE("a request crosses the link and the crossbar and comes back, at the pace of the narrowest") {
-  GpuConfig config;
-  config.l2.latency = 0;
-  config.core_link = {{.latency = 10, .response_bytes_per_cycle = GENERATE(32.0, 8.0)}, GENERATE(1U, 64U)};
-  config.crossbar.latency = 20;
-  Routes routes;
-  routes.add(kCores, kRequestPorts, 10);
-  routes.add(kRequestPorts, kMemory, 20);
-  routes.add(kMemory, kResponsePorts, 20);
-  routes.add(kResponsePorts, kCores, 10);
-  isa::GlobalMemory bytes;
-  const u64 base = bytes.allocate(4096, "buffer").address;
-  const AddressMap map(config);
-  const KernelContext kernel;
-  Engine engine("engine", routes, 1000);
-  Island &near = engine.add_island(kCores), &far = engine.add_island(kMemory);
-  ResponsePort responses("responses", engine.add_island(kResponsePorts), config);
-  Outlet outlet(far, config, responses);
-  Inlet inlet("inlet", far, {&outlet}, false);
-  const std::vector<Part*> slices(config.l2.slices, &inlet);
-  RequestPort requests("requests", engine.add_island(kRequestPorts), config, map, 0, slices, nullptr);
-  Link link("link", near, config.core_link, {.crossbar = &requests});
-  Script script("script", near);
-  PlainMemory memory("memory", far, bytes);
-  script.to(link);
-  responses.links.add(link, 0, 1);
-  inlet.target(memory);
-
-  const Word &first = script.read(0, base), &second = script.read(0, base + 128);
-  engine.run(1, {});
-  const Cycle round_trip = 60 + PlainMemory::kLatency;
-  CHECK(first.answered == round_trip);
-  const auto sector_time = static_cast<Cycle>(32 / config.core_link.response_bytes_per_cycle);
-  CHECK(second.answered - first.answered == (config.core_link.max_outstanding == 1 ? round_trip : sector_time));
-}
-
-TEST_CASE("a TLB delays a page until it is known, and forgets the least recently used") {
-  Arena arena;
-  Counters counters;
-  Tlb tlb({.entries = 2, .page_kib = 4, .miss_latency = 100}, arena, Counter::Tlb1Misses);
-  const auto known = [&](u64 page, Cycle now) { return tlb.translate(page << 12, now, counters); };
-  CHECK(known(1, 0) == 100);
-  CHECK(known(2, 10) == 110);
-  CHECK(known(1, 20) == 100);
-  CHECK(known(3, 500) == 600);
-  CHECK(known(1, 700) == 100);
-  CHECK(known(2, 700) == 800);
+TEST_CASE_METHOD(MailBench, "a message that would be faster than its route, or has none, is refused") {
+  Receiver core(engine.add_partition(kCores));
+  const Endpoint to = core.partition().endpoint_of(receiver);
+  CHECK_THROWS_WITH(core.partition().send(to, 0, 0), Catch::Contains("its route takes 1"));
+  CHECK_THROWS_WITH(receiver.partition().endpoint_of(core), Catch::Contains("no route"));
 }
 
 }  // namespace warpline::arch::testing

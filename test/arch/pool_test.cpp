@@ -1,4 +1,4 @@
-#include "arch/base/pool.h"
+#include "arch/engine/pool.h"
 
 #include <catch2/catch.hpp>
 #include <set>
@@ -7,14 +7,14 @@ namespace warpline::arch::testing {
 namespace {
 
 struct alignas(64) Token {
-  Token* next = nullptr;
   u64 mark = 0;
   std::shared_ptr<int> share;
 };
 
 TEST_CASE("A pool gives an object to one user at a time, and grows only when all are taken") {
   Arena arena;
-  Pool<Token> pool(arena);
+  PartitionArena local_arena(arena);
+  Pool<Token> pool(arena, local_arena);
   std::vector<Token*> taken;
   size_t most_taken = 0;
   for (u64 step = 1; step <= 4000; ++step) {
@@ -28,7 +28,6 @@ TEST_CASE("A pool gives an object to one user at a time, and grows only when all
     }
     Token& token = pool.take();
     REQUIRE(std::exchange(token.mark, step) == 0);
-    token.next = &token;  // it is the user's now
     taken.push_back(&token);
     most_taken = std::max(most_taken, taken.size());
   }
@@ -45,8 +44,9 @@ TEST_CASE("A pool gives an object to one user at a time, and grows only when all
 TEST_CASE("A pool keeps what an object holds until the pool goes") {
   const auto share = std::make_shared<int>();
   Arena arena;
+  PartitionArena local_arena(arena);
   {
-    Pool<Token> pool(arena);
+    Pool<Token> pool(arena, local_arena);
     Token& token = pool.take();
     token.share = share;
     pool.take().share = share;

@@ -1,6 +1,8 @@
-#include "arch/memory/tag_array.h"
+#include "arch/cache/tag_array.h"
 
 #include <catch2/catch.hpp>
+
+#include "arch/engine/arena.h"
 
 namespace warpline::arch::testing {
 namespace {
@@ -37,7 +39,7 @@ TEST_CASE("a set gives out its lowest free way, or else its oldest, and never a 
     Way& way = ways[any.way];
     if (dice % 8 < 3 && way.tag) {
       REQUIRE(tags.find(0, way.tag).way == any.way);
-      tags.touch(any, Priority::Normal);
+      tags.touch(any, Priority::Normal, {});
       if (policy == "lru") way.last_use = time;
     } else if (dice % 8 == 3 && way.tag) {
       tags.remove(any);
@@ -45,24 +47,35 @@ TEST_CASE("a set gives out its lowest free way, or else its oldest, and never a 
     } else if (dice % 8 == 4 && way.last_use) {
       tags.entry_at(any).pinned = way.pinned = !way.pinned;
     } else {
-      const Slot room = tags.make_room(0);
+      const Slot room = tags.make_room(0, {});
       REQUIRE(room.way == room_by_search(ways));
       if (!room.exists()) continue;
       if (ways[room.way].tag) tags.remove(room), ++evictions;
-      tags.insert(room, time, Priority::Normal);
+      tags.insert(room, time, Priority::Normal, {});
       ways[room.way] = {.tag = time, .last_use = time};
     }
   }
   CHECK(evictions > 100);
 }
 
-TEST_CASE("of lines that have not been used for a million requests, the oldest still goes first") {
+TEST_CASE("SHiP keeps the lines of an instruction that reuses them through a scan by one that does not") {
+  const std::string policy = GENERATE("rrip", "ship");
   Arena arena;
-  TagArray<Entry> tags({.ways = 3}, 1, arena);
-  for (u32 tag = 1; tag <= 3; ++tag) tags.insert(tags.make_room(0), tag, Priority::Normal);
-  tags.touch({0, 0}, Priority::Normal);
-  for (u32 use = 0; use < 1'100'000; ++use) tags.touch({0, 2}, Priority::Normal);
-  CHECK(tags.make_room(0).way == 1);
+  TagArray<Entry> tags({.ways = 4, .replacement = policy}, 1, arena);
+  const auto hits = [&](u32 tag, u32 pc) {
+    const Request request{.pc = pc};
+    if (const Slot slot = tags.find(0, tag); slot.exists()) return tags.touch(slot, Priority::Normal, request), true;
+    const Slot room = tags.make_room(0, request);
+    if (tags.tag_at(room)) tags.remove(room);
+    return tags.insert(room, tag, Priority::Normal, request), false;
+  };
+  u32 survivals = 0;
+  for (u32 round = 0, scanned = 100; round < 20; ++round) {
+    survivals += hits(1, 7);
+    hits(1, 7);
+    for (u32 line = 0; line < 30; ++line) hits(scanned++, 8);
+  }
+  CHECK(survivals == (policy == "ship" ? 19 : 0));
 }
 
 }  // namespace warpline::arch::testing

@@ -11,7 +11,8 @@ namespace warpline::test {
 // Each is taken or left at random. Most make queues and caches tiny, so that every kind of refusal happens.
 inline std::vector<std::string> random_settings(u64 seed) {
   const std::vector<std::vector<std::string>> choices{
-      {"core.scheduler=loose_round_robin", "core.scheduler=two_level", "core.scheduler=greedy_then_youngest"},
+      {"core.scheduler=loose_round_robin", "core.scheduler=two_level", "core.scheduler=greedy_then_youngest",
+       "core.scheduler=warp_limit", "core.scheduler=ccws"},
       {"core.warps_per_wave=1", "core.warps_per_wave=2"},
       {"core.issue_width=2"},
       {"core.max_blocks=1"},
@@ -23,7 +24,7 @@ inline std::vector<std::string> random_settings(u64 seed) {
       {"l1.reserved_kib=15", "l1.reserved_kib=216", "l1.reserved_kib=16000"},
       {"l1.miss_registers=1"},
       {"l1.prefetch_lines=2"},
-      {"l1.replacement=random", "l1.replacement=rrip"},
+      {"l1.replacement=random", "l1.replacement=rrip", "l1.replacement=ship"},
       {"l1.write_policy=evict", "l1.write_policy=through"},
       {"l1.write_allocate=true", "l1.write_allocate=false"},
       {"l1.local_write_back=true", "l1.local_write_back=false"},
@@ -36,7 +37,16 @@ inline std::vector<std::string> random_settings(u64 seed) {
       {"l2.partitions=2"},
       {"dram.queue=1"},
       {"dispatch.latency=1"},
-      {"l2.texture_only=true", "core_link.request_bytes_per_cycle=2"}};
+      {"l2.texture_only=true", "core_link.request_bytes_per_cycle=2"},
+      {"warp_limit.waves=1", "ccws.throttle=1000"},
+      {"l1.bypass=reuse_predictor"},
+      {"reuse_predictor.threshold=1"},
+      {"l1.prefetcher=stride"},
+      {"l2.prefetcher=stride"},
+      {"l2.replacement=ship", "l2.partition_credits=1"},
+      {"dispatch.scheduler=paired"},
+      {"interconnect=mesh"},
+      {"mesh.link_bytes_per_cycle=4"}};
   std::vector<std::string> settings{"cores=8",         "clusters=2",     "l2.slices=4",
                                     "dram.channels=2", "l2.size_kib=16", "l2.line_bytes=128"};
   for (size_t i = 0; i < choices.size(); ++i) {

@@ -1,7 +1,6 @@
 // What must hold of the whole timed model, whatever the kernel and the GPU.
 #include <catch2/catch.hpp>
 
-#include "arch/observer.h"
 #include "test/sim/random_settings.h"
 #include "test/sim/small_workloads.h"
 #include "test/support/random_kernel.h"
@@ -56,7 +55,7 @@ TEST_CASE("random kernels without races give the functional result under random 
   }
 }
 
-TEST_CASE("neither the order of the islands nor the number of threads changes anything, races included") {
+TEST_CASE("neither the order of the partitions nor the number of threads changes anything, races included") {
   const auto [name, gpu] = GENERATE(std::pair("apps/bfs_step", "h100"), std::pair("apps/bfs_step", "rx6900xt"),
                                     std::pair("apps/histogram_global_256", "gtx580"));
   const auto [plain, plain_bytes] = run_reference(name, gpu, {});
@@ -68,12 +67,9 @@ TEST_CASE("neither the order of the islands nor the number of threads changes an
   }
 }
 
-TEST_CASE("an L1 gets its miss registers back from fills that go around both partitions of the L2") {
+TEST_CASE("an L1 gets its MSHRs back from fills that bypass both partitions of the L2") {
   const Workload workload = load_workload(kSourceFolder / "test/silicon/apps/saxpy_small.yaml");
-  // Watched, so that the fills have packets.
-  arch::Observer observer;
   Device device(load_gpu("h100", {"l2.texture_only=true", "l1.miss_registers=1"}));
-  device.add_observer(observer);
   WorkloadRunner(device, workload).run();
   CHECK(device.results().back().counter("l1.global_load_sectors") == 2 * 10'000 * 4 / 32);
 }

@@ -1,0 +1,212 @@
+#include "arch/cache/l2_slice.h"
+
+#include "arch/memory/storage.h"
+
+namespace warpline::arch {
+
+L2Slice::L2Slice(const sc_core::sc_module_name& name, ChipPartition& partition, const Environment& environment,
+                 const CacheTraits& traits, isa::GlobalMemory& memory, const AddressMap& map)
+    : Cache(name, partition, environment, traits, memory, partition.local_arena),
+      map_(map),
+      writes_back_(config_.write_policy == "back"),
+      keeps_copies_(traits.is_point_of_coherence && environment.gpu().l2.partitions > 1),
+      partial_write_cost_(Throughput::cost_of(traits.partial_write_cycles)),
+      updated_until_(tags_.sets(), arena()) {}
+
+Cycle L2Slice::try_send(Packet& packet) {
+  // The other partition never waits for something that waits for it. It also goes first at the port, or a busy slice
+  // would starve it.
+  const bool from_remote = packet.progress.from_remote;
+  if (!to_lower_.empty() || (!to_remote_.empty() && !from_remote)) return kNever;
+  if (const Cycle head_start = from_remote; port_.free_at() > now() + head_start) return port_.free_at() - head_start;
+  end_stall();
+  Lookup where = look_up(tag_of(packet.segment, packet.sectors));
+  if (packet.control.is_prefetch) return prefetch(packet, where);
+  if (packet.operation == Operation::Read) return read(packet, where);
+  return packet.operation == Operation::Write ? write(packet, where) : atomic(packet, where);
+}
+
+// A hit is served at once. A miss waits on its line, which fetches from below or, if it is a copy, from its home.
+Cycle L2Slice::read(Packet& packet, Lookup& where) {
+  if (must_bypass(packet)) return bypass(packet, where);
+  const Lack lack = lack_of(packet, where);
+  const Shortage shortage = claim_line(packet.request(), packet.control.outer, where, lack.absent && !where.is_copy);
+  // Copies that wait for the other partition may pin every way, so it must not wait for one.
+  if (shortage == Shortage::Way && is_from_remote(packet)) return bypass(packet, where);
+  if (shortage != Shortage::None) return stall(shortage);
+  where.line->has_remote_copy |= is_from_remote(packet);
+  perform(packet);
+  accept_read(packet, *where.line, lack);
+  if (lack.absent) {
+    const u32 least_bytes = traits_.is_point_of_coherence ? packet.control.fetch_bytes : 0;
+    fetch(packet, where, sectors_to_fetch(*where.line, lack.absent, least_bytes));
+  } else if (!lack.missing) {
+    respond_from(where.slot, packet);
+  }
+  return kAccepted;
+}
+
+// A write to a copy updates it, takes no line, and goes on to the home.
+Cycle L2Slice::write(Packet& packet, Lookup& where) {
+  const bool may_stay = !must_bypass(packet) && !where.is_copy, hit = where.line;
+  const bool stays = may_stay && writes_back_;
+  if (hit || (may_stay && config_.write_allocate)) {
+    const Shortage shortage = claim_line(packet.request(), packet.control.outer, where, false);
+    if (shortage != Shortage::None && stays && !packet.progress.from_remote) return stall(shortage);
+  }
+  perform(packet);
+  where.is_copy && !hit ? accept_bypass(packet) : accept(packet, hit ? packet.sectors : 0);
+  if (where.line) {
+    mark_written(packet, where);
+    if (!is_from_remote(packet)) invalidate_copy(*where.line, where.tag);
+  }
+  if (!where.line || !stays) {
+    send_on(packet, where);
+    return kAccepted;
+  }
+  where.line->dirty |= packet.sectors;
+  // The rest of a sector is read first, to renew its check bits.
+  if (!packet.covers_its_sectors()) port_.reserve(now(), partial_write_cost_);
+  const SectorMask partial = packet.sectors & ~where.line->present & ~where.line->pending;
+  if (partial && config_.fill_on_write && !mshrs_.is_full()) fetch(packet, where, partial);
+  respond(packet, now() + latency_);
+  return kAccepted;
+}
+
+// An atomic takes its time in the line's home, once the sectors are there.
+Cycle L2Slice::atomic(Packet& packet, Lookup& where) {
+  if (where.is_copy) return bypass(packet, where);
+  const Lack lack = lack_of(packet, where);
+  const Shortage shortage = claim_line(packet.request(), packet.control.outer, where, lack.absent);
+  if (shortage == Shortage::Way && is_from_remote(packet)) {  // as for a read
+    accept(packet, 0);
+    respond(packet, now() + latency_);
+    return kAccepted;
+  }
+  if (shortage != Shortage::None) return stall(shortage);
+  Line& line = *where.line;
+  perform(packet);
+  accept(packet, packet.sectors & ~lack.absent);
+  count(CacheCounter::AtomicSectors, count_sectors(packet.sectors));
+  line.dirty |= packet.sectors;
+  if (!is_from_remote(packet)) invalidate_copy(line, where.tag);
+  if (!writes_back_ || traits_.texture_only) write_back(where.slot, where.tag);
+  if (lack.missing) {
+    mshrs_.add_target(line.targets, packet, lack.missing);
+    if (lack.absent) fetch(packet, where, sectors_to_fetch(line, lack.absent));
+  } else {
+    respond_from(where.slot, packet);
+  }
+  return kAccepted;
+}
+
+// A prefetch that would have to wait is dropped.
+Cycle L2Slice::prefetch(Packet& packet, Lookup& where) {
+  port_.reserve(now(), request_cost_);
+  if (!where.line && !must_bypass(packet) &&
+      claim_line(packet.request(), packet.control.outer, where, !where.is_copy) == Shortage::None) {
+    where.line->prefetched = true;
+    count(CacheCounter::Prefetches, 1);
+    fetch(packet, where, sectors_to_fetch(*where.line, packet.sectors));
+  }
+  respond(packet, now() + latency_);
+  return kAccepted;
+}
+
+Cycle L2Slice::bypass(Packet& packet, const Lookup& where) {
+  if (where.line && (packet.operation == Operation::Atomic || packet.control.invalidates_line)) replace(where.slot);
+  perform(packet);
+  accept_bypass(packet);
+  send_on(packet, where);
+  return kAccepted;
+}
+
+// The first slice to accept a request fixes its place in the order that all cores agree on.
+void L2Slice::perform(Packet& packet) {
+  if (!traits_.is_point_of_coherence || packet.progress.from_remote) return;
+  perform_on_memory(packet, memory_);
+  if (observers().any() && packet.operation != Operation::Read && packet.client == Client::Global) {
+    observers().notify(&Observer::written, WriteEvent{observers().in_launch(now()), packet.request(), packet.bytes(),
+                                                      memory_.host(packet.address())});
+  }
+}
+
+void L2Slice::fetch(const Packet& cause, const Lookup& where, SectorMask sectors) {
+  Fill& fill = begin_fill(cause, cause.control, where, sectors);
+  fill.control.is_prefetch = false;
+  send_on(fill, where);
+}
+
+void L2Slice::receive_fill(Fill& fill, Cycle at) {
+  at <= now() ? take_fill(fill) : delay_fill(fill.is_copy ? from_remote_ : from_lower_, fill, at);
+}
+
+void L2Slice::respond_from(Slot slot, Packet& packet) {
+  Cycle ready = now();
+  if (packet.operation == Operation::Atomic) {
+    // Updates of one line follow each other more slowly than those of different lines.
+    const auto cycles = static_cast<u32>(traits_.atomic_cycles * packet.progress.passes);
+    counters()[Busy::AtomicLines] += cycles * Throughput::kOneCycle;
+    Cycle& until = updated_until_[slot];
+    until = std::max(now(), until) + cycles;
+    ready = std::max(port_.free_at(), until);
+  }
+  respond(packet, ready + latency_);
+}
+
+void L2Slice::tick() {
+  for (DelayLine* fills : {&from_lower_, &from_remote_}) {
+    while (fills->due() <= now()) {
+      if (const Packet* later = fills->behind_front(3)) host_prefetch_response(*later);
+      take_fill(static_cast<Fill&>(fills->pop()));
+    }
+  }
+  wake_at(std::min(from_lower_.due(), from_remote_.due()));
+  drain(to_lower_);
+  drain(to_remote_);
+}
+
+// A copy may not outlive its line at home.
+void L2Slice::replace(Slot slot) {
+  const u32 tag = tags_.tag_at(slot);
+  tags_.remove(slot);
+  invalidate_copy(tags_.entry_at(slot), tag);
+  if (tags_.entry_at(slot).dirty) write_back(slot, tag);
+}
+
+void L2Slice::invalidate_copy(Line& line, u32 tag) {
+  if (!line.has_remote_copy) return;
+  line.has_remote_copy = false;
+  ++counters()[Counter::PeerInvalidations];
+  remote_copies->back_invalidate(tag);
+}
+
+// A copy is never dirty.
+void L2Slice::back_invalidate(u32 tag) {
+  if (const Slot slot = tags_.find(set_of(tag, true), tag); slot.exists()) tags_.remove(slot);
+}
+
+void L2Slice::write_back(Slot slot, u32 tag) { send(to_lower_, begin_write_back({Operation::Write}, slot, tag)); }
+
+u32 L2Slice::set_of(u32 tag, bool is_copy) const {
+  if (!traits_.is_point_of_coherence) return tags_.set_for(map_.within_channel(address_of(tag)) >> line_shift_);
+  // A copy has the same number as one of the slice's own lines, so it goes half the sets further.
+  return tags_.set_for(map_.within_slice(tag) + (tags_.sets() / 2 & all_if(is_copy)));
+}
+
+Cache::Lookup L2Slice::look_up(u32 tag) const {
+  const bool copy = is_copy(tag);
+  return find(set_of(tag, copy), tag, copy);
+}
+
+void L2Slice::host_prefetch_request(u32 segment, SectorMask sectors) {
+  const u32 tag = tag_of(segment, sectors);
+  tags_.host_prefetch_set(set_of(tag, is_copy(tag)));
+}
+
+void L2Slice::host_prefetch_tick() {
+  from_lower_.host_prefetch_front();
+  from_remote_.host_prefetch_front();
+}
+
+}  // namespace warpline::arch

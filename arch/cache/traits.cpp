@@ -1,0 +1,33 @@
+#include "arch/cache/traits.h"
+
+namespace warpline::arch {
+
+CacheTraits traits_of(const GpuConfig& gpu, Level level) {
+  const u64 bytes = u64{gpu.cache(level).size_kib} << 10;
+  switch (level) {
+    case Level::L1:
+      return {.level = level,
+              .bytes = gpu.l1.capacity_kib ? u64{gpu.l1.capacity_kib} << 10 : bytes,
+              .is_first_level = true,
+              .keeps_local_stores = gpu.l1.local_write_back,
+              .bypass = gpu.l1.bypass,
+              .prefetcher = gpu.l1.prefetcher};
+    case Level::Texture:
+    case Level::Constant:
+    case Level::Instruction: return {.level = level, .bytes = bytes, .is_first_level = true};
+    case Level::ClusterConstant: return {.level = level, .bytes = bytes};
+    case Level::Mid: return {.level = level, .bytes = bytes, .counts_other_clients_apart = true};
+    case Level::L2:
+      return {.level = level,
+              .bytes = bytes / gpu.l2.slices,
+              .counts_other_clients_apart = true,
+              .is_point_of_coherence = true,
+              .texture_only = gpu.l2.texture_only,
+              .partial_write_cycles = gpu.l2.partial_write_cycles,
+              .atomic_cycles = gpu.l2.atomic_cycles};
+    case Level::L3: break;
+  }
+  return {.level = level, .bytes = bytes / gpu.dram.channels, .counts_other_clients_apart = true};
+}
+
+}  // namespace warpline::arch

@@ -1,0 +1,132 @@
+#include "arch/core/decoded_instruction.h"
+
+#include "arch/core/cache_control.h"
+#include "arch/engine/throughput.h"
+#include "isa/exec/access.h"
+
+namespace warpline::arch {
+namespace {
+
+using isa::Kind;
+using isa::Unit;
+
+Unit unit_for(const isa::Instruction& in, const GpuConfig& config) {
+  if (in.kind == Kind::Texture) return Unit::Texture;
+  if (!in.is_access()) return in.unit <= Unit::Shared ? in.unit : Unit::Control;
+  if (in.kind != Kind::Copy && in.space == isa::Space::Shared) return Unit::Shared;
+  if (in.space == isa::Space::Constant || (in.is_uniform && config.core.scalar_loads && in.space == isa::Space::Global))
+    return Unit::Constant;
+  const bool read_only = in.has("nc") && !in.has("cg") && config.load_store.read_only_through_texture;
+  return read_only ? Unit::Texture : Unit::Memory;
+}
+
+u32 pipe_cost(const GpuConfig& config, size_t pipe, u32 passes) {
+  const u32 lanes = static_cast<Unit>(pipe) == Unit::Uniform ? kWarpLanes : kWarpLanes * config.core.warps_per_wave;
+  return Throughput::cost_of(passes * lanes * config.core.schedulers / config.pipes[pipe].lanes);
+}
+
+void time_in_pipe(DecodedInstruction& decoded, const GpuConfig& config) {
+  const auto pipe = static_cast<size_t>(decoded.unit);
+  if (pipe >= kPipeCount) return;
+  decoded.cost = pipe_cost(config, pipe, decoded.in->passes);
+  // A pipe's latency is that of one pass.
+  decoded.latency = config.pipes[pipe].latency + (decoded.cost - pipe_cost(config, pipe, 1)) / Throughput::kOneCycle;
+  if (decoded.unit == Unit::Control && decoded.kind == Kind::Compute) {
+    decoded.hold = decoded.in->is("skip") ? decoded.latency : config.core.branch_latency;
+  }
+  if (decoded.in->unit == Unit::Constant) decoded.latency = config.constant.latency;
+  if (const size_t other = shared_pipe_of(config, pipe); other != pipe)
+    decoded.shared_pipe_cost = std::min(decoded.cost, pipe_cost(config, other, decoded.in->passes));
+}
+
+// Memory instructions read their registers later, when the banks are idle.
+BankReads count_bank_reads(const isa::Instruction& in, const isa::Instruction* before, const isa::Program& program,
+                           const RegisterFileConfig& file) {
+  BankReads reads;
+  for (size_t i = 0; i < in.src.size() && in.kind == Kind::Compute; ++i) {
+    const isa::Operand operand = in.src[i];
+    const auto is_same = [&](isa::Operand other) { return other.is_register() && other.index == operand.index; };
+    if (!operand.is_register() || operand.index >= program.first_uniform_row) continue;
+    if (std::any_of(in.src.begin(), in.src.begin() + static_cast<std::ptrdiff_t>(i), is_same)) continue;
+    if (before && before->kind == Kind::Compute && i < before->src.size() && is_same(before->src[i])) continue;
+    ++reads.of_bank[operand.index % file.banks];
+    ++reads.total;
+  }
+  reads.cycles = divide_up(std::ranges::max(reads.of_bank), file.reads_per_bank);
+  return reads;
+}
+
+u32 constant_line_of(const isa::Instruction& in, const isa::Launch& launch, const CacheConfig& cache) {
+  for (const isa::Operand operand : in.src) {
+    if (!operand.is_constant() || cache.size_kib == 0) continue;
+    const isa::Constant& constant = launch.program->constants.all()[operand.index];
+    if (constant.source == isa::Constant::Source::ConstantSpace)
+      return launch.locate_constant(constant.value) / cache.line_bytes;
+  }
+  return 0;
+}
+
+void count_operations(DecodedInstruction& decoded) {
+  const isa::Instruction& in = *decoded.in;
+  const u8 operations = in.is("fma") || in.is("mad") ? 2 : in.is("add") || in.is("sub") || in.is("mul");
+  if (in.type == isa::Type::F32) decoded.single_operations = operations;
+  if (in.type == isa::Type::F64) decoded.double_operations = operations;
+}
+
+// The scoreboard has the registers first, and then the predicates.
+void list_entries(DecodedInstruction& decoded, u32 first_predicate) {
+  auto& entries = decoded.entries;
+  const auto add = [&](isa::Operand operand) {
+    const u32 entry = operand.index + (operand.is_predicate() ? first_predicate : 0);
+    if (std::ranges::find(entries, entry) == entries.end()) entries.push_back(entry);
+  };
+  for (const isa::Operand operand : decoded.in->dst) {
+    if (operand.is_variable()) add(operand);
+  }
+  decoded.write_count = entries.size();
+  isa::for_each_read(*decoded.in, add);
+  if (decoded.in->guard.is_variable()) decoded.guard_entry = first_predicate + decoded.in->guard.index;
+  const u32 last = entries.empty() ? first_predicate : entries.back();
+  while (entries.size() < DecodedInstruction::kFewEntries) entries.push_back(last);
+}
+
+void describe_access(DecodedInstruction& decoded, const GpuConfig& config) {
+  const isa::Instruction& in = *decoded.in;
+  decoded.access_rows = isa::Access::rows_for(in);
+  decoded.global = global_cache_control(in, config);
+  if (decoded.unit == Unit::Constant && !in.has("cg")) decoded.global.bypass = 0;
+  decoded.local = local_cache_control(in);
+  decoded.releases = (in.has("release") || in.has("acq_rel")) && reaches_beyond_block(in);
+  decoded.acquires = (in.has("acquire") || in.has("acq_rel")) && reaches_beyond_block(in);
+}
+
+}  // namespace
+
+size_t shared_pipe_of(const GpuConfig& config, size_t pipe) {
+  const size_t other = std::ranges::find(kPipeNames, config.pipes[pipe].shares) - kPipeNames.begin();
+  return other < kPipeCount ? other : pipe;
+}
+
+std::vector<DecodedInstruction> decode(const GpuConfig& config, const isa::Launch& launch, u64 code_address) {
+  const isa::Program& program = *launch.program;
+  std::vector<DecodedInstruction> all(program.code.size());
+  for (u32 pc = 0; pc < all.size(); ++pc) {
+    const isa::Instruction& in = program.code[pc];
+    const isa::Instruction* before = pc > 0 && config.registers.operand_reuse ? &program.code[pc - 1] : nullptr;
+    DecodedInstruction& decoded = all[pc] = {.in = &in, .unit = unit_for(in, config), .kind = in.kind, .pc = pc};
+    list_entries(decoded, program.register_rows);
+    time_in_pipe(decoded, config);
+    count_operations(decoded);
+    decoded.bank_reads = {count_bank_reads(in, nullptr, program, config.registers),
+                          count_bank_reads(in, before, program, config.registers)};
+    if (config.instruction.size_kib)
+      decoded.code_line = (code_address + u64{pc} * config.core.instruction_bytes) / config.instruction.line_bytes;
+    decoded.constant_line = constant_line_of(in, launch, config.constant);
+    if (in.is_access()) describe_access(decoded, config);
+    // The host reads what the thread has stored.
+    decoded.releases |= in.kind == Kind::System;
+  }
+  return all;
+}
+
+}  // namespace warpline::arch

@@ -1,0 +1,46 @@
+// A core's memory instructions, from issue until their results are in registers; and the fences that wait for them.
+#pragma once
+
+#include "arch/core/lsu/access_pool.h"
+#include "arch/core/lsu/fences.h"
+#include "arch/core/lsu/ports.h"
+#include "arch/engine/pool.h"
+
+namespace warpline::arch {
+
+class MemoryPipeline final : public Module, public MemoryPipelinePort, public WriteBackPort {
+ public:
+  MemoryPipeline(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config)
+      : Module(name, partition), fence_latency_(config.core.fence_latency) {}
+
+  sc_core::sc_port<LoadStorePort> load_store_unit{"load_store_unit"}, texture_unit{"texture_unit"},
+      constant_unit{"constant_unit"};
+  sc_core::sc_port<SharedMemoryPort> shared_memory{"shared_memory"};
+  SchedulerPorts schedulers{"schedulers"};
+
+  bool issue(Wave& wave, const WaveLanes& lanes) override;
+  void fence(Wave& wave, bool acquires) override;
+  Cycle last_completion() const override { return last_completion_; }
+
+  void left_unit(MemoryInstruction& instruction) override;
+  void complete(MemoryInstruction& instruction) override;
+
+ private:
+  using Accesses = std::array<isa::Access*, 2>;
+
+  void tick() override;
+
+  Cycle access_shared(Wave& wave, const Accesses& accesses);
+  void enqueue(Wave& wave, const Accesses& accesses, Cycle earliest);
+  void write_back(MemoryInstruction& instruction);
+  void give_back_accesses(MemoryInstruction& instruction);
+  void acquire();
+
+  u32 fence_latency_;
+  AccessPool accesses_{local_arena(), arena()};
+  Pool<MemoryInstruction> instructions_{local_arena(), local_arena()};
+  Fences fences_{local_arena()};
+  Cycle last_completion_ = 0;
+};
+
+}  // namespace warpline::arch

@@ -1,0 +1,67 @@
+// Finds the reads that a slice can serve together with one that it has just accepted for the same cores.
+#pragma once
+
+#include <memory_resource>
+
+#include "arch/protocol/packet.h"
+
+namespace warpline::arch {
+
+class ReadCoalescer {
+ public:
+  // What it needs of a read.
+  struct Key {
+    u32 segment;
+    u16 entry, source;
+    SectorMask sectors;
+  };
+
+  ReadCoalescer(const GpuConfig& config, std::pmr::memory_resource& memory)
+      : limit_(config.crossbar.merge_limit),
+        open_cycles_(config.crossbar.merge_cycles),
+        groups_(1 << kTableBits, &memory),
+        sources_(config.cores, &memory) {
+    const u32 size = config.cores_per_group();
+    for (u32 core = 0; core < config.cores; ++core) {
+      const u32 cluster = core / size % config.clusters, within = core / size / config.clusters * size + core % size;
+      sources_[core] = within / config.crossbar.merge_cores * config.clusters + cluster;
+    }
+  }
+
+  // A strong read must see memory as it is when that very read arrives.
+  static bool may_merge(const Packet& packet) {
+    return packet.operation == Operation::Read && !packet.control.is_strong && !packet.control.is_prefetch;
+  }
+  Key key_of(const Packet& read) const {
+    const u16 source = sources_[read.core];
+    const auto entry = static_cast<u16>((read.first_address() << 8 ^ source) * 0x9E3779B97F4A7C15 >> (64 - kTableBits));
+    return {read.segment, entry, source, read.sectors};
+  }
+  bool can_join(const Key& key, Cycle arrival) const {
+    const Group& group = groups_[key.entry];
+    return group.segment == key.segment && group.source == key.source && !(key.sectors & ~group.sectors) &&
+           arrival <= group.open_until && group.size < limit_;
+  }
+  // A read that the slice has accepted joins the group, or begins another in its place.
+  void add(const Key& key, bool joins, Cycle now) {
+    Group& group = groups_[key.entry];
+    if (joins) return void(++group.size);
+    group = {now + open_cycles_, key.segment, key.source, 1, key.sectors};
+  }
+
+ private:
+  static constexpr u32 kTableBits = 8;
+
+  struct Group {
+    Cycle open_until;
+    u32 segment;
+    u16 source;
+    u16 size : 12, sectors : 4;
+  };
+
+  u32 limit_, open_cycles_;
+  std::pmr::vector<Group> groups_;
+  std::pmr::vector<u16> sources_;  // for each core: equal for those whose reads can be merged
+};
+
+}  // namespace warpline::arch
