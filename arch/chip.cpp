@@ -253,12 +253,9 @@ u8 Chip::peek(u32 core, u64 address) const {
   return dirty.value_or(*memory_.host(address));
 }
 
-Counters Chip::take_counters() {
+Counters Chip::take_counters(std::span<const u16> running) {
   Counters total;
-  for (ChipPartition* partition : partitions_) {
-    total += partition->counters;
-    std::ranges::fill(partition->counters.values, 0);
-  }
+  for (ChipPartition* partition : partitions_) partition->take_counters(total, running);
   for (size_t unit = 0; unit < kBusyCount; ++unit) total[Busy(unit)] /= Throughput::kOneCycle;
   return total;
 }

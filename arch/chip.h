@@ -35,8 +35,8 @@ class Chip : public sc_core::sc_module {
   }
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
-  // Adds up the partitions' counters, and clears them.
-  Counters take_counters();
+  // Adds up and clears the partitions' counters, but for those of the launches that are still running.
+  Counters take_counters(std::span<const u16> running);
 
   Observers observers;
   Engine engine;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <list>
 #include <utility>
 
 #include "arch/chip.h"
@@ -9,6 +10,18 @@
 #include "isa/exec/system_calls.h"
 
 namespace warpline::arch {
+namespace {
+
+// A launch from its start to its end.
+struct Running {
+  KernelContext kernel;
+  Cycle started;
+  bool calls_host;
+  u64 blocks_reported = 0;
+  std::optional<Cycle> ended;
+};
+
+}  // namespace
 
 struct Gpu::Simulation {
   Simulation(GpuConfig of_gpu, isa::GlobalMemory& on_memory, GpuOptions with_options)
@@ -20,13 +33,16 @@ struct Gpu::Simulation {
   }
   ~Simulation() { systemc.make_current(); }
 
+  Occupancy occupancy_for(const isa::Launch& launch, const LaunchOptions& choices) const;
   void provide_cores(u32 count);
   KernelContext::Layout place(const isa::Launch& launch, Dispatcher::Extent extent);
+  u64 provide_local_memory(u64 bytes);
   void prepare_caches(const KernelContext& kernel, bool cache_actions);
-  void between_rounds(const KernelContext& kernel);
-  void make_host_calls(const KernelContext& kernel);
-  [[noreturn]] void report_timeout(const isa::Launch& launch) const;
-  LaunchResult collect(const KernelContext& kernel);
+  void between_rounds();
+  void check_on(Running& launch);
+  void make_host_calls();
+  [[noreturn]] void report_timeout(const KernelContext& kernel) const;
+  LaunchResult collect(const Running& launch);
   void for_each_private_cache(auto visit) const {
     for (size_t level = 0; level < kLevelCount; ++level) {
       for (PrivateCache* cache : chip.private_caches(static_cast<Level>(level))) visit(*cache);
@@ -39,12 +55,20 @@ struct Gpu::Simulation {
   SimulationContext systemc;
   std::optional<SimulationContext> late_systemc;  // see provide_cores
   Chip chip;
+  std::list<Running> running;
+  u16 last_launch = 0;
+  bool observers_follow_overlap = true;
   std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
-  u64 local_address = 0, local_bytes = 0;
-  u64 blocks_reported = 0;
-  u16 launches = 0;
-  bool calls_host = false;
+  u64 local_address = 0, local_bytes = 0;                        // for a launch on an idle GPU
+  std::vector<u64> more_local_addresses;                         // for those that have joined it
 };
+
+// The carve-out can change only while the GPU is idle.
+Occupancy Gpu::Simulation::occupancy_for(const isa::Launch& launch, const LaunchOptions& choices) const {
+  return occupancy_of(
+      config, {static_cast<u32>(launch.block.volume()), launch.program->registers_per_thread, launch.shared_bytes,
+               running.empty() ? choices.carveout_kib : running.front().kernel.occupancy.shared_kib});
+}
 
 // A SystemC kernel that has started takes no more modules. Cores have no processes, so another can bind their ports.
 void Gpu::Simulation::provide_cores(u32 count) {
@@ -63,22 +87,27 @@ KernelContext::Layout Gpu::Simulation::place(const isa::Launch& launch, Dispatch
   if (!code)
     code = memory.allocate(program.code.size() * config.core.instruction_bytes, "code", kSegmentBytes, true).address;
   // Local memory is only for the warps that can be resident in this launch.
-  const u32 warps_per_core = extent.blocks_per_core * round_up(launch.warps_per_block(), config.core.warps_per_wave);
-  const u64 bytes = u64{extent.cores} * warps_per_core * KernelContext::local_bytes_per_warp(program);
-  if (bytes > local_bytes) {
-    const u64 address = memory.allocate(bytes, "local memory", kSegmentBytes, true).address;
-    if (local_bytes) memory.free(local_address);
-    local_address = address;
-    local_bytes = bytes;
-  }
-  return {code, local_address, warps_per_core};
+  const u64 warps =
+      u64{extent.cores} * extent.blocks_per_core * round_up(launch.warps_per_block(), config.core.warps_per_wave);
+  return {code, provide_local_memory(warps * KernelContext::local_bytes_per_warp(program)), extent.blocks_per_core};
+}
+
+// An L1 can write a launch's local lines back until the GPU is idle, so their addresses are not used again before then.
+u64 Gpu::Simulation::provide_local_memory(u64 bytes) {
+  const auto allocate = [&] { return memory.allocate(bytes, "local memory", kSegmentBytes, true).address; };
+  if (!running.empty()) return bytes ? more_local_addresses.emplace_back(allocate()) : 0;
+  for (const u64 address : std::exchange(more_local_addresses, {})) memory.free(address);
+  if (bytes <= local_bytes) return local_address;
+  const u64 address = allocate();
+  if (std::exchange(local_bytes, bytes)) memory.free(local_address);
+  return local_address = address;
 }
 
 void Gpu::Simulation::prepare_caches(const KernelContext& kernel, bool cache_actions) {
   const u64 parameter_bytes = kernel.launch.program->definition->bytes;
   for (L2Slice* slice : chip.slices) slice->before_launch(cache_actions);
   for_each_private_cache([&](PrivateCache& cache) {
-    cache.before_launch(cache_actions);
+    cache.before_launch(cache_actions, running.size() > 1);
     // New arguments are always seen.
     cache.invalidate_range(kernel.launch.parameter_base, parameter_bytes);
   });
@@ -90,60 +119,78 @@ void Gpu::Simulation::prepare_caches(const KernelContext& kernel, bool cache_act
   }
 }
 
-void Gpu::Simulation::make_host_calls(const KernelContext& kernel) {
+void Gpu::Simulation::make_host_calls() {
   for (Core* core : chip.cores) {
-    for (const auto [in, warp, lanes] : std::exchange(core->host_calls, {})) {
-      const isa::Warp& caller = *warp;
-      isa::run_system_call(*in, *warp, lanes, [&](u32 lane, isa::Space space, u64 address) {
-        if (space == isa::Space::Shared) return caller.block->shared[address];
-        if (space == isa::Space::Local)
-          address = kernel.local_base(caller.core, caller.slot) + KernelContext::local_offset(lane, address);
+    for (const Core::HostCall& call : std::exchange(core->host_calls, {})) {
+      const KernelContext& kernel = *call.wave->kernel;
+      const u64 local = call.wave->local_address + (call.warp - call.wave->warps.data()) * kernel.local_stride;
+      isa::run_system_call(*call.in, *call.warp, call.lanes, [&](u32 lane, isa::Space space, u64 address) {
+        if (space == isa::Space::Shared) return call.warp->block->shared[address];
+        if (space == isa::Space::Local) address = local + KernelContext::local_offset(lane, address);
         return chip.peek(core->id, space == isa::Space::Constant ? kernel.launch.locate_constant(address) : address);
       });
     }
   }
 }
 
-void Gpu::Simulation::between_rounds(const KernelContext& kernel) {
-  const isa::Launch& launch = kernel.launch;
-  const Observers& observers = chip.observers;
-  const Cycle elapsed = observers.in_launch(chip.engine.now());
-  if (calls_host) make_host_calls(kernel);
-  observers.notify(&Observer::settled, elapsed);
-  launch.check_stop();
-  if (launch.progress && chip.dispatcher.finished() > blocks_reported)
-    launch.progress(blocks_reported = chip.dispatcher.finished());
-  if (chip.dispatcher.is_done()) {
-    for (CpuTraffic* cpu : chip.cpus) cpu->stop();
-  } else if (launch.max_cycles && elapsed > launch.max_cycles) {
-    report_timeout(launch);
-  }
+void Gpu::Simulation::between_rounds() {
+  if (std::ranges::any_of(running, &Running::calls_host)) make_host_calls();
+  chip.observers.notify(&Observer::settled, chip.observers.in_launch(chip.engine.now()));
+  for (Running& launch : running) check_on(launch);
+  if (std::ranges::any_of(running, [](const Running& launch) { return !launch.ended; })) return;
+  // What is still in flight then runs to its end.
+  for (CpuTraffic* cpu : chip.cpus) cpu->stop();
+  chip.engine.stop_at = kNever;
 }
 
-void Gpu::Simulation::report_timeout(const isa::Launch& launch) const {
+// A launch has ended when all its blocks have, and all their memory instructions are complete.
+void Gpu::Simulation::check_on(Running& launch) {
+  if (launch.ended) return;
+  const KernelContext& kernel = launch.kernel;
+  const u64 finished = chip.dispatcher.finished(kernel.number), most_cycles = kernel.launch.max_cycles;
+  kernel.launch.check_stop();
+  if (kernel.launch.progress && finished > launch.blocks_reported)
+    kernel.launch.progress(launch.blocks_reported = finished);
+  if (finished < kernel.launch.grid.volume()) {
+    if (most_cycles && chip.engine.now() > launch.started + most_cycles) report_timeout(kernel);
+    return;
+  }
+  if (std::ranges::any_of(kernel.progress, &KernelContext::CoreProgress::memory_instructions)) return;
+  launch.ended = std::ranges::max(kernel.progress, {}, &KernelContext::CoreProgress::finished_at).finished_at;
+  if (most_cycles && *launch.ended > launch.started + most_cycles) report_timeout(kernel);
+  chip.engine.stop_at =
+      std::min(chip.engine.stop_at, *launch.ended + config.dispatch.latency + chip.engine.longest_lead);
+}
+
+void Gpu::Simulation::report_timeout(const KernelContext& kernel) const {
+  const isa::Launch& launch = kernel.launch;
   const std::string cause =
       fmt::format("--max-cycles exceeded: still running after {} cycles, with {} of {} blocks finished",
-                  launch.max_cycles, chip.dispatcher.finished(), launch.grid.volume());
+                  launch.max_cycles, chip.dispatcher.finished(kernel.number), launch.grid.volume());
   for (const Core* core : chip.cores) {
-    const isa::Warp* warp = core->running_warp();
+    const isa::Warp* warp = core->running_warp(kernel);
     if (warp) warp->fault(warp->next_instruction(), std::countr_zero(warp->flow.active()), cause);
   }
   throw Fault(fmt::format("kernel {}: {}", isa::demangle(launch.program->name()), cause));
 }
 
-LaunchResult Gpu::Simulation::collect(const KernelContext& kernel) {
-  if (!chip.dispatcher.is_done()) {
-    throw Fault(fmt::format("kernel {}: nothing is left to happen, but only {} of {} blocks have finished",
-                            kernel.launch.program->name(), chip.dispatcher.finished(), kernel.launch.grid.volume()));
+LaunchResult Gpu::Simulation::collect(const Running& launch) {
+  const KernelContext& kernel = launch.kernel;
+  std::vector<u16> others;
+  for (const Running& other : running) {
+    if (&other != &launch) others.push_back(other.kernel.number);
   }
-  LaunchResult result{.occupancy = kernel.occupancy, .counters = chip.take_counters()};
-  for (const Core* core : chip.cores)
-    result.kernel_cycles = std::max(result.kernel_cycles, chip.observers.in_launch(core->finished_at()));
-  if (kernel.launch.max_cycles && result.kernel_cycles > kernel.launch.max_cycles) report_timeout(kernel.launch);
+  LaunchResult result{.kernel_cycles = *launch.ended - launch.started,
+                      .occupancy = kernel.occupancy,
+                      .counters = chip.take_counters(others)};
   result.cycles = result.kernel_cycles + config.dispatch.launch_overhead;
   u64 idle = result.kernel_cycles * config.cores * config.core.schedulers;
-  for (size_t stall = 0; stall < kStallCount; ++stall) idle -= result.counters[static_cast<Stall>(stall)];
+  for (size_t stall = 0; stall < kStallCount; ++stall)
+    idle -= std::min(idle, result.counters[static_cast<Stall>(stall)]);
   result.counters[Stall::Idle] = idle;
+  chip.dispatcher.remove_launch(kernel.number);
+  for (Core* core : chip.cores) core->end_launch(kernel);
+  chip.observers.notify(&Observer::launch_ended, result);
   return result;
 }
 
@@ -155,36 +202,82 @@ Gpu::Gpu(const GpuConfig& config, isa::GlobalMemory& memory, const GpuOptions& o
 Gpu::~Gpu() = default;
 
 LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
+  if (!is_idle()) throw InputError("other launches are still running");
+  start(launch, options);
+  return std::move(run_for().ended.front().result);
+}
+
+bool Gpu::is_idle() const { return simulation_->running.empty(); }
+
+bool Gpu::can_start(const isa::Launch& launch, const LaunchOptions& options) const {
+  constexpr size_t kMostLaunches = 128;  // as on NVIDIA's GPUs since Volta
+  const Simulation& simulation = *simulation_;
+  if (is_idle()) return true;
+  return simulation.observers_follow_overlap && simulation.running.size() < kMostLaunches &&
+         simulation.occupancy_for(launch, options).shared_kib == simulation.running.front().kernel.occupancy.shared_kib;
+}
+
+void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
+  if (!can_start(launch, options)) throw InputError("this launch must wait until the GPU is idle");
   Simulation& simulation = *simulation_;
   const GpuConfig& config = simulation.config;
-  const isa::Program& program = *launch.program;
   Chip& chip = simulation.chip;
-  Observers& observers = chip.observers;
-  const Occupancy occupancy =
-      occupancy_of(config, {static_cast<u32>(launch.block.volume()), program.registers_per_thread, launch.shared_bytes,
-                            options.carveout_kib});
-  const Dispatcher::Extent extent = chip.dispatcher.plan_launch(launch, occupancy.blocks_per_core);
-  const KernelContext kernel(config, launch, ++simulation.launches, occupancy, simulation.place(launch, extent));
+  const Cycle now = chip.engine.now();
+  const Occupancy occupancy = simulation.occupancy_for(launch, options);
+  u16& number = simulation.last_launch;
+  const auto is_taken = [&](const Running& other) { return other.kernel.number == number; };
+  while (++number == 0 || std::ranges::any_of(simulation.running, is_taken)) continue;
+  const auto waves = static_cast<u32>(divide_up(launch.warps_per_block(), config.core.warps_per_wave));
+  const CoreResources::Block needs{occupancy.blocks_per_core, waves, occupancy.block_registers,
+                                   occupancy.block_shared_bytes, occupancy.shared_kib << 10};
+  const Dispatcher::Extent extent = chip.dispatcher.add_launch(launch, number, needs, options.priority);
+  const KernelContext::Layout layout = simulation.place(launch, extent);
 
+  const size_t old_cores = chip.cores.size();
   simulation.provide_cores(extent.cores);
-  simulation.blocks_reported = 0;
-  simulation.calls_host = std::ranges::count(program.code, isa::Kind::System, &isa::Instruction::kind) > 0;
+  for (const Running& other : simulation.running) {
+    for (Core* core : std::span(chip.cores).subspan(old_cores)) core->begin_launch(other.kernel);
+  }
+  if (is_idle()) chip.observers.launch_start = now;
+  const bool calls_host = std::ranges::count(launch.program->code, isa::Kind::System, &isa::Instruction::kind) > 0;
+  const KernelContext& kernel =
+      simulation.running.emplace_back(Running{{config, launch, number, occupancy, layout}, now, calls_host}).kernel;
   simulation.prepare_caches(kernel, options.cache_actions);
-  observers.launch_start = chip.engine.now();
-  for (Core* core : chip.cores) core->begin_launch(kernel, chip.dispatcher.open_requests(core->id));
-  for (CpuTraffic* cpu : chip.cpus) cpu->start(observers.launch_start);
-  chip.dispatcher.begin_launch(observers.launch_start);
+  for (Core* core : chip.cores) core->begin_launch(kernel);
+  for (CpuTraffic* cpu : chip.cpus) cpu->start(now);
+  for (const u32 core : chip.dispatcher.send_first_blocks(now)) chip.cores[core]->await_dispatcher();
+  chip.observers.notify(&Observer::launch_began, config, launch, occupancy);
+}
 
-  observers.notify(&Observer::launch_began, config, launch, occupancy);
+Gpu::Progress Gpu::run_for(Cycle most) {
+  Simulation& simulation = *simulation_;
+  Chip& chip = simulation.chip;
+  const Cycle from = chip.engine.now();
+  if (is_idle()) return {};
   // Observers and foreign memories are not written for threads.
-  const bool alone = observers.any() || simulation.options.memory;
+  const bool alone = chip.observers.any() || simulation.options.memory;
   // Between rounds the host also prints, and stops a CPU's traffic.
-  const bool keep_in_step = alone || simulation.calls_host || !chip.cpus.empty();
-  chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads),
-                  {[&] { simulation.between_rounds(kernel); }, keep_in_step});
-  const LaunchResult result = simulation.collect(kernel);
-  observers.notify(&Observer::launch_ended, result);
-  return result;
+  const bool keep_in_step =
+      alone || std::ranges::any_of(simulation.running, &Running::calls_host) || !chip.cpus.empty();
+  simulation.systemc.make_current();
+  chip.engine.stop_at = from + std::min(most, kNever - from);
+  const bool is_drained = chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads),
+                                          {[&] { simulation.between_rounds(); }, keep_in_step});
+
+  Progress progress{chip.engine.now() - from};
+  for (Running& launch : simulation.running) {
+    simulation.check_on(launch);
+    if (launch.ended || !is_drained) continue;
+    const KernelContext& kernel = launch.kernel;
+    throw Fault(fmt::format("kernel {}: nothing is left to happen, but only {} of {} blocks have finished",
+                            kernel.launch.program->name(), chip.dispatcher.finished(kernel.number),
+                            kernel.launch.grid.volume()));
+  }
+  for (auto launch = simulation.running.begin(); launch != simulation.running.end();) {
+    if (launch->ended) progress.ended.push_back({&launch->kernel.launch, simulation.collect(*launch)});
+    launch = launch->ended ? simulation.running.erase(launch) : std::next(launch);
+  }
+  return progress;
 }
 
 void Gpu::before_host_write(u64 address, u64 bytes) {
@@ -198,6 +291,9 @@ void Gpu::flush() {
   simulation_->chip.observers.notify(&Observer::host_wrote, u64{0}, kNever);
 }
 
-void Gpu::add_observer(Observer& observer) { simulation_->chip.observers.all.push_back(&observer); }
+void Gpu::add_observer(Observer& observer, bool follows_overlap) {
+  simulation_->chip.observers.all.push_back(&observer);
+  simulation_->observers_follow_overlap &= follows_overlap;
+}
 
 }  // namespace warpline::arch

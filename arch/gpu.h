@@ -20,6 +20,7 @@ struct GpuOptions {
 struct LaunchOptions {
   std::optional<u32> carveout_kib;
   bool cache_actions = true;  // each cache's `between_launches`, before this launch
+  int priority = 0;           // a lower number's blocks go first
 };
 
 // Several may exist at once, but only one host thread may use them. One whose launch threw must be replaced.
@@ -29,17 +30,39 @@ class Gpu {
   Gpu(const GpuConfig& config, isa::GlobalMemory& memory, const GpuOptions& options = {});
   ~Gpu();
 
-  // `launch` has been prepared; its `core_count`, `warps_per_core` and `independent_threads` are the configuration's.
+  // Runs a launch to its end, on an idle GPU. `launch` has been prepared; its `core_count`, `warps_per_core` and
+  // `independent_threads` are the configuration's.
   LaunchResult run(const isa::Launch& launch, const LaunchOptions& options = {});
 
-  // Between launches memory has every byte, so the host may read it at will. Call this before it writes: the lines
+  // The same in steps, so that launches can overlap. They share the cores as resources allow, each with its own
+  // counters.
+  struct Ended {
+    const isa::Launch* launch;
+    LaunchResult result;  // it ended `kernel_cycles` after its start
+  };
+  struct Progress {
+    Cycle cycles;  // that have passed. An idle GPU's time stands still, so this means nothing once it is idle
+    std::vector<Ended> ended;
+  };
+  bool is_idle() const;
+  // If not, it must wait until the GPU is idle: its shared memory needs another carve-out, or an observer needs that.
+  bool can_start(const isa::Launch& launch, const LaunchOptions& options = {}) const;
+  // Its blocks are placed from now on: the launch overhead is the caller's to wait for. `launch` must last until it
+  // ends.
+  void start(const isa::Launch& launch, const LaunchOptions& options = {});
+  // Stops early once a launch has ended. If others still run, that is 1,024 cycles and the dispatcher's latency later,
+  // since cores run that far ahead of each other.
+  Progress run_for(Cycle most = kNever);
+
+  // Between runs memory has every byte, so the host may read it at will. Call this before it writes: the lines
   // leave the L2 and the L3.
   void before_host_write(u64 address, u64 bytes);
   // Empties every cache: for a launch that is not timed.
   void flush();
 
-  // The observer must outlive the launches that it watches.
-  void add_observer(Observer& observer);
+  // The observer must outlive the launches that it watches. Launches overlap only if every observer `follows_overlap`:
+  // it must then tell their events apart, and cycles count from when the GPU was last idle.
+  void add_observer(Observer& observer, bool follows_overlap = false);
 
  private:
   struct Simulation;

@@ -9,12 +9,15 @@
 namespace warpline::arch {
 namespace {
 
+u32 registers_of_a_wave(const GpuConfig& config, const BlockNeeds& needs) {
+  const u32 lanes = config.core.warps_per_wave * kWarpLanes;
+  return round_up(u64{std::max(1U, needs.registers_per_thread)} * lanes, config.registers.allocation_unit);
+}
+
 // Each scheduler's part of the register file holds whole waves.
 u32 blocks_by_registers(const GpuConfig& config, const BlockNeeds& needs, u32 waves) {
-  const u32 lanes = config.core.warps_per_wave * kWarpLanes;
-  const u64 for_a_wave =
-      round_up(u64{std::max(1U, needs.registers_per_thread)} * lanes, config.registers.allocation_unit);
-  return config.registers.count / config.core.schedulers / for_a_wave * config.core.schedulers / waves;
+  const u32 schedulers = config.core.schedulers;
+  return config.registers.count / schedulers / registers_of_a_wave(config, needs) * schedulers / waves;
 }
 
 // The smallest choice that honours the hint or, without one, leaves shared memory no limit on occupancy.
@@ -66,6 +69,8 @@ Occupancy occupancy_of(const GpuConfig& config, const BlockNeeds& needs) {
   result.l1_kib -= std::min(result.l1_kib, config.l1.reserved_kib);
   if (config.l1.capacity_kib) result.l1_kib = config.l1.capacity_kib;
   result.warps_per_core = result.blocks_per_core * divide_up(needs.threads, kWarpLanes);
+  result.block_registers = waves * registers_of_a_wave(config, needs);
+  result.block_shared_bytes = block_bytes;
   return result;
 }
 

@@ -19,6 +19,7 @@ struct Occupancy {
   u32 warps_per_core = 0;
   std::string_view limiter;  // "warps", "blocks", "registers" or "shared memory"
   u32 shared_kib = 0, l1_kib = 0;
+  u32 block_registers = 0, block_shared_bytes = 0;  // that one block is given
 };
 
 // Throws an InputError if not even one block fits.

@@ -224,13 +224,14 @@ void Cache::drain(OutputQueue& queue) {
   retry == kAccepted ? partition().unblock() : retry_at(retry);
 }
 
-void Cache::before_launch(bool cache_actions) {
+void Cache::before_launch(bool cache_actions, bool others_run) {
   const std::string_view action = cache_actions ? std::string_view(config_.between_launches) : "keep";
   const bool cleans = action != "keep", empties = action == "invalidate";
   if (!cleans && !has_local_lines_) return;
-  has_local_lines_ = false;
+  has_local_lines_ &= others_run;
   tags_.for_each([&](Slot slot) {
     Line& line = tags_.entry_at(slot);
+    if (line.local && others_run) return;
     if (cleans && !line.local) count(CacheCounter::WriteBackSectors, count_sectors(line.dirty));
     if (cleans) line.dirty = 0;
     if (empties || line.local) tags_.remove(slot);

@@ -18,8 +18,8 @@ class Cache : public Module, public MemoryPort, private Requester {
 
   Cycle free_at() const final { return port_.free_at(); }
 
-  // For the host, while nothing is in flight. Memory then has every byte but local ones, which end with their launch.
-  void before_launch(bool cache_actions);
+  // For the host, between runs. Memory has every byte but local ones, which end when no launch is running.
+  void before_launch(bool cache_actions, bool others_run = false);
   void invalidate_range(u64 address, u64 bytes);
 
  protected:

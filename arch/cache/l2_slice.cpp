@@ -19,6 +19,7 @@ Cycle L2Slice::try_send(Packet& packet) {
   const bool from_remote = packet.progress.from_remote;
   if (!to_lower_.empty() || (!to_remote_.empty() && !from_remote)) return kNever;
   if (const Cycle head_start = from_remote; port_.free_at() > now() + head_start) return port_.free_at() - head_start;
+  partition().count_for(packet.launch);
   end_stall();
   Lookup where = look_up(tag_of(packet.segment, packet.sectors));
   if (packet.control.is_prefetch) return prefetch(packet, where);

@@ -22,6 +22,7 @@ PrivateCache::PrivateCache(const sc_core::sc_module_name& name, ChipPartition& p
 Cycle PrivateCache::try_send(Packet& packet) {
   if (!to_lower_.empty()) return kNever;
   if (port_.free_at() > now()) return port_.free_at();
+  partition().count_for(packet.launch);
   end_stall();
   Lookup where = look_up(tag_of(packet.segment, packet.sectors));
   if (packet.operation == Operation::Read) return read(packet, where);

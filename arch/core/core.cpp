@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bitset>
 #include <utility>
 
 #include "arch/core/fetch_unit.h"
@@ -31,7 +32,6 @@ Core::Core(const sc_core::sc_module_name& name, ChipPartition& partition, const 
       arrival_cost_(Throughput::cost_of(config_.core.barrier_cycles)) {
   auto& shared = add<SharedMemory>("shared_memory", environment);
   auto& pipeline = add<MemoryPipeline>("memory_pipeline", config_);
-  memory_(pipeline);
   pipeline.shared_memory(shared);
   const auto add_unit = [&](const char* unit_name, isa::Unit kind, auto& port, MemoryOutput& cache) {
     auto& unit = add<LoadStoreUnit>(unit_name, environment, kind);
@@ -67,52 +67,78 @@ Core::Core(const sc_core::sc_module_name& name, ChipPartition& partition, const 
 
 Core::~Core() = default;
 
-void Core::begin_launch(const KernelContext& kernel, u32 open_requests) {
-  if (open_requests) partition().await_response(kDispatch, open_requests);
-  kernel_ = &kernel;
+void Core::begin_launch(const KernelContext& kernel) {
+  kernels_.push_back(&kernel);
   // Before the first launch the ports are not bound yet, and there is nothing to forget.
   for (int unit = 0; unit < fetch_units_.size(); ++unit) fetch_units_[unit]->invalidate();
 }
 
 void Core::receive(const Message& message) {
-  if (message.tag == Dispatcher::kNoBlocks) return partition().got_response(kDispatch, message.payload);
-  if (message.tag == Dispatcher::kBlock) partition().got_response(kDispatch);
-  start_block(message.payload);
+  if (message.tag == Dispatcher::kRequestsClosed) return partition().got_response(kDispatch, message.payload);
+  start_block(**std::ranges::find(kernels_, message.tag, &KernelContext::number), message.payload);
 }
 
-void Core::start_block(u64 block) {
-  // It grows only with a launch's first block, when nothing points into it.
-  blocks_.resize(std::max<size_t>(blocks_.size(), kernel_->occupancy.blocks_per_core));
-  const u32 index = std::ranges::find(blocks_, 0U, &BlockSlot::waves_left) - blocks_.begin();
-  if (index >= kernel_->occupancy.blocks_per_core)
+u32 Core::free_local_slot(const KernelContext& kernel) const {
+  std::bitset<512> taken;
+  for (const auto& slot : blocks_) {
+    if (slot->kernel == &kernel) taken.set(slot->local_slot);
+  }
+  u32 first = 0;
+  while (first < taken.size() && taken[first]) ++first;
+  return first;
+}
+
+void Core::start_block(const KernelContext& kernel, u64 block) {
+  partition().count_for(kernel.number);
+  const u32 local_slot = free_local_slot(kernel);
+  if (local_slot >= kernel.layout.local_blocks_per_core)
     throw std::logic_error(fmt::format("core {} has no room for block {}", id, block));
-  BlockSlot& slot = blocks_[index];
-  slot.block.start(kernel_->launch, block);
-  slot.waves_left = kernel_->waves_per_block;
+  const u32 index = std::ranges::find(blocks_, nullptr, &BlockSlot::kernel) - blocks_.begin();
+  if (index == blocks_.size()) blocks_.push_back(partition().make<BlockSlot>());
+  BlockSlot& slot = *blocks_[index];
+  slot.block.start(kernel.launch, block);
+  slot.kernel = &kernel;
+  slot.local_slot = local_slot;
+  slot.waves_left = kernel.waves_per_block;
   slot.started = now();
-  for (u32 wave = 0; wave < kernel_->waves_per_block; ++wave) start_wave(index, wave);
+  slot.waves.clear();
+  for (u32 number = 0; slot.waves.size() < kernel.waves_per_block; ++number) {
+    if (number == waves_.size()) {
+      waves_.push_back(partition().make<Wave>(config_.core.warps_per_wave, local_arena()));
+      is_taken_.push_back(false);
+    }
+    if (is_taken_[number]) continue;
+    is_taken_[number] = true;
+    slot.waves.push_back(number);
+    start_wave(index, slot.waves.size() - 1, number);
+  }
   if (observers().any())
     observers().notify(&Observer::block_began, BlockEvent{observers().in_launch(now()), id, slot.block});
 }
 
-void Core::start_wave(u32 block_slot, u32 index) {
-  const isa::Program& program = *kernel_->launch.program;
-  const u32 number = block_slot * kernel_->waves_per_block + index, width = config_.core.warps_per_wave;
-  if (number == waves_.size()) waves_.push_back(partition().make<Wave>(width, local_arena()));
+void Core::start_wave(u32 block_slot, u32 index, u32 number) {
+  BlockSlot& slot = *blocks_[block_slot];
+  const KernelContext& kernel = *slot.kernel;
+  const isa::Program& program = *kernel.launch.program;
+  const u32 width = config_.core.warps_per_wave;
   Wave& wave = *waves_[number];
-  wave.kernel = kernel_;
-  wave.code = kernel_->code.data();
+  wave.kernel = &kernel;
+  wave.launch = kernel.number;
+  wave.code = kernel.code.data();
+  const u64 local_block = u64{id} * kernel.layout.local_blocks_per_core + slot.local_slot;
+  wave.local_address =
+      kernel.layout.local_address + (local_block * kernel.waves_per_block + index) * width * kernel.local_stride;
   wave.scheduler = number % config_.core.schedulers;
   wave.slot = number / config_.core.schedulers;
   wave.block_slot = block_slot;
-  wave.warp_count = std::min(width, kernel_->launch.warps_per_block() - index * width);
+  wave.warp_count = std::min(width, kernel.launch.warps_per_block() - index * width);
   wave.favoured = 0;
   wave.code_line = wave.constant_line = 0;
   wave.make_room(program, local_arena(), arena());
   wave.copies.reset();
   for (u32 half = 0; half < wave.warp_count; ++half) {
     isa::Warp& warp = wave.warps[half];
-    warp.start(blocks_[block_slot].block, index * width + half, wave.registers + size_t{half} * program.register_rows,
+    warp.start(slot.block, index * width + half, wave.registers + size_t{half} * program.register_rows,
                wave.predicates + size_t{half} * program.predicate_count);
     warp.clock = partition().clock();
     warp.core = id;
@@ -122,23 +148,28 @@ void Core::start_wave(u32 block_slot, u32 index) {
 }
 
 void Core::wave_ended(Wave& wave) {
-  BlockSlot& slot = blocks_[wave.block_slot];
+  BlockSlot& slot = *blocks_[wave.block_slot];
+  partition().count_for(wave.launch);
   wave.state = Wave::State::Free;
   counters()[Counter::WarpCycles] += (now() + 1 - slot.started) * wave.warp_count;
   if (--slot.waves_left > 0) return;
   ++counters()[Counter::Blocks];
-  last_block_end_ = now() + 1;
+  Cycle& finished_at = slot.kernel->progress[id].finished_at;
+  finished_at = std::max(finished_at, now() + 1);
+  slot.kernel = nullptr;
+  for (const u16 number : slot.waves) is_taken_[number] = false;
   if (observers().any())
     observers().notify(&Observer::block_ended, BlockEvent{observers().in_launch(now()), id, slot.block});
   partition().await_response(kDispatch);
-  partition().send(dispatcher_, now() + config_.dispatch.latency, id);
+  partition().send(dispatcher_, now() + config_.dispatch.latency, id, wave.launch);
 }
 
 ReadyCycle Core::count_arrival(Wave& wave) {
   const Cycle counted = barrier_unit_.reserve(now(), arrival_cost_);
   const ReadyCycle release(counted + config_.core.barrier_latency, Stall::Barrier);
-  for (const u32 warp : Bits(std::exchange(blocks_[wave.block_slot].block.released, 0))) {
-    Wave& waiting = *waves_[wave.block_slot * wave.kernel->waves_per_block + warp / config_.core.warps_per_wave];
+  BlockSlot& slot = *blocks_[wave.block_slot];
+  for (const u32 warp : Bits(std::exchange(slot.block.released, 0))) {
+    Wave& waiting = *waves_[slot.waves[warp / config_.core.warps_per_wave]];
     if (waiting.state == Wave::State::AtBarrier) schedulers_[waiting.scheduler]->resume(waiting, release);
   }
   return release;
@@ -146,12 +177,13 @@ ReadyCycle Core::count_arrival(Wave& wave) {
 
 void Core::call_host(Wave& wave, const WaveLanes& lanes) {
   for (u32 warp = 0; warp < lanes.size(); ++warp) {
-    if (lanes[warp]) host_calls.push_back({wave.next->in, &wave.warps[warp], lanes[warp]});
+    if (lanes[warp]) host_calls.push_back({wave.next->in, &wave, &wave.warps[warp], lanes[warp]});
   }
 }
 
-const isa::Warp* Core::running_warp() const {
+const isa::Warp* Core::running_warp(const KernelContext& kernel) const {
   for (const auto& wave : waves_) {
+    if (wave->kernel != &kernel) continue;
     for (u32 half = 0; half < wave->warp_count && wave->state != Wave::State::Free; ++half) {
       if (wave->warps[half].flow.can_run()) return &wave->warps[half];
     }

@@ -10,6 +10,7 @@ class Core final : public Module, private CorePort {
   // A printf or an assert.
   struct HostCall {
     const isa::Instruction* in;
+    const Wave* wave;
     isa::Warp* warp;
     LaneMask lanes;
   };
@@ -24,41 +25,47 @@ class Core final : public Module, private CorePort {
   const u32 id;
   std::vector<HostCall> host_calls;  // for the host to carry out before the next round
 
-  // It awaits this many responses from the dispatcher.
-  void begin_launch(const KernelContext& kernel, u32 open_requests);
-  Cycle finished_at() const { return std::max(last_block_end_, memory_->last_completion()); }
-  // Some warp that has not exited.
-  const isa::Warp* running_warp() const;
+  // For the host, between runs. From its beginning to its end, a launch's blocks may come.
+  void begin_launch(const KernelContext& kernel);
+  void end_launch(const KernelContext& kernel) { std::erase(kernels_, &kernel); }
+  // The dispatcher has opened a request on its behalf.
+  void await_dispatcher() { partition().await_response(kDispatch); }
+  // Some warp of the launch that has not exited.
+  const isa::Warp* running_warp(const KernelContext& kernel) const;
 
  private:
   struct BlockSlot {
     isa::Block block;
+    const KernelContext* kernel = nullptr;  // none if the slot is free
+    u32 local_slot = 0;                     // among the launch's blocks on this core
     u32 waves_left = 0;
     Cycle started = 0;
+    std::vector<u16> waves;  // their numbers, which are taken until the whole block has ended
   };
 
   template <class AnyModule, class... Arguments>
   AnyModule& add(const std::string& name, Arguments&&... arguments);
 
   void receive(const Message& message) override;
-  void start_block(u64 block);
-  void start_wave(u32 block_slot, u32 index);
+  void start_block(const KernelContext& kernel, u64 block);
+  u32 free_local_slot(const KernelContext& kernel) const;
+  void start_wave(u32 block_slot, u32 index, u32 number);
 
   void wave_ended(Wave& wave) override;
   void call_host(Wave& wave, const WaveLanes& lanes) override;
   ReadyCycle count_arrival(Wave& wave) override;
 
   SchedulerPorts schedulers_{"schedulers"};
-  sc_core::sc_port<MemoryPipelinePort> memory_{"memory"};
   sc_core::sc_port<FetchPort, 2> fetch_units_{"fetch_units"};
   const GpuConfig& config_;
   Endpoint dispatcher_;
-  const KernelContext* kernel_ = nullptr;
-  std::pmr::vector<BlockSlot> blocks_{&local_arena()};
-  std::pmr::vector<std::shared_ptr<Wave>> waves_{&local_arena()};  // those of each block slot in turn
+  std::vector<const KernelContext*> kernels_;
+  std::pmr::vector<std::shared_ptr<BlockSlot>> blocks_{&local_arena()};
+  std::pmr::vector<std::shared_ptr<Wave>> waves_{
+      &local_arena()};          // by number: they are dealt to the schedulers in turn
+  std::vector<bool> is_taken_;  // likewise
   Resource launcher_{counters()[Busy::WarpLauncher]}, barrier_unit_{counters()[Busy::BarrierUnit]};
   Throughput::Cost start_cost_, arrival_cost_;
-  Cycle last_block_end_ = 0;
   std::vector<std::shared_ptr<void>> modules_;
 };
 

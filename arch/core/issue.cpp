@@ -13,6 +13,7 @@ using isa::Kind;
 void Scheduler::issue(Wave& wave, Cycle next_issue) {
   const DecodedInstruction& decoded = *wave.next;
   const isa::Instruction& in = *decoded.in;
+  partition().count_for(wave.launch);
   Counters& count = counters();
   ++count[Counter::WarpInstructions];
   ++count[decoded.unit];

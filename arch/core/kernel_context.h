@@ -1,4 +1,4 @@
-// A launch as the cores see it. Each wave knows its own, so nothing in a core depends on there being only one.
+// A launch as the cores see it. Each wave knows its own, since several can share a core.
 #pragma once
 
 #include "arch/core/decoded_instruction.h"
@@ -10,7 +10,12 @@ class KernelContext {
  public:
   struct Layout {
     u64 code_address = 0, local_address = 0;
-    u32 local_warps_per_core = 0;  // that local memory has room for
+    u32 local_blocks_per_core = 0;  // that local memory has room for
+  };
+  // Only its own core changes one.
+  struct alignas(kHostLineBytes) CoreProgress {
+    Cycle finished_at = 0;        // the end of its last block or memory instruction
+    u32 memory_instructions = 0;  // that are not complete
   };
 
   KernelContext(const GpuConfig& config, const isa::Launch& of_launch, u16 launch_number,
@@ -21,15 +26,13 @@ class KernelContext {
         layout(in_memory),
         has_special_buffers(launch.memory->has_special_buffers()),
         waves_per_block(divide_up(launch.warps_per_block(), config.core.warps_per_wave)),
-        code(decode(config, launch, layout.code_address)) {}
+        local_stride(local_bytes_per_warp(*launch.program)),
+        code(decode(config, launch, layout.code_address)),
+        progress(config.cores) {}
 
   // Local memory is interleaved: a segment holds the same word of all 32 lanes.
   static u64 local_bytes_per_warp(const isa::Program& program) { return round_up(program.local_bytes, 4) * kWarpLanes; }
   static u64 local_offset(u32 lane, u64 byte) { return byte / 4 * kSegmentBytes + u64{4} * lane + byte % 4; }
-  u64 local_base(u64 core, u32 warp_slot) const {
-    return layout.local_address +
-           (core * layout.local_warps_per_core + warp_slot) * local_bytes_per_warp(*launch.program);
-  }
 
   const isa::Launch& launch;
   const u16 number;
@@ -37,7 +40,9 @@ class KernelContext {
   const Layout layout;
   const bool has_special_buffers;
   const u32 waves_per_block;
+  const u64 local_stride;  // from one warp to the next
   const std::vector<DecodedInstruction> code;
+  mutable std::vector<CoreProgress> progress;
 };
 
 }  // namespace warpline::arch

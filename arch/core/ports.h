@@ -75,7 +75,6 @@ class MemoryPipelinePort : public virtual sc_core::sc_interface {
   // Resumes the wave when everything that the core has issued so far is complete: a release covers the stores of the
   // threads that it has synchronised with.
   virtual void fence(Wave& wave, bool acquires) = 0;
-  virtual Cycle last_completion() const = 0;
 };
 
 }  // namespace warpline::arch

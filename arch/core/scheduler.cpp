@@ -33,6 +33,7 @@ Scheduler::Scheduler(const sc_core::sc_module_name& name, ChipPartition& partiti
 void Scheduler::start(Wave& wave, Cycle at) {
   if (!live_) accounted_ = std::max(accounted_, now());
   waves_[wave.slot] = &wave;
+  if (last_wave_ == &wave) last_wave_ = nullptr;
   wave.bit = wave_bit(wave.slot);
   wave.ready = {at, live_ ? last_suspension_ : Stall::Fetch};
   live_ |= wave.bit;

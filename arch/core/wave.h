@@ -34,9 +34,8 @@ struct Wave {
   }
   // For a request on behalf of its next instruction.
   Header header(Operation operation, Client client) const {
-    return {
-        operation, client,          static_cast<u16>(warps[0].core), static_cast<u16>(warps[0].slot), kernel->number,
-        next->pc,  next->in->origin};
+    return {operation, client,          static_cast<u16>(warps[0].core), static_cast<u16>(warps[0].slot), launch,
+            next->pc,  next->in->origin};
   }
 
   const DecodedInstruction* next = nullptr;
@@ -50,12 +49,14 @@ struct Wave {
   u8 favoured = 0;                       // a mask too: the warp that goes first because the other is spinning
   bool has_released = false;             // the fence that `next` begins with is done
   u8 scheduler = 0;                      // in its core
+  u16 launch = 0;                        // its kernel's number
   u32 slot = 0;                          // in its scheduler
   u32 code_line = 0, constant_line = 0;  // the last that were fetched for it
   u32 loads_in_flight = 0;
   std::pmr::vector<isa::Warp> warps;
   const KernelContext* kernel = nullptr;
   u32 block_slot = 0;
+  u64 local_address = 0;  // of its first warp
   CopyGroups copies;
   Row* registers = nullptr;
   LaneMask* predicates = nullptr;

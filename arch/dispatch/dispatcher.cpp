@@ -9,68 +9,105 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, ChipPartition& parti
       config_(config),
       policy_(
           Registry<BlockScheduler>::make(config.dispatch.scheduler, config.dispatch, partition.environment(config, 0))),
-      block_cost_(Throughput::cost_of(config.dispatch.block_cycles)) {}
+      block_cost_(Throughput::cost_of(config.dispatch.block_cycles)),
+      cores_(config.cores),
+      free_slots_(config.cores) {}
 
-Dispatcher::Extent Dispatcher::plan_launch(const isa::Launch& launch, u32 blocks_per_core) {
-  launch_ = &launch;
-  blocks_per_core_ = blocks_per_core;
-  free_slots_.assign(config_.cores, blocks_per_core);
-  total_free_slots_ = u64{config_.cores} * blocks_per_core;
-  blocks_ = launch.grid.volume();
-  placed_ = finished_ = first_unplaced_ = 0;
-  first_blocks_.clear();
-  policy_->begin_launch(state());
-  Extent extent{};
-  while (const auto assignment = assign_next()) {
-    first_blocks_.push_back(*assignment);
-    extent.cores = std::max(extent.cores, assignment->core + 1);
-    extent.blocks_per_core = std::max(extent.blocks_per_core, blocks_per_core - free_slots_[assignment->core]);
+Dispatcher::Extent Dispatcher::add_launch(const isa::Launch& launch, u16 number, const CoreResources::Block& needs,
+                                          int priority) {
+  Grid& grid =
+      grids_[number] = {&launch, number, priority, needs, std::vector<u16>(config_.cores), launch.grid.volume()};
+  waiting_.insert(std::ranges::upper_bound(waiting_, priority, {}, &Grid::priority), &grid);
+  if (waiting_.front() == &grid) begin_turn();
+  place_blocks();
+  Extent extent{0, grid.left() ? needs.per_core : std::ranges::max(grid.resident)};
+  for (const Placement& placement : unsent_) extent.cores = std::max(extent.cores, placement.core + 1);
+  if (!waiting_.empty()) extent.cores = config_.cores;
+  return extent;
+}
+
+std::vector<u32> Dispatcher::send_first_blocks(Cycle at) {
+  send_placed(at);
+  std::vector<u32> opened;
+  for (u32 core = 0; core < config_.cores; ++core) {
+    if (cores_[core].open_requests || !may_get_block(core)) continue;
+    cores_[core].open_requests = 1;
+    requesting_.push_back(core);
+    opened.push_back(core);
   }
-  return left() ? Extent{config_.cores, blocks_per_core} : extent;
+  return opened;
 }
 
-void Dispatcher::begin_launch(Cycle at) {
-  for (const BlockScheduler::Assignment assignment : first_blocks_) send(assignment, at, kFirstBlock);
-}
-
+// A block has ended.
 void Dispatcher::receive(const Message& message) {
   const auto core = static_cast<u32>(message.payload);
-  ++finished_;
-  if (!left()) return partition().send(cores_[core], now() + config_.dispatch.latency, 1, kNoBlocks);
-  ++free_slots_[core];
-  ++total_free_slots_;
-  while (const auto assignment = assign_next()) send(*assignment, now(), kBlock);
-  for (u32 other = 0; !left() && other < cores_.size(); ++other) {
-    if (free_slots_[other])
-      partition().send(cores_[other], now() + config_.dispatch.latency, free_slots_[other], kNoBlocks);
+  Grid& grid = grids_.at(message.tag);
+  ++grid.finished;
+  --grid.resident[core];
+  --resident_blocks_;
+  cores_[core].resources.release(grid.needs);
+  if (cores_[core].open_requests++ == 0) requesting_.push_back(core);
+  if (!waiting_.empty()) update_room(core);
+  place_blocks();
+  send_placed(now());
+  std::erase_if(requesting_, [&](u32 requester) {
+    if (may_get_block(requester)) return false;
+    CoreState& state = cores_[requester];
+    partition().send(state.endpoint, std::max(now(), state.last_departure) + config_.dispatch.latency,
+                     std::exchange(state.open_requests, 0), kRequestsClosed);
+    return true;
+  });
+}
+
+void Dispatcher::begin_turn() {
+  for (u32 core = 0; core < config_.cores; ++core) update_room(core);
+  policy_->begin_launch(state());
+}
+
+void Dispatcher::update_room(u32 core) {
+  const Grid& grid = *waiting_.front();
+  const u32 room = cores_[core].resources.room_for(grid.needs, grid.resident[core], config_);
+  total_free_slots_ += u64{room} - std::exchange(free_slots_[core], room);
+}
+
+void Dispatcher::place_blocks() {
+  while (!waiting_.empty() && total_free_slots_ > 0) {
+    const auto assignment = policy_->next(state());
+    if (!assignment && resident_blocks_ == 0) refuse("placed no block on a GPU that was empty");
+    if (!assignment) return;
+    place(*waiting_.front(), *assignment);
+    if (waiting_.front()->left()) continue;
+    waiting_.erase(waiting_.begin());
+    if (!waiting_.empty()) begin_turn();
   }
 }
 
-std::optional<BlockScheduler::Assignment> Dispatcher::assign_next() {
-  if (!left() || total_free_slots_ == 0) return std::nullopt;
-  const auto assignment = policy_->next(state());
-  if (!assignment) {
-    if (placed_ == finished_) refuse("placed no block on a GPU that was empty");
-    return std::nullopt;
-  }
-  const auto [core, block] = *assignment;
+void Dispatcher::place(Grid& grid, BlockScheduler::Assignment assignment) {
+  const auto [core, block] = assignment;
   if (core >= config_.cores || free_slots_[core] == 0) refuse(fmt::format("chose core {}, which has no room", core));
-  if (block >= blocks_ || block < first_unplaced_ || !placed_beyond_.insert(block).second)
+  if (block >= grid.blocks || block < grid.first_unplaced || !grid.placed_beyond.insert(block).second)
     refuse(fmt::format("chose block {}, which is not waiting", block));
-  while (placed_beyond_.erase(first_unplaced_)) ++first_unplaced_;
-  --free_slots_[core];
-  --total_free_slots_;
-  ++placed_;
-  return assignment;
+  while (grid.placed_beyond.erase(grid.first_unplaced)) ++grid.first_unplaced;
+  ++grid.placed;
+  ++grid.resident[core];
+  ++resident_blocks_;
+  cores_[core].resources.take(grid.needs);
+  update_room(core);
+  unsent_.push_back({core, grid.number, block});
 }
 
-void Dispatcher::send(BlockScheduler::Assignment assignment, Cycle at, Tag tag) {
-  const Cycle departure = pace_.reserve(at, block_cost_);
-  partition().send(cores_[assignment.core], departure + config_.dispatch.latency, assignment.block, tag);
+void Dispatcher::send_placed(Cycle at) {
+  for (const auto [core, launch, block] : unsent_) {
+    partition().count_for(launch);
+    const Cycle departure = cores_[core].last_departure = pace_.reserve(at, block_cost_);
+    partition().send(cores_[core].endpoint, departure + config_.dispatch.latency, block, launch);
+  }
+  unsent_.clear();
 }
 
 BlockScheduler::State Dispatcher::state() const {
-  return {*launch_, blocks_per_core_, free_slots_, total_free_slots_, placed_, left()};
+  const Grid& grid = *waiting_.front();
+  return {*grid.launch, grid.needs.per_core, free_slots_, total_free_slots_, grid.placed, grid.left()};
 }
 
 void Dispatcher::refuse(std::string_view choice) const {

@@ -1,11 +1,14 @@
-// Hands a launch's blocks to the cores, as its BlockScheduler says.
+// Hands blocks to the cores, as its BlockScheduler says. Launches take turns by priority and then by age, and one gets
+// no room until all the blocks of those before it are placed.
 //
-// The engine lets a core run far ahead unless it awaits something. So every free slot of a core counts as a request for
-// a block, and gets one response, sooner or later: a block, or the news that there are no more.
+// The engine lets a core run far ahead unless it awaits something. So a core gets blocks only while it has a request
+// open: the news that a block has ended opens one, and the dispatcher closes it when it can have nothing more for the
+// core.
 #pragma once
 
 #include <set>
 
+#include "arch/dispatch/core_resources.h"
 #include "arch/policies/block_scheduler.h"
 #include "arch/protocol/module.h"
 
@@ -13,12 +16,9 @@ namespace warpline::arch {
 
 class Dispatcher final : public Module {
  public:
-  // The tags of its messages. A core's own message, that a block has ended, has the core's number as its payload.
-  enum Tag : u32 {
-    kFirstBlock,  // with the block's number. Sent as the launch begins, so no core awaits it
-    kBlock,       // likewise, but a response
-    kNoBlocks,    // with the number of slots that this responds to
-  };
+  // A message's tag is a launch's number, with a block's number or, from a core, the core's. Or it is this, with the
+  // number of requests.
+  static constexpr u32 kRequestsClosed = 0;
   // What a launch can come to use.
   struct Extent {
     u32 cores, blocks_per_core;
@@ -26,39 +26,63 @@ class Dispatcher final : public Module {
 
   Dispatcher(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config);
 
-  // In order of their numbers.
-  void add_core(Component& core) { cores_.push_back(partition().endpoint_of(core)); }
-
-  // Chooses where the first blocks go. Those cores must be added before `begin_launch` sends the blocks.
-  Extent plan_launch(const isa::Launch& launch, u32 blocks_per_core);
-  void begin_launch(Cycle at);
-  // The responses that a core must await from the start.
-  u32 open_requests(u32 core) const { return left() ? free_slots_[core] : 0; }
-
-  u64 finished() const { return finished_; }
-  bool is_done() const { return finished_ == blocks_; }
+  // The rest is for the host, between runs. Cores come in order of their numbers.
+  void add_core(Component& core) { cores_[built_cores_++].endpoint = partition().endpoint_of(core); }
+  // Chooses where the first blocks go. The extent's cores must be added before `send_first_blocks`.
+  Extent add_launch(const isa::Launch& launch, u16 number, const CoreResources::Block& needs, int priority = 0);
+  // Returns the cores that must now await a response.
+  std::vector<u32> send_first_blocks(Cycle at);
+  u64 finished(u16 number) const { return grids_.at(number).finished; }
+  void remove_launch(u16 number) { grids_.erase(number); }
 
  private:
+  struct Grid {
+    u64 left() const { return blocks - placed; }
+
+    const isa::Launch* launch;
+    u16 number;
+    int priority;
+    CoreResources::Block needs;
+    std::vector<u16> resident;  // by core
+    u64 blocks, placed = 0, finished = 0;
+    u64 first_unplaced = 0;
+    std::set<u64> placed_beyond;
+  };
+  struct CoreState {
+    Endpoint endpoint;
+    CoreResources resources;
+    u32 open_requests = 0;
+    Cycle last_departure = 0;
+  };
+  struct Placement {
+    u32 core;
+    u16 launch;
+    u64 block;
+  };
+
   void receive(const Message& message) override;
-  std::optional<BlockScheduler::Assignment> assign_next();
-  void send(BlockScheduler::Assignment assignment, Cycle at, Tag tag);
+  void begin_turn();
+  void update_room(u32 core);
+  void place_blocks();
+  void place(Grid& grid, BlockScheduler::Assignment assignment);
+  void send_placed(Cycle at);
+  bool may_get_block(u32 core) const { return waiting_.size() > 1 || (!waiting_.empty() && free_slots_[core] > 0); }
   BlockScheduler::State state() const;
-  u64 left() const { return blocks_ - placed_; }
   [[noreturn]] void refuse(std::string_view choice) const;
 
   const GpuConfig& config_;
   std::unique_ptr<BlockScheduler> policy_;
   Throughput::Cost block_cost_;
   Resource pace_{counters()[Busy::Dispatcher]};
-  std::vector<Endpoint> cores_;
+  std::vector<CoreState> cores_;
+  u32 built_cores_ = 0;
+  std::vector<u32> requesting_;  // the cores with open requests
 
-  const isa::Launch* launch_ = nullptr;
-  u32 blocks_per_core_ = 0;
-  std::vector<u32> free_slots_;
-  u64 total_free_slots_ = 0, blocks_ = 0, placed_ = 0, finished_ = 0;
-  u64 first_unplaced_ = 0;
-  std::set<u64> placed_beyond_;
-  std::vector<BlockScheduler::Assignment> first_blocks_;
+  std::map<u16, Grid> grids_;
+  std::vector<Grid*> waiting_;   // those with blocks left, in order of their turns
+  std::vector<u32> free_slots_;  // for the first of them
+  u64 total_free_slots_ = 0, resident_blocks_ = 0;
+  std::vector<Placement> unsent_;
 };
 
 }  // namespace warpline::arch

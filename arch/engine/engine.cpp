@@ -36,7 +36,7 @@ Partition& Engine::adopt(std::unique_ptr<Partition> partition) {
   return *members.partitions.emplace_back(std::move(partition));
 }
 
-void Engine::run(u32 threads, const Turns& turns) {
+bool Engine::run(u32 threads, const Turns& turns) {
   if (threads != shares_.size()) {
     workers_.reset();
     shares_.resize(threads);
@@ -58,6 +58,7 @@ void Engine::run(u32 threads, const Turns& turns) {
   for (const Members& members : stages_) {
     for (const auto& partition : members.partitions) now_ = std::max(now_, partition->now_ + 1);
   }
+  return std::ranges::min(due_) == kNever;
 }
 
 // SystemC would turn an exception into a report of its own, so it is carried around the kernel.
@@ -73,8 +74,10 @@ void Engine::on_wake() {
     if (workers_) even_out_chunks();
     const Cycle next = std::ranges::min(due_);
     if (next == kNever) return sc_core::sc_pause();
-    now_ = next;
+    now_ = std::min(next, stop_at);
     turns_->between_rounds();
+    now_ = std::min(next, stop_at);
+    if (now_ == stop_at) return sc_core::sc_pause();
     const u64 time = sc_core::sc_time_stamp().value();
     next_trigger(sc_core::sc_time::from_value(std::max<u64>(time, now_ * period_.value()) - time));
   } catch (...) {
@@ -89,7 +92,7 @@ bool Engine::is_worth_running_distant_stages() const {
 
 void Engine::choose_partitions(Stage stage) {
   chosen_.clear();
-  Cycle limit = now_ + longest_lead;
+  Cycle limit = std::min(now_ + longest_lead, stop_at);
   if (due_[stage] >= limit) return;
   const StageCycles arrivals = routes_.earliest_arrivals(stage, due_, awaited_);
   for (u32 from = 0; from < stage; ++from) limit = std::min(limit, arrivals[from]);

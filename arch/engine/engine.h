@@ -44,11 +44,14 @@ class Engine : public sc_core::sc_module {
     // What the host does depends on how far the partitions have run. Then no stage waits for a longer step.
     bool keep_in_step = false;
   };
-  // Runs until nothing is left to happen. What a component throws comes out here.
-  void run(u32 threads, const Turns& turns);
+  // Runs until nothing is left to happen before `stop_at`. Returns whether nothing is left at all. What a component
+  // throws comes out here.
+  bool run(u32 threads, const Turns& turns);
 
   Arena arena;
   bool reverse_order = false;
+  // `between_rounds` may change it: to any cycle that lies `longest_lead` beyond an event of that round.
+  Cycle stop_at = kNever;
   Cycle longest_lead = 1024;  // of any partition over `now`
 
  private:

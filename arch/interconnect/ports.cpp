@@ -30,6 +30,7 @@ RequestPort::RequestPort(const sc_core::sc_module_name& name, ChipPartition& par
 void RequestPort::receive(const Message& message) {
   const Packet& packet = Packet::in(message);
   const u32 sectors = packet.request_sectors();
+  partition().count_for(packet.launch);
   Counters& count = counters();
   ++count[Counter::CrossbarRequests];
   count[Counter::CrossbarRequestBytes] += u64{kSectorBytes} * sectors;
@@ -55,6 +56,7 @@ ResponsePort::ResponsePort(const sc_core::sc_module_name& name, ChipPartition& p
 void ResponsePort::receive(const Message& message) {
   Packet& packet = Packet::in(message);
   const u32 node = message.tag;
+  partition().count_for(packet.launch);
   const Cycle delay =
       node == kDataShareNode ? 0 : topology_.delay({false, cluster_, node, packet.response_sectors(), now()});
   if (delay == 0 && under_way_.empty()) return deliver(packet);

@@ -16,6 +16,7 @@ class DataShare final : public Module, public MemoryPort {
         lane_cost_(Throughput::cost_of(1 / config.lanes)) {}
 
   Cycle try_send(Packet& packet) override {
+    partition().count_for(packet.launch);
     perform_on_memory(packet, storage_);
     ++counters()[Counter::DataShareRequests];
     respond(packet, banks_.reserve(now(), lane_cost_ * packet.lane_count) + latency_);

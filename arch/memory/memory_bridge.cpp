@@ -47,6 +47,7 @@ Cycle MemoryBridge::try_send(Packet& packet) {
   if (requesting_) return kNever;
   if (next_request_ > now()) return next_request_;
   Transaction& transaction = describe(packet);
+  partition().count_for(packet.launch);
   const u32 bytes = kSectorBytes * count_sectors(packet.sectors);
   counters()[transaction.is_write() ? Counter::DramWriteBytes : Counter::DramReadBytes] += bytes;
   if (observers().any())

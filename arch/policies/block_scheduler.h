@@ -27,6 +27,7 @@ class BlockScheduler {
 
   virtual ~BlockScheduler() = default;
 
+  // Also when a launch gets its turn back from one of higher priority.
   virtual void begin_launch(const State&) {}
   // Asked as a launch begins and whenever a block ends, again and again while there are blocks left and room for them.
   // Returns a core with room and a block that has not been placed; or nothing, to wait until another block has ended.

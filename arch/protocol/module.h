@@ -45,7 +45,7 @@ class Waypoint {
 class ChipPartition final : public Partition {
  public:
   ChipPartition(const Place& place, const Observers& of_gpu) : Partition(place), observers(of_gpu) {
-    local_arena.warm_too(&waypoints_, sizeof *this - sizeof(Partition) - sizeof(u64) * kMaxPolicyCounters);
+    local_arena.warm_too(&waypoints_, sizeof(u64) * Counters::kBuiltIn);
   }
 
   void respond(Packet& packet, Cycle at) {
@@ -54,6 +54,13 @@ class ChipPartition final : public Partition {
     Waypoint::remove_from_route(packet);
     waypoint->pass_back(packet, at);
   }
+  // What is counted from now on is for this launch. A request without one, as a write-back, is for the last.
+  void count_for(u16 launch) {
+    if (launch != counted_launch_ && launch) set_counters_aside(launch);
+  }
+  // Adds to `total`, and clears, all that has not been counted for one of the `others`.
+  void take_counters(Counters& total, std::span<const u16> others);
+
   // For the policies of a module here.
   Environment environment(const GpuConfig& gpu, u32 instance, L1Listeners* l1 = nullptr) {
     return {gpu, instance, clock(), &counters, l1};
@@ -61,16 +68,16 @@ class ChipPartition final : public Partition {
 
  private:
   friend class Waypoint;
+  void set_counters_aside(u16 next_launch);
+
+  std::map<u16, Counters> set_aside_;  // by launch, while several are running
   std::pmr::vector<Waypoint*> waypoints_{1, &local_arena};
+  u16 counted_launch_ = 0;
 
  public:
   const Observers& observers;
   Counters counters;  // busy time is in Throughput's fractions of a cycle until the chip adds it up
 };
-
-inline Waypoint::Waypoint(ChipPartition& partition) : number_(partition.waypoints_.size()) {
-  partition.waypoints_.push_back(this);
-}
 
 class Module : public Component, public sc_core::sc_module {
  public:

@@ -49,6 +49,7 @@ struct CoreBench : Bench {
       Wave& wave = waves.emplace_back(1, partition.local_arena);
       wave.kernel = &*kernel;
       wave.next = wave.code = kernel->code.data();
+      wave.launch = kernel->number;
       wave.slot = index;
       wave.make_room(program, partition.local_arena, partition.arena);
       wave.warps[0].start(block, index, wave.registers, wave.predicates);

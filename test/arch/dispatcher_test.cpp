@@ -16,19 +16,18 @@ struct TimedCore final : Component {
       : Component(partition), to(partition.endpoint_of(dispatcher)), id(number), duration(for_a_block) {}
 
   void receive(const Message& message) override {
-    if (message.tag != Dispatcher::kFirstBlock) {
-      const u32 responses = message.tag == Dispatcher::kBlock ? 1 : message.payload;
-      partition().got_response(kDispatch, responses);
-      open_requests -= responses;
+    if (message.tag == Dispatcher::kRequestsClosed) {
+      open_requests -= message.payload;
+      return partition().got_response(kDispatch, message.payload);
     }
-    if (message.tag == Dispatcher::kNoBlocks) return;
+    launches.push_back(message.tag);
     blocks.push_back(message.payload);
     arrivals.push_back(now());
     if (resident++ == 0) wake_at(now() + duration);
   }
   void tick() override {
     ask(1);
-    partition().send(to, now() + kLatency, id);
+    partition().send(to, now() + kLatency, id, launches[launches.size() - resident]);
     if (--resident) wake_at(now() + duration);
   }
   void ask(u32 count) {
@@ -39,7 +38,7 @@ struct TimedCore final : Component {
   Endpoint to;
   u32 id, resident = 0, open_requests = 0;
   Cycle duration;
-  Blocks blocks;
+  Blocks blocks, launches;
   std::vector<Cycle> arrivals;
 };
 
@@ -56,21 +55,30 @@ struct DispatchBench : Bench {
     script.to(memory);
   }
 
-  // The second core is much the slower.
-  Dispatcher::Extent dispatch(u32 blocks, u32 blocks_per_core) {
+  struct Grid {
+    u32 blocks, blocks_per_core;
+    int priority = 0;
+  };
+  // The second core is much the slower. Returns the first's extent.
+  Dispatcher::Extent dispatch(const std::vector<Grid>& grids) {
     Dispatcher dispatcher("dispatcher", partition, config);
-    const isa::Launch launch{.grid = {blocks}};
-    const Dispatcher::Extent extent = dispatcher.plan_launch(launch, blocks_per_core);
-    for (u32 id = 0; id < config.cores; ++id) {
+    for (u32 id = 0; id < config.cores; ++id)
       dispatcher.add_core(cores.emplace_back(add_partition(kCores), dispatcher, id, id ? 10'000 : 100));
-      cores.back().ask(dispatcher.open_requests(id));
+    std::deque<isa::Launch> launches;
+    std::vector<Dispatcher::Extent> extents;
+    for (const auto [blocks, blocks_per_core, priority] : grids) {
+      launches.push_back({.grid = {blocks}});
+      const CoreResources::Block needs{blocks_per_core, config.core.max_warps / blocks_per_core};
+      extents.push_back(dispatcher.add_launch(launches.back(), launches.size(), needs, priority));
+      for (const u32 core : dispatcher.send_first_blocks(0)) cores[core].ask(1);
     }
-    dispatcher.begin_launch(0);
     run();
-    CHECK(dispatcher.is_done());
+    for (u16 number = 1; number <= grids.size(); ++number)
+      CHECK(dispatcher.finished(number) == grids[number - 1].blocks);
     for (const TimedCore& core : cores) CHECK(core.open_requests == 0);
-    return extent;
+    return extents[0];
   }
+  Dispatcher::Extent dispatch(u32 blocks, u32 blocks_per_core) { return dispatch({{blocks, blocks_per_core}}); }
 
   PlainMemory memory{"memory", partition, bytes};
   std::deque<TimedCore> cores;
@@ -123,6 +131,23 @@ TEST_CASE_METHOD(DispatchBench,
                                       std::pair("beyond", "core 2, which"));
   config.dispatch.scheduler = name;
   CHECK_THROWS_WITH(dispatch(4, 2), Catch::Contains(cause));
+}
+
+TEST_CASE_METHOD(DispatchBench, "a launch gets the room that earlier ones leave, once all their blocks are placed") {
+  dispatch({{3, 1}, {4, 4}});
+  CHECK(cores[0].launches == Blocks{1, 1, 2, 2, 2, 2});
+  CHECK(cores[0].arrivals[2] > 200);
+}
+
+TEST_CASE_METHOD(DispatchBench, "small launches share a core") {
+  dispatch({{2, 2}, {4, 4}});
+  CHECK(cores[1].launches == Blocks{1, 2, 2});
+  CHECK(cores[1].arrivals.back() < 100);
+}
+
+TEST_CASE_METHOD(DispatchBench, "the blocks of a launch of higher priority overtake those that wait") {
+  dispatch({{4, 1}, {1, 1, -1}});
+  CHECK(cores[0].launches == Blocks{1, 2, 1, 1});
 }
 
 }  // namespace warpline::arch::testing

@@ -16,7 +16,6 @@ struct FakeCore final : CorePort, MemoryPipelinePort, FetchPort, Observer {
   ReadyCycle count_arrival(Wave&) override { return {}; }
   bool issue(Wave&, const WaveLanes&) override { return false; }
   void fence(Wave&, bool) override {}
-  Cycle last_completion() const override { return 0; }
   ReadyCycle fetch(Wave&, u32) override { return {}; }
   void invalidate() override {}
   void issued(const IssueEvent& event) override {

@@ -106,8 +106,8 @@ void Coalescer::split_space(const MemoryInstruction& instruction, Space space, u
     if (space == Space::Constant)
       vectorized<locate_constants>(instruction.kernel->launch, access->address, located[warp]);
     if (space == Space::Local)
-      vectorized<locate_locals>(instruction.kernel->local_base(instruction.header.core, instruction.header.warp + warp),
-                                row, access->address, located[warp]);
+      vectorized<locate_locals>(instruction.local_address + warp * instruction.kernel->local_stride, row,
+                                access->address, located[warp]);
   }
   coalesce(addresses, instruction.header.operation == Operation::Read);
 }

@@ -48,6 +48,7 @@ void LoadStoreUnit::push(MemoryInstruction& instruction) {
 
 void LoadStoreUnit::begin(MemoryInstruction& instruction) {
   if (queue_.size() > 1) host_prefetch_accesses(*queue_[1]);
+  partition().count_for(instruction.header.launch);
   has_begun_ = true;
   unsent_ = coalescer_.split(instruction);
   for (const CoalescedRequest& request : unsent_) cache->host_prefetch_request(request.segment, request.sectors);
@@ -149,6 +150,7 @@ CacheControl LoadStoreUnit::control_for(const MemoryInstruction& instruction, co
 }
 
 void LoadStoreUnit::receive_response(MemoryInstruction& instruction, LanePacket& packet, Cycle at) {
+  partition().count_for(packet.launch);
   if (packet.operation == Operation::Read && instruction.has_results) {
     if (packet.client == Client::Global)
       counters()[Counter::GlobalLoadSectorHits] += count_sectors(packet.progress.hits);

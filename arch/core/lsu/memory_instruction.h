@@ -47,6 +47,7 @@ struct alignas(kHostLineBytes) MemoryInstruction final : Requester {
   Wave* wave = nullptr;
   const KernelContext* kernel = nullptr;
   Header header;
+  u64 local_address = 0;
   u32 epoch = 0, copy_group = 0;
   Cycle issued = 0;
 };

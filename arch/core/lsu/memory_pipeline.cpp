@@ -84,6 +84,8 @@ void MemoryPipeline::enqueue(Wave& wave, const Accesses& accesses, Cycle earlies
   instruction.wave = &wave;
   instruction.kernel = wave.kernel;
   instruction.scheduler = wave.scheduler;
+  instruction.local_address = wave.local_address;
+  ++wave.kernel->progress[wave.warps[0].core].memory_instructions;
   instruction.header = wave.header(operation_of(decoded.kind), accesses[first]->texels          ? Client::Texture
                                                                : decoded.unit == Unit::Constant ? Client::Constant
                                                                                                 : Client::Global);
@@ -118,7 +120,9 @@ void MemoryPipeline::give_back_accesses(MemoryInstruction& instruction) {
 }
 
 void MemoryPipeline::complete(MemoryInstruction& instruction) {
-  last_completion_ = std::max(last_completion_, instruction.ready);
+  KernelContext::CoreProgress& progress = instruction.kernel->progress[instruction.header.core];
+  progress.finished_at = std::max(progress.finished_at, instruction.ready);
+  --progress.memory_instructions;
   if (instruction.has_results || instruction.decoded->acquires) write_back(instruction);
   give_back_accesses(instruction);
   if (fences_.end_instruction(instruction.epoch)) wake_at(now());
@@ -152,6 +156,7 @@ void MemoryPipeline::fence(Wave& wave, bool acquires) {
 
 void MemoryPipeline::tick() {
   while (const auto fence = fences_.pass()) {
+    partition().count_for(fence->wave->launch);
     if (fence->acquires) acquire();
     schedulers[fence->wave->scheduler]->resume(*fence->wave, {now() + fence_latency_, Stall::Fence});
   }

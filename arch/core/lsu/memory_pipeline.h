@@ -20,7 +20,6 @@ class MemoryPipeline final : public Module, public MemoryPipelinePort, public Wr
 
   bool issue(Wave& wave, const WaveLanes& lanes) override;
   void fence(Wave& wave, bool acquires) override;
-  Cycle last_completion() const override { return last_completion_; }
 
   void left_unit(MemoryInstruction& instruction) override;
   void complete(MemoryInstruction& instruction) override;
@@ -40,7 +39,6 @@ class MemoryPipeline final : public Module, public MemoryPipelinePort, public Wr
   AccessPool accesses_{local_arena(), arena()};
   Pool<MemoryInstruction> instructions_{local_arena(), local_arena()};
   Fences fences_{local_arena()};
-  Cycle last_completion_ = 0;
 };
 
 }  // namespace warpline::arch
