@@ -4,6 +4,8 @@
 // in order, but may be a thousand cycles ahead of the next: `settled` says up to when all have reported.
 #pragma once
 
+#include <functional>
+
 #include "arch/counters.h"
 #include "arch/occupancy.h"
 #include "arch/request.h"
@@ -33,6 +35,10 @@ struct IssueEvent {
   LaneMask lanes;  // that passed the guard
   Cycle ready;     // when its operands were; until then the warp waited for `reason`, and since then for its turn
   Stall reason;
+  // When a register or predicate of the warp has its last value, or nothing while a load still owes it.
+  std::function<std::optional<Cycle>(isa::Operand)> written_at = {};
+  // Whether the scheduler could have issued for another of its warps instead: that one is ready, and its unit is free.
+  std::function<bool(const isa::Warp&)> could_issue = {};
 };
 
 // Cycles of one scheduler. Over a launch these cover each cycle once, but for Idle ones, which are not reported.
@@ -60,7 +66,34 @@ struct CacheEvent {
   const Request& request;
   SectorMask hits;
   bool bypassed;
-  bool from_peer;  // passed on by the other L2 partition
+  bool from_peer;                // passed on by the other L2 partition
+  const void* packet = nullptr;  // as in RequestEvent
+};
+
+// A request passes a point on its way. One that a cache sends, such as a fill, is neither Coalesced nor Completed.
+struct RequestEvent {
+  enum class Point : u8 { Coalesced, LeftCore, LeftL2, ReachedCore, Completed };
+
+  Cycle cycle;
+  Point point;
+  const Request& request;
+  const void* packet;  // the same at every point, and another request's after the last
+  u64 lanes;           // if Coalesced: those of the wave that share it
+  Cycle issued;        // ... and when their instruction issued
+};
+
+// A line of a cache has changed, and this is what it holds now. Each fill takes an MSHR from Fetching until Filled.
+struct LineEvent {
+  enum class Change : u8 { Fetching, Filled, Written, Evicted, Invalidated };
+
+  Cycle cycle;
+  Change change;
+  Level level;
+  u32 instance, sets, set, way;
+  u64 address;         // of the line; 0 if it was removed while it awaited this fill
+  SectorMask sectors;  // that changed; like the next three, of the line's segment
+  SectorMask present, pending, dirty;
+  const u8* data;  // the segment; none in the L2 and beyond, whose bytes are memory's, or once the line is removed
 };
 
 // Bytes of global memory that a store or an atomic has changed in the L2, where every core can see them.
@@ -108,6 +141,9 @@ class Observer {
   virtual void reached_dram(const DramEvent&) {}
   // The host, or a launch that was not timed, has changed these bytes.
   virtual void host_wrote(u64 /*address*/, u64 /*bytes*/) {}
+  virtual void request_passed(const RequestEvent&) {}
+  // Also between launches, and just before `launch_began`, when the cycle means nothing.
+  virtual void line_changed(const LineEvent&) {}
 };
 
 }  // namespace warpline::arch

@@ -75,11 +75,21 @@ bool Cache::observe(Packet& packet, SectorMask hits, bool bypassed) {
     return false;
   }
   if (observers().any()) {
-    observers().notify(&Observer::looked_up,
-                       CacheEvent{observers().in_launch(now()), traits_.level, instance_, bytes_ ? tags_.capacity() : 0,
-                                  config_.line_bytes, packet.request(), hits, bypassed, is_from_remote(packet)});
+    observers().notify(
+        &Observer::looked_up,
+        CacheEvent{observers().in_launch(now()), traits_.level, instance_, bytes_ ? tags_.capacity() : 0,
+                   config_.line_bytes, packet.request(), hits, bypassed, is_from_remote(packet), &packet});
   }
   return true;
+}
+
+[[gnu::cold, gnu::noinline]] void Cache::notify_line(LineEvent::Change change, Slot slot, SectorMask sectors) {
+  const bool stays = change < LineEvent::Change::Evicted;
+  const Line line = stays ? tags_.entry_at(slot) : Line{};
+  observers().notify(&Observer::line_changed,
+                     LineEvent{observers().in_launch(now()), change, traits_.level, instance_, tags_.sets(), slot.set,
+                               slot.way, address_of(tags_.tag_at(slot)), sectors, line.present, line.pending,
+                               line.dirty, stays ? bytes_at(slot) : nullptr});
 }
 
 bool Cache::counts_as_other(const Packet& packet) const {
@@ -162,6 +172,7 @@ Cache::Fill& Cache::begin_fill(const Header& cause, CacheControl control, const 
   // Copies are bounded by the credits of the link to their home.
   if (!where.is_copy) mshrs_.allocate();
   count(CacheCounter::FillSectors, count_sectors(sectors));
+  if (observers().any()) notify_line(LineEvent::Change::Fetching, where.slot, sectors);
   return fill;
 }
 
@@ -196,6 +207,7 @@ void Cache::take_fill(Fill& fill) {
   Line& line = tags_.entry_at(slot);
   line.present |= fill.sectors;
   line.pending &= ~fill.sectors;
+  if (observers().any()) notify_line(LineEvent::Change::Filled, slot, fill.sectors);
   if (const LevelMask found_in = fill.progress.found_in)
     mshrs_.for_each(line.targets, [&](Packet& target) { target.progress.found_in |= found_in; });
   MshrTable::Targets served = mshrs_.take_served(line.targets, fill.sectors);
@@ -234,7 +246,7 @@ void Cache::before_launch(bool cache_actions, bool others_run) {
     if (line.local && others_run) return;
     if (cleans && !line.local) count(CacheCounter::WriteBackSectors, count_sectors(line.dirty));
     if (cleans) line.dirty = 0;
-    if (empties || line.local) tags_.remove(slot);
+    if (empties || line.local) remove_line(slot, LineEvent::Change::Invalidated);
   });
 }
 
@@ -243,11 +255,11 @@ void Cache::invalidate_range(u64 address, u64 bytes) {
   const u64 first = address >> line_shift_, last = (address + bytes - 1) >> line_shift_;
   if (last - first >= tags_.capacity() / 4) {
     return tags_.for_each([&](Slot slot) {
-      if (tags_.tag_at(slot) >= first && tags_.tag_at(slot) <= last) tags_.remove(slot);
+      if (tags_.tag_at(slot) >= first && tags_.tag_at(slot) <= last) remove_line(slot, LineEvent::Change::Invalidated);
     });
   }
   for (u64 tag = first; tag <= last; ++tag) {
-    if (const Lookup where = look_up(tag); where.line) tags_.remove(where.slot);
+    if (const Lookup where = look_up(tag); where.line) remove_line(where.slot, LineEvent::Change::Invalidated);
   }
 }
 

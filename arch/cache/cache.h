@@ -66,6 +66,8 @@ class Cache : public Module, public MemoryPort, private Requester {
   virtual void receive_fill(Fill& fill, Cycle at) = 0;
   // Responds to a request whose sectors are all present.
   virtual void respond_from(Slot slot, Packet& packet) = 0;
+  // The segment that a line lies in, if the cache holds bytes of its own.
+  virtual const u8* bytes_at(Slot) { return nullptr; }
 
   u32 tag_of(u32 segment, SectorMask sectors) const { return first_address(segment, sectors) >> line_shift_; }
   u64 address_of(u32 tag) const { return u64{tag} << line_shift_; }
@@ -95,6 +97,13 @@ class Cache : public Module, public MemoryPort, private Requester {
   void take_fill(Fill& fill);
   // The sectors to fetch for those that are absent: aligned pieces of at least `least_bytes`.
   SectorMask sectors_to_fetch(const Line& line, SectorMask absent, u32 least_bytes = 0) const;
+
+  // Takes a line's tag out. Its entry stays as it is.
+  void remove_line(Slot slot, LineEvent::Change why) {
+    if (observers().any()) notify_line(why, slot, tags_.entry_at(slot).present);
+    tags_.remove(slot);
+  }
+  void notify_line(LineEvent::Change change, Slot slot, SectorMask sectors);
 
   void send(OutputQueue& queue, Packet& packet);
   void drain(OutputQueue& queue);

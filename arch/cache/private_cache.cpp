@@ -88,8 +88,9 @@ Cycle PrivateCache::write(Packet& packet, Lookup& where) {
     packet.write_to(data_.at(where.slot));
     mark_written(packet, where);
   }
+  if (stays) where.line->dirty |= packet.sectors;
+  if (observers().any() && where.line) notify_line(LineEvent::Change::Written, where.slot, packet.sectors);
   if (stays) {
-    where.line->dirty |= packet.sectors;
     respond(packet, now() + latency_);
   } else {
     send(to_lower_, packet);
@@ -168,12 +169,12 @@ void PrivateCache::tick() {
 void PrivateCache::replace(Slot slot) {
   for (L1Listener* listener : listeners_)
     listener->evicted({address_of(tags_.tag_at(slot)), owners_[slot], tags_.entry_at(slot).reused});
-  evict(slot);
+  evict(slot, LineEvent::Change::Evicted);
 }
 
-void PrivateCache::evict(Slot slot) {
+void PrivateCache::evict(Slot slot, LineEvent::Change why) {
   const u32 tag = tags_.tag_at(slot);
-  tags_.remove(slot);
+  remove_line(slot, why);
   if (tags_.entry_at(slot).dirty) write_back(slot, tag);
 }
 
@@ -249,6 +250,7 @@ void PrivateCache::preload(u64 address, u64 bytes) {
     if (where.line || claim(request, Priority::Normal, where, false) != Shortage::None) continue;
     copy_sectors(data_.at(where.slot), memory_.host(request.address), request.sectors);
     where.line->present = request.sectors;
+    if (observers().any()) notify_line(LineEvent::Change::Written, where.slot, request.sectors);
   }
 }
 

@@ -37,7 +37,7 @@ class PrivateCache final : public Cache, private Waypoint, private PrefetchTarge
   Shortage claim(const Request& request, Priority priority, Lookup& where, bool needs_mshr);
   void fetch(const Header& cause, CacheControl control, const Lookup& where, SectorMask sectors);
   void finish_fill(Fill& fill);
-  void evict(Slot slot);
+  void evict(Slot slot, LineEvent::Change why = LineEvent::Change::Invalidated);
   void write_back(Slot slot, u32 tag);
   const Request* owner_of(const Lookup& where);
   void tell_listeners(const CacheAccess& access) const;
@@ -46,6 +46,7 @@ class PrivateCache final : public Cache, private Waypoint, private PrefetchTarge
   void replace(Slot slot) override;
   void receive_fill(Fill& fill, Cycle at) override;
   void respond_from(Slot slot, Packet& packet) override;
+  const u8* bytes_at(Slot slot) override { return data_.at(slot); }
   void pass_back(Packet& packet, Cycle at) override { respond(packet, at + latency_); }
   bool prefetch(u64 address, SectorMask sectors) override;
   void tick() override;

@@ -73,11 +73,10 @@ void count_operations(DecodedInstruction& decoded) {
   if (in.type == isa::Type::F64) decoded.double_operations = operations;
 }
 
-// The scoreboard has the registers first, and then the predicates.
 void list_entries(DecodedInstruction& decoded, u32 first_predicate) {
   auto& entries = decoded.entries;
   const auto add = [&](isa::Operand operand) {
-    const u32 entry = operand.index + (operand.is_predicate() ? first_predicate : 0);
+    const u32 entry = scoreboard_entry(operand, first_predicate);
     if (std::ranges::find(entries, entry) == entries.end()) entries.push_back(entry);
   };
   for (const isa::Operand operand : decoded.in->dst) {

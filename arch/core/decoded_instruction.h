@@ -39,6 +39,11 @@ struct DecodedInstruction {
   CacheControl global{}, local{};
 };
 
+// The scoreboard has the registers first, and then the predicates.
+inline u32 scoreboard_entry(isa::Operand operand, u32 first_predicate) {
+  return operand.index + (operand.is_predicate() ? first_predicate : 0);
+}
+
 // The pipe whose hardware `pipe` occupies too; or itself.
 size_t shared_pipe_of(const GpuConfig& config, size_t pipe);
 

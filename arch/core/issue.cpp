@@ -148,10 +148,20 @@ void Scheduler::account_for_cycle(const Wave& wave, Stall outcome) {
 }
 
 [[gnu::noinline]] void Scheduler::notify_issue(const Wave& wave, const WaveLanes& lanes) const {
+  const auto written_at = [&](isa::Operand operand) -> std::optional<Cycle> {
+    const ReadyCycle ready = wave.scoreboard.at(scoreboard_entry(operand, wave.kernel->launch.program->register_rows));
+    return ready.is_pending() ? std::nullopt : std::optional(observers().in_launch(ready.cycle()));
+  };
+  const auto could_issue = [&](const isa::Warp& other) {
+    const std::optional<u32> slot = slot_of({.core = other.core, .warp = other.slot});
+    return slot && (ready_ & wave_bit(*slot)) &&
+           units_.free_at(static_cast<size_t>(waves_[*slot]->next->unit)) <= now();
+  };
   for (const u32 warp : Bits<u32>(wave.issuing)) {
-    observers().notify(&Observer::issued,
-                       IssueEvent{observers().in_launch(now()), index_, wave.warps[warp], *wave.next->in, lanes[warp],
-                                  observers().in_launch(wave.ready.cycle()), wave.ready.reason()});
+    observers().notify(
+        &Observer::issued,
+        IssueEvent{observers().in_launch(now()), index_, wave.warps[warp], *wave.next->in, lanes[warp],
+                   observers().in_launch(wave.ready.cycle()), wave.ready.reason(), written_at, could_issue});
   }
 }
 

@@ -26,6 +26,7 @@ class Scoreboard {
       ready = later(ready, entries_[entries[i]]);
     return ready;
   }
+  ReadyCycle at(u32 entry) const { return entries_[entry]; }
   // A guard is needed at issue, so `latency` earlier than an operand. Its predicate must not be pending.
   ReadyCycle guard_ready(const DecodedInstruction& decoded, u32 latency) const {
     if (!decoded.guard_entry) return {};

@@ -19,6 +19,7 @@ Cycle Link::try_send(Packet& packet) {
   if (credits_ == 0) return kNever;
   if (requests_.free_at() > now() + kQueueCycles) return requests_.free_at() - kQueueCycles / 2;
   --credits_;
+  if (observers().any()) observers().notify_passed(RequestEvent::Point::LeftCore, packet, now());
   if (std::exchange(has_acquired_, false)) packet.progress.after_acquire = true;
   if (partition().stage == kClusterCaches) packet.progress.from_cluster_caches = true;
   const bool to_caches = goes_to_caches(packet);
@@ -32,6 +33,7 @@ void Link::receive(const Message& message) {
   if (credits_++ == 0) partition().unblock();
   Packet& packet = Packet::in(message);
   partition().got_response(goes_to_caches(packet) ? kClusterCaches : kResponsePorts);
+  if (observers().any()) observers().notify_passed(RequestEvent::Point::ReachedCore, packet, now());
   respond(packet, now());
 }
 

@@ -90,6 +90,7 @@ Cycle OutputPort::quickest_response(const GpuConfig& config) {
 
 void OutputPort::pass_back(Packet& packet, Cycle at) {
   const Cycle departure = std::max(at, partition_.now() + quickest_response_);
+  if (partition_.observers.any()) partition_.observers.notify_passed(RequestEvent::Point::LeftL2, packet, departure);
   partition_.send(clusters_[cluster_of_core_[packet.core]], departure + latency_, packet.as_payload(), node_);
 }
 

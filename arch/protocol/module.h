@@ -20,6 +20,11 @@ struct Observers {
   void notify(Method method, const Arguments&... arguments) const {
     for (Observer* observer : all) (observer->*method)(arguments...);
   }
+  [[gnu::cold, gnu::noinline]] void notify_passed(RequestEvent::Point point, const Packet& packet, Cycle cycle,
+                                                  u64 lanes = 0, Cycle issued = 0) const {
+    notify(&Observer::request_passed,
+           RequestEvent{in_launch(cycle), point, packet.request(), &packet, lanes, in_launch(issued)});
+  }
 };
 
 class ChipPartition;

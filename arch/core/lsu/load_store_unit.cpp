@@ -127,6 +127,8 @@ LanePacket& LoadStoreUnit::make_packet(MemoryInstruction& instruction, const Coa
     instruction.store(request, packet.data);
     if (packet.is_byte_masked) packet.is_byte_masked = instruction.bytes_of(request) != bytes_of_words(request.words);
   }
+  if (observers().any())
+    observers().notify_passed(RequestEvent::Point::Coalesced, packet, now(), request.lanes, instruction.issued);
   return packet;
 }
 
@@ -160,6 +162,7 @@ void LoadStoreUnit::receive_response(MemoryInstruction& instruction, LanePacket&
     if (observers().any() && packet.space == Space::Global) notify_read(instruction, packet, at);
     instruction.load(packet.lanes_request(), packet.data);
   }
+  if (observers().any()) observers().notify_passed(RequestEvent::Point::Completed, packet, at);
   packets_.give_back(packet);
   ++free_packets_;
   if (std::exchange(awaits_packet_, false)) wake_at(now() + 1);
