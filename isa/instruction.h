@@ -46,6 +46,9 @@ enum class Kind : u8 {
   Return,
   Exit,
   Barrier,
+  ClusterBarrier,
+  Registers,  // setmaxnreg
+  Yield,  // lets the warp's other lanes run
   Sleep,
   Trap,
   Load,  // from here to Copy: an Access. Sources 0 and 1 are the address
@@ -56,6 +59,11 @@ enum class Kind : u8 {
   Copy,  // cp.async
   CopyCommit,
   CopyWait,
+  Bulk,  // a BulkCopy for each lane
+  BulkCommit,
+  BulkWait,
+  ProductCommit,  // of wgmma, which is itself Compute
+  ProductWait,
   Fence,
   System,  // printf and assert, which the host carries out
 };

@@ -46,7 +46,7 @@ struct BinaryOptions {
 // A launch that the GPU would not start.
 class LaunchRefused : public InputError {
  public:
-  enum class Cause : u8 { Shape, KernelBounds, Resources, StaticSharedMemory };
+  enum class Cause : u8 { Shape, KernelBounds, Resources, StaticSharedMemory, Cluster };
 
   LaunchRefused(Cause cause, const std::string& message) : InputError(message), cause(cause) {}
 
@@ -84,6 +84,7 @@ struct LaunchOptions {
   std::optional<u32> shared_carveout_kib;
   bool functional = false;
   bool cache_actions = true;  // whether the GPU's write-backs and invalidations happen before this launch
+  std::optional<isa::Dim3> cluster;  // in blocks; by default the kernel's .reqnctapercluster, if it has one
   u32 stack_bytes = 0;        // for each thread of a kernel that recurses; it has 16 KiB at least
 };
 

@@ -36,7 +36,7 @@ inline constexpr auto kModifierNames = std::to_array<std::string_view>({
     "m64nNk8", "m64nNk16", "m64nNk32", "m64nNk64", "m64nNk256",
     "mmio", "cluster", "alias", "async", "async::generic", "tensormap::generic", "mbarrier_init", "tensormap",
     "sync_restrict::shared::cta", "sync_restrict::shared::cluster", "range", "expect_tx", "read",
-    "mbarrier::complete_tx::bytes", "bulk_group", "multicast::cluster", "tile", "im2col", "im2col_no_offs", "b1024",
+    "mbarrier::complete_tx::bytes", "bulk_group", "multicast::cluster", "tile", "3d", "4d", "5d", "b1024",
     "global_address", "rank", "box_dim", "global_dim", "global_stride", "element_stride", "elemtype",
     "interleave_layout", "swizzle_mode", "fill_mode",
 });

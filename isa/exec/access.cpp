@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "isa/base/vectorized.h"
+#include "isa/exec/cluster.h"
+#include "isa/exec/watch.h"
 #include "isa/exec/whole_warp.h"
 
 namespace warpline::isa {
@@ -62,6 +64,47 @@ void sort_into_spaces(Access& access) {
   }
 }
 
+constexpr u64 kNullRange = 1 << 20;
+
+bool is_in_buffer(const GlobalMemory& memory, u64 address, u32 bytes) {
+  const Allocation* allocation = memory.find(address);
+  return allocation && allocation->holds(address, bytes);
+}
+
+bool only_reads(const Instruction& in) { return in.kind == Kind::Load || in.kind == Kind::Copy; }
+
+// Gives zeros to a lane that loads from outside every buffer, if the launch allows that.
+bool excuse_stray_load(const Instruction& in, const Warp& warp, u32 lane, u32 bytes, Access& access) {
+  const Launch& launch = *warp.launch;
+  const u64 address = access.address[lane];
+  if (!launch.allow_stray_loads || !only_reads(in) || address < kNullRange || address % in.bytes ||
+      is_in_buffer(*launch.memory, address, bytes)) {
+    return false;
+  }
+  access.in(Space::Global) &= ~kLaneBit[lane];
+  for (u32 word = 0; word < access.words(); ++word) access.data[word][lane] = 0;
+  std::call_once(*launch.first_stray_load, [&] {
+    if (!launch.warn) return;
+    launch.warn(fmt::format("{}: stray global load of {} bytes at {:#x}, {}; it and any others read zeros",
+                            warp.describe(in, lane), bytes, address, launch.memory->describe_nearest(address)));
+  });
+  return true;
+}
+
+// Separates the lanes whose shared address names another block of the cluster.
+void check_shared_lane(const Instruction& in, const Warp& warp, u32 lane, Access& access) {
+  u64& address = access.address[lane];
+  const u32 rank = rank_in(address, *warp.block);
+  const bool is_in_cluster = rank < warp.launch->blocks_per_cluster();
+  check_address(in, warp, lane, Space::Shared, is_in_cluster ? offset_in_block(address) : address, access.bytes);
+  if (rank == warp.block->rank) {
+    address = offset_in_block(address);
+  } else {
+    access.in(Space::Shared) &= ~kLaneBit[lane];
+    access.remote |= kLaneBit[lane];
+  }
+}
+
 void check_space(const Instruction& in, const Warp& warp, Space space, Access& access) {
   const LaneMask lanes = access.in(space);
   u64 first = 0, bytes = 0;
@@ -76,10 +119,12 @@ void check_space(const Instruction& in, const Warp& warp, Space space, Access& a
   for (const u32 lane : Bits(lanes)) {
     // The bytes that cp.async fills with zeros need not exist.
     const u32 needed = in.kind == Kind::Copy ? access.data[Access::kCopySize][lane] : access.bytes;
-    if (in.kind != Kind::Prefetch) {
+    if (in.kind == Kind::Prefetch) {
+      if (space != Space::Global || !warp.launch->memory->find(access.address[lane])) access.in(space) &= ~kLaneBit[lane];
+    } else if (space == Space::Shared) {
+      check_shared_lane(in, warp, lane, access);
+    } else if (space != Space::Global || !excuse_stray_load(in, warp, lane, needed, access)) {
       check_address(in, warp, lane, space, access.address[lane], needed);
-    } else if (space != Space::Global || !warp.launch->memory->find(access.address[lane])) {
-      access.in(space) &= ~kLaneBit[lane];
     }
   }
 }
@@ -87,6 +132,7 @@ void check_space(const Instruction& in, const Warp& warp, Space space, Access& a
 void begin(const Instruction& in, Warp& warp, LaneMask lanes, Access& access) {
   access.active = lanes;
   access.lanes = {};
+  access.remote = 0;
   access.in(in.space == Space::Generic ? Space::Global : in.space) = lanes;
   access.bytes = in.bytes;
   access.texels = 0;
@@ -126,15 +172,14 @@ void in_global(const Instruction& in, const GlobalMemory& memory, Access& access
         fmt::format("{} {} {} of {} bytes at {:#x}{}", problem, name_of(space), verb_of(in), bytes, address, detail));
   };
   const GlobalMemory& memory = *warp.launch->memory;
-  constexpr u64 kNullRange = 1 << 20;
   if (space == Space::Global && address < kNullRange) fail("null pointer in a", "");
   if (address % in.bytes) fail("misaligned", fmt::format(", which is not a multiple of {}", in.bytes));
   if (space == Space::Constant && in.kind != Kind::Load) fail("illegal", ": constant memory is read-only");
   if (space == Space::Local && in.kind == Kind::Atomic) fail("illegal", ": atomics work on global and shared memory");
   if (space == Space::Global) {
-    const Allocation* allocation = memory.find(address);
-    if (!allocation || !allocation->holds(address, bytes))
-      fail("out-of-bounds", ", " + memory.describe_nearest(address));
+    if (is_in_buffer(memory, address, bytes)) return;
+    fail("out-of-bounds", fmt::format(", {}{}", memory.describe_nearest(address),
+                                      only_reads(in) ? "; --allow-stray-loads lets such loads read zeros" : ""));
   } else if (space == Space::Constant && address >= kParameterBase) {
     const u32 limit = warp.launch->program->definition->bytes;
     if (address - kParameterBase + bytes > limit)
@@ -146,6 +191,36 @@ void in_global(const Instruction& in, const GlobalMemory& memory, Access& access
 
 void begin_access(const Instruction& in, Warp& warp, LaneMask lanes, Access& access) {
   vectorized<begin>(in, warp, lanes, access);
+  if (warp.watch) [[unlikely]] {
+    warp.watch->note_request(in, warp, access);
+  }
+}
+
+void note_results(const Instruction& in, const Warp& warp, const Access& access) {
+  warp.watch->note_results(in, warp, access);
+}
+
+void exchange_quadword(const Instruction& in, const Access& access, u32 lane, u8* place) {
+  std::array<u32, 4> old, first, second;
+  std::memcpy(old.data(), place, sizeof old);
+  for (size_t word = 0; word < 4; ++word) {
+    first[word] = std::exchange(access.data[word][lane], old[word]);
+    second[word] = access.data[4 + word][lane];
+  }
+  if (in.has("exch") || old == first) std::memcpy(place, (in.has("exch") ? first : second).data(), sizeof old);
+}
+
+LaneMask lanes_for_rank(const Access& access, u32 rank) {
+  LaneMask lanes = 0;
+  for (const u32 lane : Bits(access.remote)) {
+    if (access.address[lane] == in_block(rank, access.address[lane])) lanes |= kLaneBit[lane];
+  }
+  return lanes;
+}
+
+void perform_remote(const Instruction& in, Block& target, Access& access) {
+  perform(in, Space::Shared, access, lanes_for_rank(access, target.rank),
+          [&](u32 lane) { return &target.shared[offset_in_block(access.address[lane])]; });
 }
 
 void perform_shared(const Instruction& in, Block& block, Access& access) { vectorized<in_shared>(in, block, access); }

@@ -16,6 +16,7 @@ struct Access {
 
   LaneMask active = 0;              // lanes that receive a result
   std::array<LaneMask, 4> lanes{};  // those that touch memory, by space
+  LaneMask remote = 0;              // those that touch the shared memory of another block of the cluster
   u32 bytes = 0;                    // for each lane
   u32 texels = 0;
   bool is_run = false;  // all lanes are in one buffer or in shared memory, and access one word after another
@@ -27,7 +28,7 @@ struct Access {
   // The rows of `data` that its owner must provide.
   static u32 rows_for(const Instruction& in) {
     const bool is_plain = in.is("ld") || in.is("st");
-    return is_plain ? (in.bytes + 3) / 4 : (in.kind == Kind::Atomic ? 4 : kMaxWords);
+    return is_plain ? (in.bytes + 3) / 4 : (in.kind == Kind::Atomic && in.bytes <= 8 ? 4 : kMaxWords);
   }
 
   LaneMask& in(Space space) { return lanes[static_cast<size_t>(space)]; }
@@ -41,8 +42,13 @@ struct Access {
 // Computes addresses, faults on bad ones, and takes the values to be stored. `lanes` is not empty.
 void begin_access(const Instruction& in, Warp& warp, LaneMask lanes, Access& access);
 
+void note_results(const Instruction& in, const Warp& warp, const Access& access);
+
 // Puts the results in their registers, or for cp.async in shared memory.
 inline void finish_access(const Instruction& in, Warp& warp, Access& access) {
+  if (warp.watch) [[unlikely]] {
+    note_results(in, warp, access);
+  }
   if (in.deliver) in.deliver(in, warp, access);
 }
 
@@ -76,24 +82,38 @@ void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place plac
   }
 }
 
+// Visits lanes so that, of those that store `bytes` to one address, the one that hardware keeps comes last. A store goes
+// in passes of 128 bytes: in each the lowest lane wins, and a later pass overwrites an earlier one.
+template <class Visit>
+void in_store_order(LaneMask lanes, u32 bytes, Visit visit) {
+  const u32 per_pass = sizeof(Row) / std::max(bytes, 4U);
+  for (u32 first = 0; first < kWarpLanes; first += per_pass) {
+    for (LaneMask left = lanes & low_bits(per_pass) << first; left;) {
+      const u32 lane = std::bit_width(left) - 1;
+      left ^= 1U << lane;
+      visit(lane);
+    }
+  }
+}
+
 template <class Place>
 void store_lanes(const Access& access, LaneMask lanes, u32 first, u32 bytes, Place place) {
   const Row* rows = &access.data[first];
+  const auto each = [&](auto move) { in_store_order(lanes, bytes, move); };
   if (bytes == 16) {
     std::array<u32, 4 * kWarpLanes> words;
     for (size_t lane = 0; lane < kWarpLanes; ++lane) {
       for (size_t word = 0; word < 4; ++word) words[4 * lane + word] = rows[word][lane];
     }
-    for (const u32 lane : Bits(lanes)) std::memcpy(place(lane), &words[size_t{4} * lane], 16);
-    return;
+    return each([&](u32 lane) { std::memcpy(place(lane), &words[size_t{4} * lane], 16); });
   }
   for (size_t word = 0; word < bytes / 4; ++word) {
-    for (const u32 lane : Bits(lanes)) std::memcpy(place(lane) + 4 * word, &rows[word][lane], 4);
+    each([&](u32 lane) { std::memcpy(place(lane) + 4 * word, &rows[word][lane], 4); });
   }
   if (bytes >= 4) return;
-  for (const u32 lane : Bits(lanes)) {
+  each([&](u32 lane) {
     for (u32 byte = 0; byte < bytes; ++byte) place(lane)[byte] = rows[0][lane] >> 8 * byte;
-  }
+  });
 }
 
 // One lane of an atomic. Returns the old value.
@@ -107,17 +127,23 @@ inline u64 update_word(const Instruction& in, Space space, u8* place, u64 operan
   return in.bytes == 4 ? update(u32{}) : in.bytes == 8 ? update(u64{}) : update(u16{});
 }
 
+// One lane of an exchange of 128 bits, whose two operands are in rows 0 to 3 and 4 to 7.
+void exchange_quadword(const Instruction& in, const Access& access, u32 lane, u8* place);
+
 template <class Place>
 void update_lanes(const Instruction& in, Space space, Access& access, LaneMask lanes, Place place) {
   for (const u32 lane : Bits(lanes)) {
-    access.set_old_value(lane, update_word(in, space, place(lane), access.operand(0, lane), access.operand(1, lane)));
+    if (in.bytes == 16) {
+      exchange_quadword(in, access, lane, place(lane));
+    } else {
+      access.set_old_value(lane, update_word(in, space, place(lane), access.operand(0, lane), access.operand(1, lane)));
+    }
   }
 }
 
-// Carries out the part of an access that lies in `space`, on memory that is simply there.
+// Carries out an access for `lanes`, which lie in `space`, on memory that is simply there.
 template <class Place>
-void perform(const Instruction& in, Space space, Access& access, Place place) {
-  const LaneMask lanes = access.in(space);
+void perform(const Instruction& in, Space space, Access& access, LaneMask lanes, Place place) {
   if (access.is_run && in.kind != Kind::Atomic) {
     in.kind == Kind::Store ? copy_row(place(0), access.data) : copy_row(access.data, place(0));
   } else if (in.kind == Kind::Store) {
@@ -129,7 +155,15 @@ void perform(const Instruction& in, Space space, Access& access, Place place) {
   }
 }
 
+template <class Place>
+void perform(const Instruction& in, Space space, Access& access, Place place) {
+  perform(in, space, access, access.in(space), place);
+}
+
 void perform_shared(const Instruction& in, Block& block, Access& access);
+// Those of the remote lanes that go to the block of this rank, and their part of the access.
+LaneMask lanes_for_rank(const Access& access, u32 rank);
+void perform_remote(const Instruction& in, Block& target, Access& access);
 void perform_global(const Instruction& in, const GlobalMemory& memory, Access& access);
 
 }  // namespace warpline::isa

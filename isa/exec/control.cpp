@@ -2,16 +2,24 @@
 
 #include <fmt/format.h>
 
+#include "isa/exec/cluster.h"
+#include "isa/exec/hang_report.h"
+#include "isa/exec/watch.h"
+
 namespace warpline::isa {
 namespace {
 
 // Long enough that a short retry loop reconverges, short enough that a lock changes hands quickly.
 constexpr u32 kSpinsBeforeYield = 4;
 
-Step spin(Warp& warp) {
-  if (++warp.spins % kSpinsBeforeYield) return Step::Done;
+Step give_way(Warp& warp) {
   if (warp.launch->independent_threads) warp.flow.yield();
   return Step::Yielded;
+}
+
+Step spin(Warp& warp) {
+  warp.spins = (warp.spins + 1) % kSpinsBeforeYield;
+  return warp.spins ? Step::Done : give_way(warp);
 }
 
 // Leaves only `lanes` active at this instruction; the rest go on to the next.
@@ -122,7 +130,7 @@ void arrive_if_whole(Warp& warp) {
 void check_progress(Warp& warp) {
   if (warp.flow.can_run()) return;
   arrive_if_whole(warp);
-  if (warp.block->is_deadlocked()) warp.block->report_deadlock();
+  if (warp.block->is_deadlocked()) report_deadlock(*warp.block);
 }
 
 void barrier(const Instruction& in, Warp& warp, LaneMask lanes) {
@@ -138,8 +146,60 @@ void barrier(const Instruction& in, Warp& warp, LaneMask lanes) {
 
 void leave_kernel(Warp& warp, LaneMask lanes) {
   warp.flow.exit(lanes);
-  if (!warp.flow.done() || --warp.block->live_warps == 0 || !warp.block->has_waited) return;
-  for (Block::Barrier& each : warp.block->barriers) release_if_complete(*warp.block, each);
+  Block& block = *warp.block;
+  block.live_warps -= warp.flow.done();
+  if (block.has_waited || block.launch->cluster) announce_if_arrived(block);
+  if (!warp.flow.done() || block.done()) return;
+  block.spare_registers += warp.register_count;
+  if (!block.has_waited) return;
+  for (Block::Barrier& each : block.barriers) release_if_complete(block, each);
+  block.wake(Path::Wait::Registers);
+}
+
+Step cluster_barrier(const Instruction& in, Warp& warp, LaneMask lanes) {
+  if (in.has("arrive")) {
+    warp.block->has_waited = true;
+    warp.at_cluster_barrier |= lanes;
+    warp.flow.next();
+    announce_if_arrived(*warp.block);
+    return Step::Done;
+  }
+  if (!(lanes & warp.at_cluster_barrier)) {
+    warp.flow.next();
+    return Step::Done;
+  }
+  keep_only(warp, lanes);
+  wait(warp, Path::Wait::Cluster, 0);
+  return Step::Waiting;
+}
+
+// A warp that asks for more registers waits until others of its block have given up as many.
+Step move_registers(const Instruction& in, Warp& warp) {
+  Block& block = *warp.block;
+  if (const auto wanted = static_cast<u32>(in.immediate); warp.register_count) {
+    if (wanted > warp.register_count + block.spare_registers) {
+      wait(warp, Path::Wait::Registers, 0);
+      return Step::Waiting;
+    }
+    block.spare_registers += warp.register_count - wanted;
+    warp.register_count = wanted;
+  }
+  warp.flow.next();
+  if (in.has("dec")) block.wake(Path::Wait::Registers);
+  return Step::Done;
+}
+
+// Lanes that name different masks take part in different collectives, so each group waits by itself.
+void wait_for_members(Warp& warp, LaneMask lanes, const Row& masks) {
+  keep_only(warp, lanes);
+  const LaneMask members = masks[std::countr_zero(lanes)];
+  LaneMask others = 0;
+  for (const u32 lane : Bits(lanes)) others |= masks[lane] != members ? kLaneBit[lane] : 0;
+  if (others) {
+    warp.flow.expect_meeting(warp.flow.pc() + 1);
+    warp.flow.split_off(others, warp.flow.pc());
+  }
+  wait(warp, Path::Wait::Lanes, members);
 }
 
 Step collective(const Instruction& in, Warp& warp, LaneMask lanes) {
@@ -150,8 +210,7 @@ Step collective(const Instruction& in, Warp& warp, LaneMask lanes) {
     const Row& masks = warp.row(in.src.back());
     for (u32 lane = 0; lane < kWarpLanes; ++lane) members |= masks[lane] & all_if((lanes & kLaneBit[lane]) != 0);
     if (members & warp.flow.alive() & ~warp.flow.active()) {
-      keep_only(warp, lanes);
-      wait(warp, Path::Wait::Lanes, members);
+      wait_for_members(warp, lanes, masks);
       return Step::Waiting;
     }
   }
@@ -162,7 +221,15 @@ Step collective(const Instruction& in, Warp& warp, LaneMask lanes) {
 
 }  // namespace
 
+void wait_for_warp(Warp& warp) {
+  wait(warp, Path::Wait::WholeWarp, 0);
+  check_progress(warp);
+}
+
 Step step_control(const Instruction& in, Warp& warp, LaneMask lanes) {
+  if (warp.watch) [[unlikely]] {
+    warp.watch->note_control(in, warp, lanes);
+  }
   if (!lanes) {
     warp.flow.next();
     check_progress(warp);
@@ -176,6 +243,12 @@ Step step_control(const Instruction& in, Warp& warp, LaneMask lanes) {
     case Kind::Return: warp.flow.leave_function(lanes); break;
     case Kind::Exit: leave_kernel(warp, lanes); break;
     case Kind::Barrier: barrier(in, warp, lanes); break;
+    case Kind::ClusterBarrier: step = cluster_barrier(in, warp, lanes); break;
+    case Kind::Registers: step = move_registers(in, warp); break;
+    case Kind::Yield:
+      warp.flow.next();
+      step = give_way(warp);
+      break;
     case Kind::Sleep: warp.flow.next(); break;
     default: warp.fault(in, std::countr_zero(lanes), fmt::format("executed {}", in.name));
   }

@@ -14,4 +14,11 @@ enum class Step : u8 {
 // For the kinds from Collective to Trap. `lanes` are those that passed the guard.
 Step step_control(const Instruction& in, Warp& warp, LaneMask lanes);
 
+// Whether the active lanes must first wait for the rest of the warp. If so, call `wait_for_warp` in the instruction's
+// place: the warp will come to it again.
+inline bool lacks_lanes(const Instruction& in, const Warp& warp) {
+  return in.needs_whole_warp() && warp.flow.active() != warp.flow.alive() && warp.lanes_for(in);
+}
+void wait_for_warp(Warp& warp);
+
 }  // namespace warpline::isa

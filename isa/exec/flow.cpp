@@ -106,16 +106,49 @@ void Flow::wait(Path::Wait reason, u32 awaited) {
   pick_path();
 }
 
+// A lane at a collective waits for those that execute one with the same mask.
 void Flow::release_gathered() {
-  LaneMask waiting = 0;
-  for (const Path& path : parked_) waiting |= path.wait == Path::Wait::Lanes ? path.lanes : 0;
-  if (!waiting) return;
-  for (Path& path : parked_) {
-    if (path.wait != Path::Wait::Lanes || (path.awaited & alive_ & ~waiting)) continue;
-    path.wait = Path::Wait::None;
-    path.awaited = 0;
-    path.gathered = true;
+  if (parked_.empty()) return;
+  unite_if_whole();
+  for (const Path& candidate : parked_) {
+    if (candidate.wait != Path::Wait::Lanes) continue;
+    const LaneMask members = candidate.awaited & alive_;
+    const auto takes_part = [&](const Path& path) {
+      return path.wait == Path::Wait::Lanes && (path.awaited & alive_) == members;
+    };
+    LaneMask present = 0;
+    for (const Path& path : parked_) present |= takes_part(path) ? path.lanes : 0;
+    if (members & ~present) continue;
+    for (Path& path : parked_) {
+      if (!takes_part(path)) continue;
+      path.wait = Path::Wait::None;
+      path.awaited = 0;
+      path.gathered = true;
+    }
   }
+}
+
+std::vector<u32> Flow::return_points(const Path& path) const {
+  std::vector<u32> points;
+  for (u32 join = path.join; join != kNowhere; join = joins_[join].parent) {
+    if (joins_[join].is_return) points.push_back(joins_[join].pc);
+  }
+  return points;
+}
+
+// Once all lanes wait at one instruction, in one chain of calls, they are one path again. Any path's meeting points lie
+// ahead of them all.
+void Flow::unite_if_whole() {
+  const Path first = parked_[0];
+  LaneMask present = 0;
+  for (const Path& path : parked_) {
+    if (path.wait != Path::Wait::WholeWarp || path.pc != first.pc) return;
+    if (return_points(path) == return_points(first)) present |= path.lanes;
+  }
+  if (present != alive_) return;
+  for (Join& join : joins_) join.expected = 0;
+  for (u32 join = first.join; join != kNowhere; join = joins_[join].parent) joins_[join].expected = alive_;
+  parked_ = {{.pc = first.pc, .lanes = alive_, .join = first.join, .frame = first.frame}};
 }
 
 void Flow::leave_collective() {
@@ -136,6 +169,23 @@ void Flow::pass_barrier() {
     park({.pc = path.pc + 1, .lanes = path.lanes, .join = path.join, .frame = path.frame});
   }
   pick_path();
+}
+
+bool Flow::wake(Path::Wait reason) {
+  for (Path& path : parked_) {
+    if (path.wait == reason) path.wait = Path::Wait::None;
+  }
+  if (can_run()) return false;
+  pick_path();
+  return can_run();
+}
+
+std::vector<Path> Flow::inactive() const {
+  std::vector<Path> paths = parked_;
+  for (const Join& join : joins_) {
+    if (join.arrived) paths.push_back({.pc = join.pc, .lanes = join.arrived, .wait = Path::Wait::Join});
+  }
+  return paths;
 }
 
 bool Flow::release_any_join() {

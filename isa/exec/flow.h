@@ -9,7 +9,7 @@ namespace warpline::isa {
 
 // Lanes that run together.
 struct Path {
-  enum class Wait : u8 { None, Barrier, Lanes };
+  enum class Wait : u8 { None, Barrier, Lanes, WholeWarp, Cluster, Registers, Join };
 
   u32 pc = 0;
   LaneMask lanes = 0;
@@ -18,6 +18,8 @@ struct Path {
   Wait wait = Wait::None;
   bool gathered = false;  // the lanes that its collective instruction needs have all arrived
   u32 awaited = 0;        // a barrier's number, or a mask of lanes
+
+  bool operator==(const Path&) const = default;
 };
 
 class Flow {
@@ -31,6 +33,9 @@ class Flow {
   bool can_run() const { return path_.lanes != 0; }
   bool done() const { return alive_ == 0; }
   const std::vector<Path>& parked() const { return parked_; }
+  // Every lane that is alive but not active: the parked paths, and those that wait to reconverge, as Wait::Join.
+  std::vector<Path> inactive() const;
+  u32 meeting_point() const { return join_pc_; }
   // The active lanes can go this far in a straight line before they may meet others.
   u32 steps_to_join() const { return join_pc_ > path_.pc ? join_pc_ - path_.pc : kNowhere; }
 
@@ -54,14 +59,20 @@ class Flow {
   void leave_collective();
   // Lets the lanes at a barrier go on.
   void pass_barrier();
+  // Lets the lanes that wait for `reason` try their instruction again. Returns whether the warp had stood still.
+  bool wake(Path::Wait reason);
   // Independent thread scheduling: lets every other lane run, even those that were waiting to reconverge.
   void yield();
+
+  bool operator==(const Flow&) const = default;
 
  private:
   struct Join {
     u32 pc, parent, frame;
     LaneMask expected, arrived;  // unused while `expected` is empty
     bool is_return;
+
+    bool operator==(const Join&) const = default;
   };
 
   u32 add_join(u32 pc, bool is_return);
@@ -71,6 +82,8 @@ class Flow {
   void withdraw(u32 join, LaneMask lanes);
   void park(const Path& path);
   void release_gathered();
+  std::vector<u32> return_points(const Path& path) const;
+  void unite_if_whole();
   bool release_any_join();
   void pick_path();
 

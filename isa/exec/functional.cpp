@@ -6,7 +6,11 @@
 #include <span>
 
 #include "isa/exec/access.h"
+#include "isa/exec/bulk_copy.h"
+#include "isa/exec/cluster.h"
 #include "isa/exec/control.h"
+#include "isa/exec/hang_detector.h"
+#include "isa/exec/hang_report.h"
 #include "isa/exec/system_calls.h"
 #include "isa/exec/whole_warp.h"
 
@@ -31,6 +35,15 @@ struct RunningBlock : Block {
   std::vector<RunningWarp> members;
 };
 
+// Blocks that run together. Without clusters it is a single one.
+struct RunningCluster final : ClusterNetwork {
+  void announce(const Block& from, u32 arrivals) override {
+    for (RunningBlock& block : blocks) hear_arrival(block, from.rank, arrivals);
+  }
+
+  std::vector<RunningBlock> blocks;
+};
+
 // What is known of an instruction before it runs.
 struct Planned {
   u32 straight = 0;  // the instructions from this one on that only compute, for all active lanes
@@ -42,49 +55,68 @@ std::vector<Planned> plan_of(const Program& program) {
   std::vector<Planned> plan(program.code.size() + 1);
   for (size_t pc = program.code.size(); pc-- > 0;) {
     const Instruction& in = program.code[pc];
-    plan[pc] = {in.is_pure() && !in.is_guarded() ? plan[pc + 1].straight + 1 : 0, in.is_guarded(), moves_words(in),
+    const bool is_straight = in.is_pure() && !in.is_guarded() && !in.needs_whole_warp();
+    plan[pc] = {is_straight ? plan[pc + 1].straight + 1 : 0, in.is_guarded(), moves_words(in),
                 plan[pc + 1].ptx_to_end + in.ptx_count + in.ptx_count_if_taken};
   }
   return plan;
 }
 
-// Blocks run one after another. More are started only while those running seem to wait for each other.
+// Clusters run one after another. More are started only while those running seem to wait for each other.
 class Executor {
  public:
   explicit Executor(const Launch& launch) : launch_(launch), program_(*launch.program), plan_(plan_of(program_)) {}
 
   u64 run() {
-    const u64 total = launch_.grid.volume();
+    const u64 size = launch_.blocks_per_cluster(), total = launch_.grid.volume();
     const u64 most_resident =
-        u64{launch_.core_count} * std::max(1U, launch_.warps_per_core / launch_.warps_per_block());
-    u64 started = 0, finished = 0;
-    std::deque<std::unique_ptr<RunningBlock>> running;
-    std::unique_ptr<RunningBlock> spare;
-    for (u64 turn = 1; finished < total; ++turn) {
-      const bool stuck = turn >= kTurnsBeforeMoreBlocks && running.size() < most_resident;
-      if (started < total && (running.empty() || stuck)) {
-        running.push_front(spare ? std::move(spare) : std::make_unique<RunningBlock>());
-        start(*running.front(), started++);
+        u64{launch_.core_count} * std::max(1U, launch_.warps_per_core / launch_.warps_per_block()) / size;
+    u64 started = 0, finished = 0, spinning_turns = 0;
+    std::unique_ptr<RunningCluster> spare;
+    while (finished < total) {
+      const bool has_room = started < total && running_.size() < most_resident;
+      if (running_.empty() || (has_room && spinning_turns >= kTurnsBeforeMoreBlocks)) {
+        running_.push_front(spare ? std::move(spare) : std::make_unique<RunningCluster>());
+        start(*running_.front(), std::exchange(started, started + size));
       }
-      std::unique_ptr<RunningBlock> block = std::move(running.front());
-      running.pop_front();
-      const bool yielded = run_block(*block);
-      launch_.check_stop();
-      if (!block->done()) {
-        running.push_back(std::move(block));
-        if (!yielded) --turn;
-        continue;
+      spinning_turns += run_cluster(*running_.front());
+      std::unique_ptr<RunningCluster> cluster = std::move(running_.front());
+      running_.pop_front();
+      if (std::ranges::all_of(cluster->blocks, &Block::done)) {
+        spare = std::move(cluster);
+        spinning_turns = 0;
+        finished += size;
+        if (launch_.progress) launch_.progress(finished);
+      } else {
+        running_.push_back(std::move(cluster));
       }
-      spare = std::move(block);
-      turn = 0;
-      ++finished;
-      if (launch_.progress) launch_.progress(finished);
+      if (launch_.must_stop()) throw Interrupted(describe_position(launch_, resident()));
+      if (!hangs_.is_due(steps_, finished) || !hangs_.look(steps_, resident())) continue;
+      if (started == total || running_.size() >= most_resident) report_hang(launch_, resident(), finished);
+      spinning_turns = kTurnsBeforeMoreBlocks;
     }
     return instructions_;
   }
 
  private:
   static constexpr u64 kTurnsBeforeMoreBlocks = 1024;
+  static constexpr u64 kPatience = 1 << 18;  // instructions
+
+  std::vector<Block*> resident() const {
+    std::vector<Block*> blocks;
+    for (const auto& cluster : running_) {
+      for (RunningBlock& block : cluster->blocks) blocks.push_back(&block);
+    }
+    return blocks;
+  }
+
+  void start(RunningCluster& cluster, u64 number) {
+    cluster.blocks.resize(launch_.blocks_per_cluster());
+    for (RunningBlock& block : cluster.blocks) {
+      block.network = &cluster;
+      start(block, number++);
+    }
+  }
 
   void start(RunningBlock& block, u64 number) {
     block.start(launch_, number);
@@ -114,14 +146,18 @@ class Executor {
   }
 
   // Gives each warp a turn. Returns whether any was spinning.
-  bool run_block(RunningBlock& block) {
-    bool yielded = false;
-    for (RunningWarp& warp : block.members) {
-      if (!warp.flow.can_run()) continue;
-      if (warp.predicates == &no_predicates_) give_storage(warp);
-      yielded |= run_warp(warp);
-      if (warp.flow.done()) free_storage_.push_back(warp.storage);
+  bool run_cluster(RunningCluster& cluster) {
+    bool has_run = false, yielded = false;
+    for (RunningBlock& block : cluster.blocks) {
+      for (RunningWarp& warp : block.members) {
+        if (!warp.flow.can_run()) continue;
+        if (warp.predicates == &no_predicates_) give_storage(warp);
+        has_run = true;
+        yielded |= run_warp(warp);
+        if (warp.flow.done()) free_storage_.push_back(warp.storage);
+      }
     }
+    if (!has_run) report_deadlock(*std::ranges::find_if_not(cluster.blocks, &Block::done));
     return yielded;
   }
 
@@ -137,6 +173,7 @@ class Executor {
       quantum = std::min(quantum, launch_.max_cycles - warp.executed);
     }
     u64 counted = 0;
+    const u64 before = warp.executed;
     Step step = Step::Done;
     for (const u64 end = warp.executed + quantum; warp.executed < end && warp.flow.can_run() && step != Step::Yielded;
          ++warp.executed) {
@@ -150,6 +187,10 @@ class Executor {
         warp.flow.jump(pc + count);
         warp.executed += count - 1;
         counted += planned.ptx_to_end - plan_[pc + count].ptx_to_end;
+        continue;
+      }
+      if (lacks_lanes(in, warp)) {
+        wait_for_warp(warp);
         continue;
       }
       if (in.kind == Kind::Compute) {
@@ -166,6 +207,7 @@ class Executor {
       counted += in.ptx_count + (lanes ? in.ptx_count_if_taken : 0);
     }
     instructions_ += counted;
+    steps_ += warp.executed - before;
     return step == Step::Yielded;
   }
 
@@ -175,11 +217,29 @@ class Executor {
     return launch_.memory->host(space == Space::Constant ? launch_.locate_constant(address) : address);
   }
 
+  std::vector<RunningBlock>& peers() const { return running_.front()->blocks; }
+
+  void copy_in_bulk(const Instruction& in, RunningWarp& warp, u32 lane) {
+    const GlobalMemory& memory = *launch_.memory;
+    BulkCopy copy(in, warp, lane);
+    if (copy.is_tensor()) copy.follow_map(memory.host(copy.address));
+    for (const BulkCopy::Run& run : copy.runs) {
+      const bool is_global = copy.route != BulkCopy::Route::Peer && !run.is_outside();
+      u8* const far = is_global ? memory.find(run.address)->host_at(run.address) : nullptr;
+      if (copy.route == BulkCopy::Route::Store) copy.store(*warp.block, run, far);
+      std::vector<u8> sent(copy.route == BulkCopy::Route::Peer ? run.bytes : 0);
+      if (!sent.empty()) copy.take(*warp.block, run, sent.data());
+      const u8* from = sent.empty() ? far : sent.data();
+      for (const u32 rank : Bits(copy.ranks)) copy.land(peers()[rank], run, from);
+    }
+  }
+
   [[gnu::noinline]] void touch_memory(const Instruction& in, RunningWarp& warp, LaneMask lanes) {
     if (in.kind == Kind::System) {
       run_system_call(in, warp, lanes,
                       [&](u32 lane, Space space, u64 address) { return *locate(warp, lane, space, address); });
     }
+    for (const u32 lane : Bits(in.kind == Kind::Bulk ? lanes : 0)) copy_in_bulk(in, warp, lane);
     if (!in.is_access() || in.kind == Kind::Prefetch) return;
     begin_access(in, warp, lanes, access_);
     for (u32 texel = 0; texel < access_.texels; ++texel) {
@@ -188,6 +248,7 @@ class Executor {
     }
     if (access_.in(Space::Global)) perform_global(in, *launch_.memory, access_);
     if (access_.in(Space::Shared)) perform_shared(in, *warp.block, access_);
+    for (u32 rank = 0; access_.remote && rank < peers().size(); ++rank) perform_remote(in, peers()[rank], access_);
     if (access_.in(Space::Local)) {
       u8* base = storage_[warp.storage].local.data();
       const size_t stride = program_.local_bytes;
@@ -203,12 +264,14 @@ class Executor {
   const Launch& launch_;
   const Program& program_;
   const std::vector<Planned> plan_;
+  std::deque<std::unique_ptr<RunningCluster>> running_;  // the first is having its turn
+  HangDetector hangs_{launch_, kPatience};
   std::vector<Storage> storage_;
   std::vector<u32> free_storage_;
   LaneMask no_predicates_ = kAllLanes;  // marks a warp that has no storage yet
   std::array<Row, Access::kMaxWords> access_rows_{};
   Access access_{.data = access_rows_.data()};
-  u64 instructions_ = 0;
+  u64 instructions_ = 0, steps_ = 0;  // of PTX, and as they were carried out
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "isa/exec/launch.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
 
 namespace warpline::isa {
@@ -8,6 +10,7 @@ void Launch::prepare() {
   const auto dynamic_base = static_cast<u32>(round_up(program->static_shared_bytes, program->dynamic_shared_alignment));
   shared_bytes = dynamic_shared_bytes ? dynamic_base + dynamic_shared_bytes : program->static_shared_bytes;
 
+  first_stray_load = std::make_shared<std::once_flag>();
   constants.clear();
   for (const auto [source, value] : program->constants.all()) {
     u32 word = value;
@@ -27,6 +30,12 @@ void Launch::prepare() {
     const Dim3 id = block.at(thread);
     for (u32 axis = 0; axis < 3; ++axis) thread_ids[thread / kWarpLanes][axis][thread % kWarpLanes] = id[axis];
   }
+}
+
+std::string Launch::describe(const Instruction& in, Dim3 block_id, u32 thread) const {
+  const Dim3 id = block.at(thread);
+  return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}), {}", demangle(program->name()), block_id.x,
+                     block_id.y, block_id.z, id.x, id.y, id.z, program->describe_origin(in.origin));
 }
 
 }  // namespace warpline::isa

@@ -14,6 +14,9 @@ void Warp::start(Block& in_block, u32 warp_index, Row* registers, LaneMask* pred
   launch = block->launch;
   index = warp_index;
   spins = 0;
+  register_count = launch->program->registers_per_thread;
+  at_cluster_barrier = 0;
+  watch = nullptr;
   banks = {registers, const_cast<Row*>(launch->constants.data())};  // no instruction writes a constant
   predicates = predicate_masks;
   predicates[0] = kAllLanes;
@@ -22,10 +25,7 @@ void Warp::start(Block& in_block, u32 warp_index, Row* registers, LaneMask* pred
 }
 
 std::string Warp::describe(const Instruction& in, u32 lane) const {
-  const Dim3 thread = launch->block.at(u64{index} * kWarpLanes + lane);
-  return fmt::format("kernel {}, block ({},{},{}), thread ({},{},{}), {}", demangle(launch->program->name()),
-                     block->id.x, block->id.y, block->id.z, thread.x, thread.y, thread.z,
-                     launch->program->describe_origin(in.origin));
+  return launch->describe(in, block->id, index * kWarpLanes + lane);
 }
 
 void Warp::fault(const Instruction& in, u32 lane, std::string_view cause) const {
@@ -35,7 +35,12 @@ void Warp::fault(const Instruction& in, u32 lane, std::string_view cause) const 
 void Block::start(const Launch& of_launch, u64 block_number) {
   launch = &of_launch;
   number = block_number;
-  id = launch->grid.at(number);
+  id = launch->cluster_grid().at(number / launch->blocks_per_cluster());
+  rank = number % launch->blocks_per_cluster();
+  const Dim3 shape = launch->cluster_shape(), within = shape.at(rank);
+  id = {id.x * shape.x + within.x, id.y * shape.y + within.y, id.z * shape.z + within.z};
+  cluster_phase = announced = spare_registers = 0;
+  cluster_arrivals = {};
   shared.assign(launch->shared_bytes, 0);
   live_warps = launch->warps_per_block();
   warps.resize(live_warps);
@@ -44,36 +49,23 @@ void Block::start(const Launch& of_launch, u64 block_number) {
 }
 
 bool Block::is_deadlocked() const {
-  return has_waited && !done() &&
+  return has_waited && !done() && announced == cluster_phase &&
          std::ranges::none_of(warps.rbegin(), warps.rend(), [](const Warp* warp) { return warp->flow.can_run(); });
 }
 
-void Block::report_deadlock() const {
-  const std::vector<Instruction>& code = launch->program->code;
-  std::map<std::string, std::vector<u32>> waiters;
-  for (const Warp* warp : warps) {
-    for (const Path& path : warp->flow.parked()) {
-      std::string what = path.lanes == warp->flow.alive() ? "" : fmt::format("(lanes {:#010x}) ", path.lanes);
-      what += "at " + launch->program->describe_origin(code[path.pc].origin);
-      if (path.wait == Path::Wait::Barrier) {
-        const Barrier& barrier = barriers[path.awaited];
-        what +=
-            fmt::format(" for barrier {}, which {} of {} threads have reached", path.awaited,
-                        barrier.arrived * kWarpLanes, (barrier.expected ? barrier.expected : live_warps) * kWarpLanes);
-      } else {
-        what += fmt::format(" for lanes {:#010x} of the same warp", path.awaited & warp->flow.alive() & ~path.lanes);
-      }
-      waiters[what].push_back(warp->index);
-    }
+void Block::wake(Path::Wait reason) {
+  for (Warp* warp : warps) {
+    if (warp->flow.wake(reason)) released |= 1U << warp->index;
   }
-  std::string cause = "deadlock, a barrier can never complete";
-  for (const auto& [what, indices] : waiters) {
-    const bool one = indices.size() == 1;
-    cause += fmt::format("; warp{} {} wait{} {}", one ? "" : "s", fmt::join(indices, ","), one ? "s" : "", what);
+}
+
+std::vector<Warp*> live_warps(std::span<Block* const> blocks) {
+  std::vector<Warp*> warps;
+  for (const Block* block : blocks) {
+    if (block->done()) continue;
+    std::ranges::copy_if(block->warps, std::back_inserter(warps), [](const Warp* warp) { return !warp->flow.done(); });
   }
-  const Warp& first = **std::ranges::find_if(warps, [](const Warp* warp) { return !warp->flow.done(); });
-  const Path& path = first.flow.parked().front();
-  first.fault(code[path.pc], std::countr_zero(path.lanes), cause);
+  return warps;
 }
 
 }  // namespace warpline::isa

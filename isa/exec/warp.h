@@ -1,12 +1,16 @@
 // The architectural state of a warp and of its block, the same for the functional and the timed executor.
 #pragma once
 
+#include <span>
+
 #include "isa/exec/flow.h"
 #include "isa/exec/launch.h"
 
 namespace warpline::isa {
 
 struct Block;
+class ClusterNetwork;
+class Watch;
 
 struct Warp {
   std::array<Row*, 2> banks{};  // registers and constants, as Operand::Bank counts them
@@ -18,6 +22,9 @@ struct Warp {
   u32 index = 0;           // in its block
   u32 core = 0, slot = 0;  // %smid and %warpid
   u32 spins = 0;           // turns of loops that may be waiting for other threads
+  u32 register_count = 0;       // of each thread, which setmaxnreg changes; 0 if they were not allocated
+  LaneMask at_cluster_barrier = 0;  // the lanes that have arrived in the phase that is not yet complete
+  std::shared_ptr<Watch> watch;     // only while the launch is suspected of hanging
   // What the lanes at a collective instruction brought to it. They may have come by different instructions.
   std::unique_ptr<std::array<Row, 2>> exchange;
 
@@ -52,11 +59,13 @@ struct Block {
   bool done() const { return live_warps == 0; }
   // Every warp that is left waits for something that only another of them could do.
   bool is_deadlocked() const;
-  [[noreturn]] void report_deadlock() const;
+  // Lets the lanes that wait for `reason` try again.
+  void wake(Path::Wait reason);
 
   const Launch* launch = nullptr;
-  u64 number = 0;
+  u64 number = 0;  // in the order of starting: a cluster's blocks follow each other
   Dim3 id;
+  u32 rank = 0;  // in its cluster
   std::vector<u8> shared;
   std::vector<Warp*> warps;
   u32 live_warps = 0;
@@ -64,6 +73,14 @@ struct Block {
   // Until a lane has waited, no barrier is in use and no warp can be stuck.
   bool has_waited = false;
   std::array<Barrier, kBarriers> barriers;
+  u32 spare_registers = 0;  // that setmaxnreg has freed, for one thread of one warp
+
+  ClusterNetwork* network = nullptr;                     // the executor's
+  u32 cluster_phase = 0, announced = 0;                  // phases of the cluster's barrier: over, and arrived in
+  std::array<u32, kMaxClusterBlocks> cluster_arrivals{};  // what each block has announced, as far as this one has heard
 };
+
+// The warps of these blocks that have not exited.
+std::vector<Warp*> live_warps(std::span<Block* const> blocks);
 
 }  // namespace warpline::isa

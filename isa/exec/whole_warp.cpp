@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "isa/base/vectorized.h"
+#include "isa/exec/access.h"
 
 namespace warpline::isa {
 namespace {
@@ -18,9 +19,9 @@ void load_row(const WarpOffsets& lanes, const u8* start, Row& __restrict row) {
   }
 }
 
-void store_row(const WarpOffsets& lanes, u8* start, const Row& row) {
+void store_row(const WarpOffsets& lanes, u8* start, const Row& row, u32 bytes) {
   if (lanes.is_run) return copy_row(start + lanes.offsets[0], &row);
-  for (u32 lane = 0; lane < kWarpLanes; ++lane) std::memcpy(start + lanes.offsets[lane], &row[lane], 4);
+  in_store_order(kAllLanes, bytes, [&](u32 lane) { std::memcpy(start + lanes.offsets[lane], &row[lane], 4); });
 }
 
 bool move_rows(const Instruction& in, const Warp& warp) {
@@ -31,7 +32,7 @@ bool move_rows(const Instruction& in, const Warp& warp) {
     if (in.kind == Kind::Load) {
       load_row(lanes, start + 4 * word, warp.row(in.dst[word]));
     } else {
-      store_row(lanes, start + 4 * word, warp.row(in.src[2 + word]));
+      store_row(lanes, start + 4 * word, warp.row(in.src[2 + word]), in.bytes);
     }
   }
   return true;
@@ -44,6 +45,6 @@ bool moves_words(const Instruction& in) {
   return in.is_access() && is_plain && WarpOffsets::suit(in) && bits_of(in.type) >= 32 && in.bytes <= 8;
 }
 
-bool move_words(const Instruction& in, const Warp& warp) { return vectorized<move_rows>(in, warp); }
+bool move_words(const Instruction& in, const Warp& warp) { return !warp.watch && vectorized<move_rows>(in, warp); }
 
 }  // namespace warpline::isa

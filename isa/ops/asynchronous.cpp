@@ -1,6 +1,4 @@
-// cp.async, and the mbarrier objects in shared memory that threads wait on.
-#include <fmt/format.h>
-
+// cp.async, and the groups that its copies are waited for in.
 #include "isa/exec/access.h"
 #include "isa/ops/lanewise.h"
 #include "isa/ops/make.h"
@@ -74,70 +72,15 @@ void read_wait_all(Statement& s) {
   wait_for_all_copies(s);
 }
 
-// An mbarrier's low word counts the arrivals that are still due. Its high word holds how many each phase expects,
-// and in the top bit the parity of the phase.
-u64 arrive(const Instruction& in, Space, u64 state, u64 count, u64) {
-  u32 pending = state - count, high = state >> 32;
-  if (in.is("mbarrier.arrive_drop")) high -= count;
-  if (pending == 0) {
-    high ^= kSignBit;
-    pending = high & ~kSignBit;
-  }
-  return join_words(pending, high);
-}
-
-// A plain access to the mbarrier that an argument points to.
-Instruction access_barrier(Statement& s, std::string_view opcode, size_t address, Operands dst, Operands src) {
-  Instruction access =
-      make(fmt::format(fmt::runtime(opcode), s.in.has("shared") ? ".shared" : ""), std::move(dst), std::move(src));
-  s.set_address(access, s.arguments[address]);
-  return access;
-}
-
-void emit_arrival(Statement& s, size_t address, Operands state, Operand count) {
-  Instruction arrival =
-      access_barrier(s, "atom.release.cta{}.add.u64", address, std::move(state), {count, s.literal(0)});
-  arrival.name = s.in.name;
-  arrival.update = arrive;
-  s.emit(std::move(arrival));
-}
-
-void read_barrier_init(Statement& s) {
-  s.expect_arguments(2, 2);
-  s.emit(access_barrier(s, "st.volatile{}.b64", 0, {}, {s.word(1), s.word(1)}));
-}
-
-void read_barrier_end(Statement& s) {
-  s.expect_arguments(1, 1);
-  s.emit(access_barrier(s, "st.volatile{}.b64", 0, {}, {s.literal(0), s.literal(0)}));
-}
-
-void read_arrival(Statement& s) {
-  s.expect_arguments(2, 3);
-  emit_arrival(s, 1, s.destination(s.arguments[0], Type::B64), s.arguments.size() == 3 ? s.word(2) : s.literal(1));
-}
-
 // Without .noinc the instruction adds one to the arrivals that are due, which its own arrival then cancels.
 void read_copy_arrival(Statement& s) {
   s.expect_arguments(1, 1);
   wait_for_all_copies(s);
-  if (s.in.has("noinc")) emit_arrival(s, 0, {}, s.literal(1));
-}
-
-void read_phase_test(Statement& s) {
-  s.expect_arguments(3, s.in.is("mbarrier.try_wait") ? 4 : 3);
-  const Operands now{s.temporary(), s.temporary()};
-  s.emit(access_barrier(s, "ld.acquire.cta{}.b64", 1, now, {}));
-  const Operand then =
-      s.in.has("parity") ? s.compute("shl.b32", {s.word(2), s.literal(31)}) : s.source(s.arguments[2], Type::B64)[1];
-  s.emit("setp.lt.s32", s.destination(s.arguments[0], Type::Pred),
-         {s.compute("xor.b32", {now[1], then}), s.literal(0), Operand::always()});
-}
-
-void read_pending_count(Statement& s) {
-  s.expect_arguments(2, 2);
-  s.read_operands("u32 = b64");
-  s.move(s.in.dst, s.in.src);
+  if (!s.in.has("noinc")) return;
+  Instruction arrival =
+      make(s.in.has("shared") ? "mbarrier.arrive.shared.b64" : "mbarrier.arrive.b64", {}, {s.literal(1), s.literal(0)});
+  s.set_address(arrival, s.arguments[0]);
+  s.emit(std::move(arrival));
 }
 
 constexpr Effects kCopy{.reads = region::kGlobal, .writes = region::kShared | region::kGroups};
@@ -149,18 +92,10 @@ constexpr auto kAsynchronousForms = std::to_array<Form>({
     {"cp.async.wait_group", "#", Unit::Control, bind_wait, nullptr, effects::kBarrier},
     {"cp.async.wait_all", "", Unit::Control, nullptr, read_wait_all},
     {"cp.async.mbarrier.arrive [noinc] [shared] <b64>", "", Unit::Shared, nullptr, read_copy_arrival},
-    {"mbarrier.init [shared] <b64>", "", Unit::Shared, nullptr, read_barrier_init},
-    {"mbarrier.inval [shared] <b64>", "", Unit::Shared, nullptr, read_barrier_end},
-    {"mbarrier.arrive [noComplete] [release relaxed] [cta] [shared] <b64>", "", Unit::Shared, nullptr, read_arrival},
-    {"mbarrier.arrive_drop [noComplete] [release relaxed] [cta] [shared] <b64>", "", Unit::Shared, nullptr,
-     read_arrival},
-    {"mbarrier.test_wait [parity] [acquire relaxed] [cta] [shared] <b64>", "", Unit::Shared, nullptr, read_phase_test},
-    {"mbarrier.try_wait [parity] [acquire relaxed] [cta] [shared] <b64>", "", Unit::Shared, nullptr, read_phase_test},
-    {"mbarrier.pending_count <b64>", "", Unit::Integer, nullptr, read_pending_count},
 });
 
 }  // namespace
 
-Family asynchronous_family() { return {"Asynchronous copies and barriers", kAsynchronousForms}; }
+Family asynchronous_family() { return {"Asynchronous copies", kAsynchronousForms}; }
 
 }  // namespace warpline::isa

@@ -7,30 +7,29 @@ namespace warpline::isa {
 namespace {
 
 // Only global memory flushes subnormals.
-u64 add_single(const Instruction&, Space space, u64 old, u64 b, u64) {
+u64 add_single(Space space, u64 old, u64 b) {
   const auto flush = [&](u32 bits) { return space == Space::Global ? format_of(Type::F32).flush(bits) : bits; };
   return flush(std::bit_cast<u32>(canonical(std::bit_cast<float>(flush(old)) + std::bit_cast<float>(flush(b)))));
 }
 
-u64 add_double(const Instruction&, Space, u64 old, u64 b, u64) {
+u64 add_double(u64 old, u64 b) {
   return std::bit_cast<u64>(std::bit_cast<double>(old) + std::bit_cast<double>(b));
 }
 
-u64 update_halves(const Instruction& in, Space, u64 old, u64 b, u64) {
-  const RealFormat format = format_of(in.type);
+u64 combine_halves(const Instruction& in, Type type, u64 old, u64 b) {
+  const RealFormat format = format_of(type);
   u64 result = 0;
-  for (u32 shift = 0; shift < bits_of(in.type); shift += 16) {
+  for (u32 shift = 0; shift < bits_of(type); shift += 16) {
     const double x = format.decode(old >> shift & 0xFFFF), y = format.decode(b >> shift & 0xFFFF);
     result |= u64{format.encode(in.has("add") ? sum_rounded_to_odd(x, y) : extreme(in.has("min"), x, y))} << shift;
   }
   return result;
 }
 
-u64 add_integer(const Instruction&, Space, u64 old, u64 b, u64) { return old + b; }
-
-u64 update_integer(const Instruction& in, Space, u64 old, u64 b, u64 c) {
-  const u32 bits = bits_of(in.type);
+u64 combine_integers(const Instruction& in, Type type, u64 old, u64 b, u64 c) {
+  const u32 bits = bits_of(type);
   b &= low_bits(bits);
+  if (in.has("add")) return old + b;
   if (in.has("cas")) return old == b ? c : old;
   if (in.has("exch")) return b;
   if (in.has("and")) return old & b;
@@ -38,26 +37,23 @@ u64 update_integer(const Instruction& in, Space, u64 old, u64 b, u64 c) {
   if (in.has("xor")) return old ^ b;
   if (in.has("inc")) return old >= b ? 0 : old + 1;
   if (in.has("dec")) return old == 0 || old > b ? b : old - 1;
-  const bool is_less = is_signed(in.type) ? sign_extend(old, bits) < sign_extend(b, bits) : old < b;
+  const bool is_less = is_signed(type) ? sign_extend(old, bits) < sign_extend(b, bits) : old < b;
   return is_less == in.has("min") ? old : b;
 }
 
-void gather_atomic(const Instruction& in, Warp& warp, Access& access) {
-  const u32 words = words_of(in.type), values = in.has("cas") ? 2 : 1;
-  for (u32 row = 0; row < 4; ++row) {
-    const bool is_given = row / 2 < values && row % 2 < words;
-    access.data[row] = is_given ? warp.row(in.src[2 + row / 2 * words + row % 2]) : Row{};
-  }
+u64 combine(const Instruction& in, Type type, Space space, u64 old, u64 b, u64 c) {
+  if (type == Type::F32 || type == Type::Tf32) return add_single(space, old, b);
+  if (type == Type::F64) return add_double(old, b);
+  return is_half(type) ? combine_halves(in, type, old, b) : combine_integers(in, type, old, b, c);
 }
 
-void bind_atomic(Instruction& in) {
-  bind_access(in, Kind::Atomic);
-  in.bytes = bytes_of(in.type);
-  in.gather = Vectorized<gather_atomic>::best();
-  in.deliver = deliver_words;
-  in.update = is_half(in.type) ? update_halves : in.has("add") ? add_integer : update_integer;
-  if (in.type == Type::F32) in.update = add_single;
-  if (in.type == Type::F64) in.update = add_double;
+// Each operand has half of the rows.
+void gather_atomic(const Instruction& in, Warp& warp, Access& access) {
+  const u32 words = words_of(in.type), values = in.has("cas") ? 2 : 1, half = std::max(words, 2U);
+  for (u32 row = 0; row < 2 * half; ++row) {
+    const bool is_given = row / half < values && row % half < words;
+    access.data[row] = is_given ? warp.row(in.src[2 + row / half * words + row % half]) : Row{};
+  }
 }
 
 // Each element of a vector is an atomic of its own.
@@ -84,39 +80,54 @@ void read_atomic(Statement& s) {
 }
 
 constexpr auto kAtomicForms = std::to_array<Form>({
-    {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (and or xor exch) <b32 "
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (and or xor exch) <b32 "
      "b64>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] cas <b16 b32 b64>", "", Unit::Memory,
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] cas <b16 b32 b64>", "", Unit::Memory,
      bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) <u32 s32 u64 "
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) <u32 s32 u64 "
      "s64>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (inc dec) <u32>", "",
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (inc dec) <u32>", "",
      Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] add [v2 v4] <f32>", "",
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add [v2 v4] <f32>", "",
      Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] add <f64>", "",
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add <f64>", "",
      Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) noftz [v2 v4 "
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) noftz [v2 v4 "
      "v8] <f16 f16x2 bf16 bf16x2>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (and or xor) <b32 b64>", "", Unit::Memory,
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (exch cas) <b128>", "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (and or xor) <b32 b64>", "", Unit::Memory,
      bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) <u32 s32 u64 s64>", "",
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) <u32 s32 u64 s64>", "",
      Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (inc dec) <u32>", "", Unit::Memory,
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (inc dec) <u32>", "", Unit::Memory,
      bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] add [v2 v4] <f32>", "", Unit::Memory,
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add [v2 v4] <f32>", "", Unit::Memory,
      bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] add <f64>", "", Unit::Memory, bind_atomic,
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add <f64>", "", Unit::Memory, bind_atomic,
      read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta gpu sys] [global shared] [L2::cache_hint] (add min max) noftz [v2 v4 v8] <f16 f16x2 "
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) noftz [v2 v4 v8] <f16 f16x2 "
      "bf16 bf16x2>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
 });
 
 }  // namespace
+
+void bind_atomic(Instruction& in) {
+  bind_access(in, Kind::Atomic);
+  in.bytes = bytes_of(in.type);
+  in.gather = Vectorized<gather_atomic>::best();
+  in.deliver = deliver_words;
+  in.update = [](const Instruction& self, Space space, u64 old, u64 b, u64 c) {
+    return combine(self, self.type, space, old, b, c);
+  };
+}
+
+u64 reduce_element(const Instruction& in, Space space, u64 old, u64 operand, u64 type) {
+  return combine(in, static_cast<Type>(type), space, old, operand, 0);
+}
 
 Family atomic_family() { return {"Atomics", kAtomicForms}; }
 

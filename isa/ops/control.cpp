@@ -59,14 +59,14 @@ constexpr auto kControlForms = std::to_array<Form>({
      effects::kBarrier},
     {"barrier [cta] red (and or) [aligned] <pred>", "", Unit::Control, bind_kind<Kind::Barrier>, read_barrier,
      effects::kBarrier},
-    {"membar (cta gl sys)", "", Unit::Memory, bind_kind<Kind::Fence>, nullptr, effects::kPause},
-    {"fence [sc acq_rel acquire release] (cta gpu sys)", "", Unit::Memory, bind_kind<Kind::Fence>, nullptr,
-     effects::kPause},
     // Launches never overlap, so the grid that a kernel depends on has always finished.
     {"griddepcontrol.wait", "", Unit::Integer, bind_nothing},
     {"griddepcontrol.launch_dependents", "", Unit::Integer, bind_nothing},
     // What is discarded becomes undefined, so it may as well stay.
     {"discard [global] L2", "@ #", Unit::Integer, bind_nothing},
+    // No counter of the profiler listens.
+    {"pmevent", "#", Unit::Integer, bind_nothing},
+    {"pmevent.mask", "#", Unit::Integer, bind_nothing},
     {"nop", "", Unit::Integer, bind_nothing},
 });
 

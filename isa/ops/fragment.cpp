@@ -48,6 +48,13 @@ void deliver_rows(const Instruction& in, Warp& warp, Access& access) {
   }
 }
 
+constexpr u32 kSelectorShift = 32;  // in `immediate`
+
+// Sparse metadata keeps two of every four units: bytes for the narrow types, and otherwise halves of a word.
+u32 sparse_unit_bits(const Fragment& kept) { return kept.bits <= 8 ? 8 : 16; }
+// How many of each four lanes hold it.
+u32 metadata_lanes(const Fragment& kept) { return kept.columns * kept.bits / sparse_unit_bits(kept) / 8; }
+
 // wmma.load and wmma.store become the address arithmetic and the plain accesses that each lane needs.
 class FragmentMover {
  public:
@@ -88,7 +95,9 @@ class FragmentMover {
 
  private:
   Operands advance(const Operands& address, Operand count, u32 elements) {
-    const Operand bytes = s_.literal(elements * fragment_.bits / 8);
+    // Lines of narrower elements start at whole bytes.
+    if (fragment_.bits < 8) count = s_.compute("shr.u32", {count, s_.literal(std::countr_zero(8 / fragment_.bits))});
+    const Operand bytes = s_.literal(elements * std::max(fragment_.bits / 8, 1U));
     if (space_ == Space::Shared) return {s_.compute("mad.lo.u32", {count, bytes, address[0]}), address[1]};
     Operands sum{s_.temporary(), s_.temporary()};
     s_.emit("mad.wide.u32", sum, {count, bytes, address[0], address[1]});
@@ -102,6 +111,7 @@ class FragmentMover {
                                       values.size() > 1 ? fmt::format(".v{}", values.size()) : "", bits),
                           {}, lines_[line]);
     append(is_store_ ? in.src : in.dst, values);
+    in.effects.lanes = Effects::Lanes::WholeWarp;
     in.immediate = base_.offset + position * fragment_.bits / 8;
     s_.emit(std::move(in));
   }
@@ -138,19 +148,45 @@ MatrixShape shape_of(const Instruction& in) {
   constexpr auto kShapes = std::to_array<NamedShape>({
       {"m8n8k4", {8, 8, 4}},
       {"m8n8k16", {8, 8, 16}},
+      {"m8n8k32", {8, 8, 32}},
+      {"m8n8k128", {8, 8, 128}},
       {"m16n8k4", {16, 8, 4}},
       {"m16n8k8", {16, 8, 8}},
       {"m16n8k16", {16, 8, 16}},
       {"m16n8k32", {16, 8, 32}},
+      {"m16n8k64", {16, 8, 64}},
+      {"m16n8k128", {16, 8, 128}},
+      {"m16n8k256", {16, 8, 256}},
       {"m16n16k8", {16, 16, 8}},
       {"m16n16k16", {16, 16, 16}},
       {"m32n8k16", {32, 8, 16}},
       {"m8n32k16", {8, 32, 16}},
+      {"m64nNk8", {64, 0, 8}},
+      {"m64nNk16", {64, 0, 16}},
+      {"m64nNk32", {64, 0, 32}},
+      {"m64nNk64", {64, 0, 64}},
+      {"m64nNk256", {64, 0, 256}},
   });
   for (const auto& [modifier, shape] : kShapes) {
-    if (in.has(modifier)) return shape;
+    if (in.has(modifier)) return {shape.m, shape.n ? shape.n : free_width(in), shape.k};
   }
   return {};
+}
+
+u32 dense_column(const Instruction& in, const Fragment& kept, const Row& metadata, u32 row, u32 column) {
+  const u32 bits = sparse_unit_bits(kept), unit = column * kept.bits / bits;
+  // A lane has eight units of both its rows, or sixteen of one.
+  const u32 holder = bits == 16 ? unit / 8 : unit / 16 * 2 + row / 8;
+  const u32 position = bits == 16 ? row / 8 * 8 + unit % 8 : unit % 16;
+  const u32 selector = in.immediate >> kSelectorShift & 3;
+  const u32 word = metadata[row % 8 * 4 + selector * metadata_lanes(kept) + holder];
+  const u32 dense_unit = unit / 2 * 4 + (word >> 2 * position & 3);
+  return dense_unit * bits / kept.bits + (kept.bits < bits ? column % 2 : 0);
+}
+
+void read_sparsity(Statement& s, size_t first, const Fragment& kept) {
+  s.in.src.push_back(s.word(first));
+  s.in.immediate |= static_cast<s64>(s.number(s.arguments[first + 1], 4 / metadata_lanes(kept) - 1) << kSelectorShift);
 }
 
 Operands read_fragment(Statement& s, size_t argument, const Fragment& fragment, u32 words, bool is_written) {

@@ -115,11 +115,26 @@ void read_store(Statement& s) {
   s.emit(s.in);
 }
 
-// A policy is the priority that it gives to lines: 1 to evict them first, 2 to evict them last.
+// It touches the line with the normal priority, as a prefetch does.
+void read_priority_change(Statement& s) {
+  s.expect_arguments(2, 2);
+  if (s.number(s.arguments[1], 128) != 128) s.fail(s.arguments[1], "the size must be 128");
+  s.read_operands("@");
+  s.emit(s.in);
+}
+
+// A policy is its primary priority, for every access: 1 to evict lines first, 2 to evict them last.
 void read_policy(Statement& s) {
-  s.expect_arguments(1, 2);
-  s.read_operands(s.arguments.size() == 2 ? "T = f32" : "T =");
-  s.move(s.in.dst, {s.literal(s.in.has("L2::evict_last") ? 2 : s.in.has("L2::evict_first") ? 1 : 0), s.literal(0)});
+  if (s.in.has("range")) {
+    s.expect_arguments(4, 4);
+    s.read_operands("T = @ u32 u32");
+  } else {
+    s.expect_arguments(1, 2);
+    s.read_operands(s.arguments.size() == 2 ? "T = f32" : "T =");
+  }
+  const std::string_view primary = s.opcode().substr(s.opcode().find("L2::"));
+  const u32 priority = primary.starts_with("L2::evict_last") ? 2 : primary.starts_with("L2::evict_first") ? 1 : 0;
+  s.move(s.in.dst, {s.literal(priority), s.literal(0)});
 }
 
 // An access property of the CUDA library is opaque, and gives no priority.
@@ -133,38 +148,43 @@ void read_converted_policy(Statement& s) {
 constexpr Effects kPrefetch{.fences = region::kGlobal | region::kLocal};
 
 constexpr auto kMemoryForms = std::to_array<Form>({
-    {"ld [weak volatile] [global shared local const param] [ca cg cs lu cv] "
+    {"ld [weak volatile] [global shared shared::cluster local const param] [ca cg cs lu cv] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::evict_normal L2::evict_first L2::evict_last] [L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4 v8] "
-     "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
+     "<b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
      "", Unit::Memory, bind_load, read_load, effects::kLoad},
     {"ld global nc [ca cg cs] [L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::evict_normal L2::evict_first L2::evict_last] [L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4 v8] "
-     "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
+     "<b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
      "", Unit::Memory, bind_load, read_load, effects::kLoad},
-    {"ld (relaxed acquire) (cta gpu sys) [global shared] "
+    {"ld (relaxed acquire) (cta cluster gpu sys) [global shared shared::cluster] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
-     "[L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4] <b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
+     "[L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
      "", Unit::Memory, bind_load, read_load, effects::kLoad},
-    {"ldu [global] [v2 v4] <b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_load,
+    {"ld mmio relaxed sys [global] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_load,
      read_load, effects::kLoad},
-    {"st [weak volatile] [global shared local param] [wb cg cs wt] "
+    {"ldu [global] [v2 v4] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_load,
+     read_load, effects::kLoad},
+    {"st [weak volatile] [global shared shared::cluster local param] [wb cg cs wt] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::evict_normal L2::evict_first L2::evict_last] [L2::cache_hint] [v2 v4 v8] "
-     "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
+     "<b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
      "", Unit::Memory, bind_store, read_store, effects::kStore},
-    {"st (relaxed release) (cta gpu sys) [global shared] "
+    {"st (relaxed release) (cta cluster gpu sys) [global shared shared::cluster] "
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] [L2::cache_hint] [v2 v4] "
-     "<b8 b16 b32 b64 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
+     "<b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
      "", Unit::Memory, bind_store, read_store, effects::kStore},
+    {"st mmio relaxed sys [global] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_store,
+     read_store, effects::kStore},
     {"prefetch [global local] (L1 L2 L2::evict_normal L2::evict_last)", "@", Unit::Memory, bind_prefetch, nullptr,
      kPrefetch},
     {"prefetchu L1", "@", Unit::Memory, bind_prefetch, nullptr, kPrefetch},
-    {"createpolicy fractional (L2::evict_normal L2::evict_first L2::evict_last) [L2::evict_unchanged] <b64>", "",
+    {"applypriority [global] L2::evict_normal", "", Unit::Memory, bind_prefetch, read_priority_change, kPrefetch},
+    {"createpolicy (fractional range) [global] (L2::evict_normal L2::evict_last) [L2::evict_first L2::evict_unchanged] <b64>", "",
      Unit::Integer, nullptr, read_policy},
-    {"createpolicy fractional L2::evict_last L2::evict_first <b64>", "", Unit::Integer, nullptr, read_policy},
+    {"createpolicy (fractional range) [global] L2::evict_first [L2::evict_unchanged] <b64>", "", Unit::Integer, nullptr, read_policy},
+    {"createpolicy (fractional range) [global] L2::evict_unchanged <b64>", "", Unit::Integer, nullptr, read_policy},
     {"createpolicy.cvt L2 <b64>", "", Unit::Integer, nullptr, read_converted_policy},
-    {"createpolicy fractional L2::evict_unchanged <b64>", "", Unit::Integer, nullptr, read_policy},
 });
 
 }  // namespace
@@ -173,7 +193,7 @@ void bind_access(Instruction& in, Kind kind) {
   in.kind = kind;
   in.bytes = bytes_of(in.type) * vector_size_of(in);
   if (in.has("global")) in.space = Space::Global;
-  if (in.has("shared")) in.space = Space::Shared;
+  if (in.has("shared") || in.has("shared::cluster")) in.space = Space::Shared;
   if (in.has("local")) in.space = Space::Local;
   if (in.has("const")) in.space = Space::Constant;
   in.unit = in.space == Space::Shared ? Unit::Shared : in.space == Space::Constant ? Unit::Constant : Unit::Memory;
@@ -183,6 +203,19 @@ Operands cache_policy(Statement& statement, size_t count) {
   const bool has_policy = statement.in.has("L2::cache_hint");
   statement.expect_arguments(count + has_policy, count + has_policy);
   return has_policy ? Operands{statement.source(statement.arguments.back(), Type::B64)[0]} : Operands{};
+}
+
+Operands address_words(Statement& statement, const Argument& argument, Space space) {
+  Space found = space;
+  Statement::Address place = statement.address(argument, found);
+  if (place.in_frame) statement.fail(argument, "expected an address outside local memory");
+  if (found != space && found != Space::Global) place.high = statement.literal(window_of(found));
+  if (!place.offset) return {place.low, place.high};
+  const Operand offset = statement.literal(place.offset);
+  if (found != Space::Global && found != Space::Generic) return {statement.compute("add.u32", {place.low, offset}), place.high};
+  Operands sum{statement.temporary(), statement.temporary()};
+  statement.emit("add.u64", sum, {place.low, place.high, offset, statement.literal(place.offset >> 32)});
+  return sum;
 }
 
 void deliver_words(const Instruction& in, Warp& warp, Access& access) {

@@ -68,7 +68,7 @@ void read_move(Statement& s) {
   if (from.kind == Argument::Kind::Vector && has_parts(from)) return read_pack(s);
   Operands targets, values;
   for (const Argument& item : s.elements(to, count)) append(targets, s.destination(item, s.in.type));
-  if (count == 1 && from.kind == Argument::Kind::Name && is_integer(s.in.type) && from.offset == 0 && !from.has_minus &&
+  if (count == 1 && from.kind == Argument::Kind::Name && !is_real(s.in.type) && from.offset == 0 && !from.has_minus &&
       read_special_register(s, from, targets))
     return;
   for (const Argument& item : s.elements(from, count)) append(values, s.source(item, s.in.type));
@@ -106,8 +106,8 @@ constexpr auto kMoveForms = std::to_array<Form>({
     {"mov <pred>", "", Unit::Integer, bind_move, read_move},
     {"mov [v2 v4] <b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64>", "", Unit::Integer, bind_move, read_move},
     {"mov <b128>", "", Unit::Integer, nullptr, read_move},
-    {"cvta [to] (global shared local const param) <u64>", "", Unit::Integer, nullptr, read_address_conversion},
-    {"isspacep (global shared shared::cluster local const param)", "", Unit::Integer, nullptr, read_space_test},
+    {"cvta [to] (global shared shared::cluster local const param) <u64>", "", Unit::Integer, nullptr, read_address_conversion},
+    {"isspacep (global shared::cluster local const param)", "", Unit::Integer, nullptr, read_space_test},
 });
 
 }  // namespace

@@ -32,6 +32,33 @@ u64 block_id(const Warp& warp, u32) {
   return warp.block->id[kAxis];
 }
 
+template <u32 kAxis>
+u64 cluster_id(const Warp& warp, u32) {
+  return warp.block->id[kAxis] / warp.launch->cluster_shape()[kAxis];
+}
+
+template <u32 kAxis>
+u64 cluster_count(const Warp& warp, u32) {
+  return warp.launch->cluster_grid()[kAxis];
+}
+
+template <u32 kAxis>
+u64 id_in_cluster(const Warp& warp, u32) {
+  return warp.block->id[kAxis] % warp.launch->cluster_shape()[kAxis];
+}
+
+template <u32 kAxis>
+u64 cluster_side(const Warp& warp, u32) {
+  return warp.launch->cluster_shape()[kAxis];
+}
+
+u64 rank_in_cluster(const Warp& warp, u32) { return warp.block->rank; }
+u64 cluster_size(const Warp& warp, u32) { return warp.launch->blocks_per_cluster(); }
+
+void read_has_clusters(const Instruction& in, Warp& warp, LaneMask lanes) {
+  warp.set_predicate(in.dst[0], all_if(warp.launch->cluster.has_value()), lanes);
+}
+
 u64 lane_id(const Warp&, u32 lane) { return lane; }
 u64 lane_equal(const Warp&, u32 lane) { return kLaneBit[lane]; }
 u64 lanes_below(const Warp&, u32 lane) { return kLaneBit[lane] - 1; }
@@ -68,6 +95,21 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%ctaid.x", read_lanes<block_id<0>>},
     {"%ctaid.y", read_lanes<block_id<1>>},
     {"%ctaid.z", read_lanes<block_id<2>>},
+    {"%clusterid.x", read_lanes<cluster_id<0>>},
+    {"%clusterid.y", read_lanes<cluster_id<1>>},
+    {"%clusterid.z", read_lanes<cluster_id<2>>},
+    {"%nclusterid.x", read_lanes<cluster_count<0>>},
+    {"%nclusterid.y", read_lanes<cluster_count<1>>},
+    {"%nclusterid.z", read_lanes<cluster_count<2>>},
+    {"%cluster_ctaid.x", read_lanes<id_in_cluster<0>>},
+    {"%cluster_ctaid.y", read_lanes<id_in_cluster<1>>},
+    {"%cluster_ctaid.z", read_lanes<id_in_cluster<2>>},
+    {"%cluster_nctaid.x", read_lanes<cluster_side<0>>},
+    {"%cluster_nctaid.y", read_lanes<cluster_side<1>>},
+    {"%cluster_nctaid.z", read_lanes<cluster_side<2>>},
+    {"%cluster_ctarank", read_lanes<rank_in_cluster>},
+    {"%cluster_nctarank", read_lanes<cluster_size>},
+    {"%is_explicit_cluster", read_has_clusters},
     {"%laneid", read_lanes<lane_id>},
     {"%lanemask_eq", read_lanes<lane_equal>},
     {"%lanemask_lt", read_lanes<lanes_below>},
@@ -150,8 +192,9 @@ bool read_special_register(Statement& statement, const Argument& name, const Ope
     if (value) fill_with(statement.literal(*value));
     return value.has_value();
   }
-  if (words.size() > 2 || words[0].is_predicate())
-    statement.fail(name, quote(spelling) + " is an integer of at most 64 bits");
+  const bool is_predicate = special->read == read_has_clusters;
+  if (words.size() > 2 || words[0].is_predicate() != is_predicate)
+    statement.fail(name, quote(spelling) + (is_predicate ? " is a predicate" : " is an integer of at most 64 bits"));
   if (special->read) {
     statement.emit({.execute = special->read,
                     .dst = words,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <map>
 #include <mutex>
 #include <set>
@@ -58,6 +59,14 @@ Opcodes::const_iterator find_opcode(std::string_view text) {
 
 std::string_view without_default_qualifier(std::string_view word) {
   return word == "shared::cta" || word == "param::entry" || word == "param::func" ? take_word(word, ':') : word;
+}
+
+// The table has m64nNk16 for m64n8k16 and all the others. Sets `width` to N.
+std::string with_free_width(std::string_view word, u16& width) {
+  constexpr std::string_view kPrefix = "m64n";
+  if (!word.starts_with(kPrefix) || word.starts_with("m64nN")) return std::string(word);
+  const char* rest = std::from_chars(word.data() + kPrefix.size(), word.data() + word.size(), width).ptr;
+  return fmt::format("{}N{}", kPrefix, word.substr(rest - word.data()));
 }
 
 std::string refusal_in(std::string_view opcode) {
@@ -143,11 +152,12 @@ Decoded decode(std::string_view opcode) {
 
   Instruction in{.name = name};
   std::vector<Type> types;
+  u16 width = 0;
   for (std::string_view rest = opcode.substr(std::min(opcode.size(), name.size() + 1)); !rest.empty();) {
     const std::string_view word = without_default_qualifier(take_word(rest, '.'));
     if (const std::optional<Type> type = type_named(word)) {
       types.push_back(*type);
-    } else if (const std::optional<size_t> index = modifier_index(word)) {
+    } else if (const std::optional<size_t> index = modifier_index(with_free_width(word, width))) {
       in.modifiers.set(*index);
     } else {
       return reject(unknown_modifier(word, patterns));
@@ -159,7 +169,7 @@ Decoded decode(std::string_view opcode) {
   types.resize(4, Type::None);
   in.type = types[0];
   in.source_type = types[1];
-  in.immediate = static_cast<s64>(types[2]) | static_cast<s64>(types[3]) << 8;
+  in.immediate = static_cast<s64>(types[2]) | static_cast<s64>(types[3]) << 8 | s64{width} << 16;
   bind_to(*form, in);
   return {form, std::move(in)};
 }

@@ -49,6 +49,11 @@ Family texture_query_family();
 Family collective_family();
 Family control_family();
 Family tensor_family();
+Family warpgroup_family();
+Family mbarrier_family();
+Family bulk_family();
+Family cluster_family();
+Family fence_family();
 
 struct Decoded {
   const Form* form = nullptr;  // if there is none, `problem` says why
@@ -62,6 +67,9 @@ Decoded decode(std::string_view opcode);
 constexpr Type later_type(const Instruction& in, u32 position) {
   return static_cast<Type>(in.immediate >> 8 * (position - 2) & 0xFF);
 }
+
+// The N of a shape that the table calls m64nNk16 or the like. It is kept in `immediate`, above the types.
+constexpr u32 free_width(const Instruction& in) { return in.immediate >> 16 & 0xFFFF; }
 
 // Every form, and everything that is refused by name, as Markdown.
 std::string describe_instruction_set();

@@ -87,8 +87,8 @@ int dispatch(const Words& words) {
     const int status = run_named_command(words);
     check_standard_output();
     return status;
-  } catch (const isa::Interrupted&) {
-    std::cerr << "\nwarpline: interrupted\n";
+  } catch (const isa::Interrupted& interrupted) {
+    std::cerr << "\nwarpline: " << interrupted.what() << "\n";
     die_of_interrupt();
   } catch (const Fault& fault) {
     return report_failure("fault", fault.what(), kFaulted);

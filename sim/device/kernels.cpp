@@ -1,6 +1,7 @@
 // Compiling a device's kernels, and whether a launch of one fits the GPU.
 #include <fmt/format.h>
 
+#include "isa/exec/launch.h"
 #include "sim/device/state.h"
 #include "sim/io/warning.h"
 
@@ -55,6 +56,27 @@ void check_bounds(const isa::FunctionDefinition& kernel, isa::Dim3 block) {
   }
 }
 
+void check_cluster(const isa::FunctionDefinition& kernel, const LaunchOptions& options) {
+  const auto refuse = [&](const std::string& why) {
+    throw LaunchRefused(Cause::Cluster, fmt::format("kernel {} {}", quote(kernel.name), why));
+  };
+  const std::optional<isa::Dim3> cluster = cluster_of(kernel, options);
+  if (!cluster && kernel.needs_cluster) refuse("must be launched in clusters (.explicitcluster)");
+  if (!cluster) return;
+  if (kernel.required_cluster && cluster != kernel.required_cluster) {
+    refuse(fmt::format("needs clusters of {} (.reqnctapercluster), not {}", shape_text(*kernel.required_cluster),
+                       shape_text(*cluster)));
+  }
+  const u32 most = std::min(kernel.max_cluster_blocks - 1, isa::kMaxClusterBlocks - 1) + 1;
+  if (threads_in(*cluster) - 1 >= most) {
+    refuse(fmt::format("can have clusters of 1 to {} blocks, not of {}", most, shape_text(*cluster)));
+  }
+  const isa::Dim3 grid = grid_of(kernel, options);
+  if (grid.x % cluster->x || grid.y % cluster->y || grid.z % cluster->z) {
+    refuse(fmt::format("has clusters of {}, which do not divide a grid of {}", shape_text(*cluster), shape_text(grid)));
+  }
+}
+
 // ptxas lifts the limit only for code that is tied to one architecture, such as sm_90a.
 void check_static_shared(const arch::GpuConfig& config, const isa::Program& program) {
   const u32 most = config.shared.max_static_kib << 10;
@@ -66,6 +88,15 @@ void check_static_shared(const arch::GpuConfig& config, const isa::Program& prog
 }
 
 }  // namespace
+
+std::optional<isa::Dim3> cluster_of(const isa::FunctionDefinition& kernel, const LaunchOptions& options) {
+  return options.cluster ? options.cluster : kernel.required_cluster;
+}
+
+isa::Dim3 grid_of(const isa::FunctionDefinition& kernel, const LaunchOptions& options) {
+  const isa::Dim3 unit = kernel.grid_counts_clusters ? cluster_of(kernel, options).value_or(isa::Dim3{}) : isa::Dim3{};
+  return {options.grid.x * unit.x, options.grid.y * unit.y, options.grid.z * unit.z};
+}
 
 Occupancy public_occupancy(const arch::Occupancy& occupancy) {
   return {occupancy.blocks_per_core, occupancy.warps_per_core, occupancy.shared_kib << 10,
@@ -153,6 +184,7 @@ u32 Device::largest_block(const KernelHandle& kernel, LaunchOptions options) {
 void Device::check_launch(const KernelHandle& kernel, const LaunchOptions& options) {
   check_shape(state_->config(), options);
   check_bounds(*kernel.definition, options.block);
+  check_cluster(*kernel.definition, options);
   check_static_shared(state_->config(), *compile(kernel, options));
   const Occupancy fit = occupancy(kernel, options);
   if (fit.blocks_per_core == 0) throw LaunchRefused(Cause::Resources, fit.limiter);

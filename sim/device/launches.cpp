@@ -63,6 +63,12 @@ DeviceAddress Device::State::store_parameters(std::span<const u8> bytes) {
 }
 
 void Device::State::run_timed(const isa::Launch& launch, const LaunchOptions& choices, LaunchResult& result) {
+  const auto is_untimed = [](const isa::Instruction& in) {
+    return in.kind == isa::Kind::Bulk || in.kind == isa::Kind::ClusterBarrier;
+  };
+  if (launch.cluster || std::ranges::any_of(launch.program->code, is_untimed)) {
+    throw InputError("bulk copies and clusters run only with --functional");
+  }
   try {
     const arch::LaunchResult timed = timed_gpu().run(launch, {choices.shared_carveout_kib, choices.cache_actions});
     result.cycles = timed.cycles;
@@ -89,13 +95,14 @@ LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> para
   LaunchResult result;
   result.kernel = kernel.definition->name;
   result.name = short_name(result.kernel);
-  result.grid = options.grid;
+  result.grid = grid_of(*kernel.definition, options);
   result.block = options.block;
   result.functional = choices.functional;
   result.program = compile(kernel, choices);
   isa::Launch launch{.program = result.program.get(),
-                     .grid = options.grid,
+                     .grid = result.grid,
                      .block = options.block,
+                     .cluster = cluster_of(*kernel.definition, options),
                      .dynamic_shared_bytes = options.shared_bytes,
                      .number = number + 1,
                      .memory = &state.memory,
@@ -109,7 +116,7 @@ LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> para
                      .stop = &interrupt_flag(),
                      .print = state.options.print};
   const auto report = [&](u64 done) {
-    if (state.options.progress) state.options.progress({number, result.name, done, options.grid.volume()});
+    if (state.options.progress) state.options.progress({number, result.name, done, result.grid.volume()});
   };
   if (state.options.progress) launch.progress = report;
   launch.prepare();
@@ -125,10 +132,10 @@ LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> para
       state.run_timed(launch, choices, result);
     }
   } catch (...) {
-    report(options.grid.volume());
+    report(result.grid.volume());
     throw;
   }
-  report(options.grid.volume());
+  report(result.grid.volume());
   return state.results.emplace_back(std::move(result));
 }
 

@@ -43,5 +43,8 @@ struct Device::State {
 };
 
 Occupancy public_occupancy(const arch::Occupancy& occupancy);
+// What a launch and its kernel's directives come to, in blocks.
+std::optional<isa::Dim3> cluster_of(const isa::FunctionDefinition& kernel, const LaunchOptions& options);
+isa::Dim3 grid_of(const isa::FunctionDefinition& kernel, const LaunchOptions& options);
 
 }  // namespace warpline

@@ -14,11 +14,18 @@ using isa::Type;
 
 class ArgumentPacker {
  public:
-  ArgumentPacker(const KernelHandle& kernel, const NamedArguments& names, u32& shared_bytes)
-      : kernel_(kernel), names_(names), shared_bytes_(shared_bytes) {}
+  ArgumentPacker(const KernelHandle& kernel, const NamedArguments& names, const NamedMaps& maps, u32& shared_bytes)
+      : kernel_(kernel), names_(names), maps_(maps), shared_bytes_(shared_bytes) {}
 
   void pack(const Yaml& argument, const isa::Variable& parameter, std::span<u8> bytes) {
     if (has_fields(argument)) return pack_fields(argument, parameter, loads(parameter), names_, bytes);
+    if (const auto map = argument.is_map() ? maps_.end() : maps_.find(argument.text()); map != maps_.end()) {
+      if (bytes.size() != sizeof map->second) {
+        argument.fail(fmt::format("a tensor map has 128 bytes, but parameter {} has {}", quote(parameter.name), bytes.size()));
+      }
+      std::memcpy(bytes.data(), &map->second, bytes.size());
+      return;
+    }
     const Yaml* local = argument.is_map() ? argument.find("local") : nullptr;
     if (local) argument.allow_keys({"local"});
     const Scalar value =
@@ -60,13 +67,14 @@ class ArgumentPacker {
 
   const KernelHandle& kernel_;
   const NamedArguments& names_;
+  const NamedMaps& maps_;
   u32& shared_bytes_;
 };
 
 }  // namespace
 
 std::vector<u8> pack_arguments(const LaunchSpec& launch, const KernelHandle& kernel, const NamedArguments& names,
-                               u32& shared_bytes) {
+                               const NamedMaps& maps, u32& shared_bytes) {
   const isa::FunctionDefinition& definition = *kernel.definition;
   const size_t wanted = definition.parameters.size();
   if (launch.arguments.size() != wanted) {
@@ -76,7 +84,7 @@ std::vector<u8> pack_arguments(const LaunchSpec& launch, const KernelHandle& ker
                           wanted == 1 ? "" : "s", launch.arguments.size()));
   }
   std::vector<u8> bytes(definition.bytes);
-  ArgumentPacker packer(kernel, names, shared_bytes);
+  ArgumentPacker packer(kernel, names, maps, shared_bytes);
   for (size_t i = 0; i < wanted; ++i) {
     const isa::Variable& parameter = definition.parameters[i];
     packer.pack(launch.arguments[i], parameter, std::span(bytes).subspan(parameter.address, parameter.bytes));

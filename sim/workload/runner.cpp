@@ -17,7 +17,8 @@ LaunchOptions launch_options(const Workload& workload, const LaunchSpec& launch)
           .max_registers = workload.max_registers,
           .load_cache = workload.load_cache,
           .shared_carveout_kib = workload.shared_carveout_kib,
-          .cache_actions = launch.cache_actions};
+          .cache_actions = launch.cache_actions,
+          .cluster = launch.cluster};
 }
 
 WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
@@ -27,12 +28,16 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
     buffers_.push_back(place(buffer));
     names[buffer.name] = buffers_.back().address;
   }
+  NamedMaps maps;
+  for (const TensorMapSpec& spec : workload.tensor_maps) {
+    maps[spec.name] = place_tensor_map(spec, buffers_[spec.buffer].address, buffers_[spec.buffer].bytes);
+  }
   const auto prepare_launches = [&] {
     launches_.clear();
     for (const LaunchSpec& spec : workload.launches) {
       PreparedLaunch launch{.options = launch_options(workload, spec)};
       launch.kernel = spec.entry.require("kernel").blame([&] { return find_kernel(module_, spec.kernel); });
-      launch.parameters = pack_arguments(spec, launch.kernel, names, launch.options.shared_bytes);
+      launch.parameters = pack_arguments(spec, launch.kernel, names, maps, launch.options.shared_bytes);
       launch.options.functional =
           device.options().functional || device.results().size() + launches_.size() < device.options().skip;
       device.compile(launch.kernel, launch.options);  // its errors have their own place, in the PTX

@@ -46,9 +46,8 @@ isa::Dim3 read_shape(const Yaml& value) {
   return {sizes[0], sizes[1], sizes[2]};
 }
 
-TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<BufferSpec>& buffers) {
-  constexpr u32 kLargestSide = 1 << 16;
-  entry.allow_keys({"buffer", "width", "height", "layers", "channels", "filter", "address", "coordinates", "values"});
+// The buffer that a texture or a tensor map lies in.
+size_t find_buffer(const Yaml& name, const Yaml& entry, const std::vector<BufferSpec>& buffers) {
   const Yaml& buffer_name = entry.require("buffer");
   const auto buffer = std::ranges::find(buffers, buffer_name.text(), &BufferSpec::name);
   if (buffer == buffers.end()) {
@@ -58,8 +57,13 @@ TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<
   }
   if (std::ranges::count(buffers, name.text(), &BufferSpec::name))
     name.fail(quote(name.text()) + " already names a buffer");
+  return buffer - buffers.begin();
+}
 
-  TextureSpec texture{.name = name.text(), .entry = entry, .buffer = static_cast<size_t>(buffer - buffers.begin())};
+TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<BufferSpec>& buffers) {
+  constexpr u32 kLargestSide = 1 << 16;
+  entry.allow_keys({"buffer", "width", "height", "layers", "channels", "filter", "address", "coordinates", "values"});
+  TextureSpec texture{.name = name.text(), .entry = entry, .buffer = find_buffer(name, entry, buffers)};
   if (const Yaml* filter = entry.find("filter"))
     texture.linear_filter = filter->as_choice("filter", {"point", "linear"});
   if (const Yaml* mode = entry.find("address")) {
@@ -84,10 +88,11 @@ TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<
 }
 
 LaunchSpec read_launch(const Yaml& entry, bool cache_actions) {
-  entry.allow_keys({"kernel", "grid", "block", "shared_bytes", "args", "cache_actions"});
+  entry.allow_keys({"kernel", "grid", "block", "cluster", "shared_bytes", "args", "cache_actions"});
   LaunchSpec launch{.entry = entry, .kernel = entry.require("kernel").text(), .cache_actions = cache_actions};
   launch.grid = read_shape(entry.require("grid"));
   launch.block = read_shape(entry.require("block"));
+  if (const Yaml* cluster = entry.find("cluster")) launch.cluster = read_shape(*cluster);
   if (const Yaml* bytes = entry.find("shared_bytes")) launch.shared_bytes = bytes->as_count(0, isa::kMaxSharedBytes);
   if (const Yaml* arguments = entry.find("args")) launch.arguments = arguments->items();
   if (const Yaml* flag = entry.find("cache_actions")) launch.cache_actions = flag->as_flag();
@@ -149,7 +154,7 @@ Workload load_workload(const std::filesystem::path& file) {
   }
   const Yaml document = Yaml::load(file);
   document.allow_keys({"source", "defines", "max_registers", "load_cache", "shared_carveout_kib", "cache_actions",
-                       "buffers", "textures", "launches"});
+                       "buffers", "textures", "tensor_maps", "launches"});
   const Yaml& source = document.require("source");
   Workload workload{.document = document, .file = file, .source = file.parent_path() / source.text()};
   for (const auto& [key, value] : document.entries()) set_workload_option(workload, key.text(), value);
@@ -163,6 +168,13 @@ Workload load_workload(const std::filesystem::path& file) {
   check_host_memory(workload.buffers);
   for (const auto& [name, entry] : named_entries(document, "textures")) {
     workload.textures.push_back(read_texture(name, entry, workload.buffers));
+  }
+  for (const auto& [name, entry] : named_entries(document, "tensor_maps")) {
+    if (std::ranges::count(workload.textures, name.text(), &TextureSpec::name)) {
+      name.fail(quote(name.text()) + " already names a texture");
+    }
+    const size_t buffer = find_buffer(name, entry, workload.buffers);
+    workload.tensor_maps.push_back({name.text(), entry, buffer, read_tensor_map(entry, workload.buffers[buffer].type)});
   }
   const Yaml* cache_actions = document.find("cache_actions");
   const Yaml& launches = document.require("launches");

@@ -6,6 +6,7 @@
 #include "isa/compile.h"
 #include "sim/io/yaml.h"
 #include "sim/workload/buffer.h"
+#include "sim/workload/tensor_maps.h"
 
 namespace warpline {
 
@@ -24,6 +25,7 @@ struct LaunchSpec {
   Yaml entry;
   std::string kernel;
   isa::Dim3 grid, block;
+  std::optional<isa::Dim3> cluster;
   u32 shared_bytes = 0;
   std::vector<Yaml> arguments;  // their meaning depends on the kernel's parameters
   bool cache_actions = true;    // before this launch
@@ -40,6 +42,7 @@ struct Workload {
   std::optional<u32> shared_carveout_kib;
   std::vector<BufferSpec> buffers;
   std::vector<TextureSpec> textures;
+  std::vector<TensorMapSpec> tensor_maps;
   std::vector<LaunchSpec> launches;
 };
 

@@ -37,13 +37,44 @@ TEST_CASE("a whole warp and a partial one load and store the same, whatever the 
   const u32 stride = GENERATE(0, 1, 2, 6), threads = GENERATE(31, 32);
   const std::string place = "mov.u32 %r1, table; mad.lo.u32 %r1, %t, " + std::to_string(4 * stride) + ", %r1;";
   const PtxSetup setup{.threads = threads, .globals = ".shared .align 8 .b8 table[1024];"};
-  const auto last_writer = [&](u32 t) { return stride ? t : threads - 1; };
-  check_each_thread(place + "st.shared.u32 [%r1 + 4], %t; ld.shared.u32 %r0, [%r1 + 4];", setup, last_writer);
+  const auto last_writer = [&](u32 t) { return stride ? t : 16; };
+  check_each_thread(place + "st.shared.u32 [%r1 + 4], %t; ld.shared.u32 %r0, [%r1 + 4];", setup,
+                    [&](u32 t) { return stride ? t : 0; });
   if (stride % 2) return;
   check_each_thread(place +
                         "add.u32 %r2, %t, 100; st.shared.v2.u32 [%r1], {%t, %r2}; ld.shared.v2.u32 {%r1, %r2}, [%r1];"
                         "mad.lo.u32 %r0, %r2, 1000, %r1;",
                     setup, [&](u32 t) { return (last_writer(t) + 100) * 1000 + last_writer(t); });
+}
+
+TEST_CASE("of lanes that store to one address, the lowest of the last 128 bytes' worth wins, as on an H100") {
+  const auto [type, value, winner] = GENERATE(table<std::string, std::string, u32>(
+      {{"u8", "%t", 3}, {"u16", "%t", 3}, {"u32", "%t", 3}, {"v2.u32", "{%t, %t}", 16}, {"v4.u32", "{%t, %t, %t, %t}", 24}}));
+  const std::string space = GENERATE("global", "shared");
+  const PtxSetup setup{.threads = 32, .globals = "." + space + " .align 16 .b8 word[16];"};
+  CHECK(run_ptx("setp.ge.u32 %p0, %t, 3; @%p0 st." + type + " [word], " + value + "; ld.u8 %r0, [word];", setup).out[0] ==
+        winner);
+}
+
+TEST_CASE("a collective waits for the lanes that come with its mask, not for those at another") {
+  // Each half has a barrier of its own, which its quarters reach by different ways, before both meet.
+  const std::string body =
+      "setp.lt.u32 %p0, %t, 16; selp.b32 %r1, 0xffff, 0xffff0000, %p0; and.b32 %r2, %t, 8; setp.eq.u32 %p1, %r2, 0;"
+      "@%p0 bra LOW; @%p1 bra C; bar.warp.sync %r1; bra D; C: bar.warp.sync %r1; D: red.shared.add.u32 [sum], 1;"
+      "bar.warp.sync -1; ld.shared.u32 %r0, [sum]; bra END;"
+      "LOW: @%p1 bra A; bar.warp.sync %r1; bar.warp.sync -1; ld.shared.u32 %r0, [sum]; bra END;"
+      "A: bar.warp.sync %r1; red.shared.add.u32 [sum], 100; bar.warp.sync -1; ld.shared.u32 %r0, [sum]; END:";
+  check_each_thread(body, {.threads = 32, .globals = ".shared .u32 sum;"}, [](u32) { return 816U; });
+}
+
+TEST_CASE("a matrix instruction gathers a warp that a spin loop has split") {
+  const std::string split =
+      "A: ld.volatile.global.u32 %r1, [%out+4000]; add.u32 %r2, %r1, 1; atom.global.cas.b32 %r2, [%out+4000], %r1, %r2;"
+      "setp.ne.u32 %p0, %r1, %r2; @%p0 bra A; mov.b32 %r1, 0x3c003c00; mov.b32 %r2, 0;";
+  check_each_thread(split + "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%r0, %r3}, {%r1, %r1}, {%r1}, {%r2, %r2};",
+                    {32}, [](u32) { return 0x48004800U; });
+  check_each_thread(split + "movmatrix.sync.aligned.m8n8.trans.b16 %r3, %r1; activemask.b32 %r0; xor.b32 %r0, %r0, %r3;",
+                    {32}, [](u32) { return ~0x3c003c00U; });
 }
 
 TEST_CASE("a lock changes hands within a warp") {

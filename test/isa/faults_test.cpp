@@ -11,7 +11,26 @@ TEST_CASE("a fault names the kernel, block, thread, line and nearest buffer") {
   CHECK(fault_in("mov.u32 %r1, %ctaid.x; mad.wide.u32 %d0, %r1, 3940, %mine;\nld.global.u32 %r0, [%d0];",
                  {.threads = 64, .blocks = 2}) ==
         "kernel k, block (1,0,0), thread (39,0,0), test.ptx:3: out-of-bounds global load of 4 bytes at 0x100011600, "
-        "0 bytes past the end of buffer 'out' (4096 bytes)");
+        "0 bytes past the end of buffer 'out' (4096 bytes); --allow-stray-loads lets such loads read zeros");
+}
+
+TEST_CASE("stray loads can be allowed: they read zeros, with one warning, and stray stores still fault") {
+  std::vector<std::string> warnings;
+  const PtxSetup setup{.threads = 64, .adjust = [&](Launch& launch) {
+                         launch.allow_stray_loads = true;
+                         launch.warn = [&](std::string_view text) { warnings.emplace_back(text); };
+                       }};
+  const PtxRun run = run_ptx("st.global.u32 [%out+4092], 7; ld.global.u32 %r0, [%mine+4092]; add.u32 %r0, %r0, 1;", setup);
+  CHECK(std::vector(run.out.begin(), run.out.begin() + 3) == std::vector<u32>{8, 1, 1});
+  REQUIRE(warnings.size() == 1);
+  CHECK_THAT(warnings[0], Contains("test.ptx:2: stray global load"));
+  CHECK_THAT(fault_in("st.global.u32 [%mine+4092], 1;", setup), Contains("out-of-bounds global store"));
+}
+
+TEST_CASE("an interrupt says where the kernel was") {
+  const std::atomic<bool> stop = true;
+  const PtxSetup setup{.adjust = [&](Launch& launch) { launch.stop = &stop; }};
+  CHECK_THAT(error_in_module<Interrupted>(kernel_around("A: bra A;"), setup), Contains("test.ptx:2"));
 }
 
 TEST_CASE("a fault names the source line where there is a line table") {

@@ -59,12 +59,6 @@ TEST_CASE("bad PTX is named by file, line, column and cause, with its near miss"
 
 TEST_CASE("features that are not modelled are refused by name") {
   const auto [body, feature] = GENERATE(table<std::string, std::string>({
-      {"cp.async.bulk.commit_group;", "TMA"},
-      {"mbarrier.arrive.expect_tx.shared.b64 _, [%r0], 16;", "TMA"},
-      {"wgmma.fence.sync.aligned;", "warpgroup"},
-      {"barrier.cluster.arrive;", "clusters"},
-      {"ld.shared::cluster.u32 %r0, [%r1];", "clusters"},
-      {"mov.u32 %r0, %cluster_ctarank;", "clusters"},
       {"call cudaLaunchDeviceV2;", "dynamic parallelism"},
       {"call malloc;", "heap"},
   }));

@@ -13,6 +13,7 @@ struct PtxSetup {
   u32 threads = 1, blocks = 1;
   std::string globals;  // variables and functions
   u64 max_cycles = 1'000'000;
+  std::function<void(Launch&)> adjust;
 };
 
 struct PtxRun {
@@ -62,6 +63,7 @@ inline PtxRun run_module(std::string text, const PtxSetup& setup = {}) {
                 .parameter_base = parameters.address,
                 .max_cycles = setup.max_cycles,
                 .print = [&](std::string_view line) { run.printed += line; }};
+  if (setup.adjust) setup.adjust(launch);
   launch.prepare();
   run.instructions = run_functional(launch);
   run.out.resize(kOutWords);

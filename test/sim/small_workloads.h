@@ -18,7 +18,7 @@ constexpr std::string_view kSmallKernels = R"(.version 7.0
 .entry _Z5twicef(.param .f32 x) { ret; }
 .entry _Z5twicei(.param .u32 x) { ret; }
 .entry fixed() .reqntid 64 { ret; }
-.entry forever() { again: bra again; }
+.entry forever() { .reg .b64 %n; .reg .pred %p; mov.u64 %n, 0; again: add.u64 %n, %n, 1; setp.ne.u64 %p, %n, 0; @%p bra again; ret; }
 .entry increment(.param .u64 data) {
   .reg .b64 %a; .reg .b32 %r;
   ld.param.u64 %a, [data]; mov.u32 %r, %tid.x; mad.wide.u32 %a, %r, 4, %a;
