@@ -7,6 +7,8 @@
 
 #include "arch/chip.h"
 #include "arch/settings.h"
+#include "isa/exec/hang_detector.h"
+#include "isa/exec/hang_report.h"
 #include "isa/exec/system_calls.h"
 
 namespace warpline::arch {
@@ -20,6 +22,13 @@ struct Running {
   u64 blocks_reported = 0;
   std::optional<Cycle> ended;
 };
+
+// An eighth of it is one stage of the search for a hang, in which any store must be able to reach memory.
+Cycle patience_for(const GpuConfig& config) {
+  const Cycle trip = config.core_link.latency + config.crossbar.latency + config.crossbar.latency_spread +
+                     config.l2.latency + config.l2.partition_latency + config.dram.latency + config.dispatch.latency;
+  return std::max<Cycle>(1 << 17, 128 * trip);
+}
 
 }  // namespace
 
@@ -42,6 +51,9 @@ struct Gpu::Simulation {
   void check_on(Running& launch);
   void make_host_calls();
   [[noreturn]] void report_timeout(const KernelContext& kernel) const;
+  void look_for_hang();
+  [[noreturn]] void report_hang() const;
+  std::vector<isa::Block*> resident_blocks(const KernelContext* kernel = nullptr) const;
   LaunchResult collect(const Running& launch);
   void for_each_private_cache(auto visit) const {
     for (size_t level = 0; level < kLevelCount; ++level) {
@@ -56,6 +68,7 @@ struct Gpu::Simulation {
   std::optional<SimulationContext> late_systemc;  // see provide_cores
   Chip chip;
   std::list<Running> running;
+  isa::HangDetector hangs{patience_for(config)};
   u16 last_launch = 0;
   bool observers_follow_overlap = true;
   std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
@@ -137,7 +150,7 @@ void Gpu::Simulation::between_rounds() {
   if (std::ranges::any_of(running, &Running::calls_host)) make_host_calls();
   chip.observers.notify(&Observer::settled, chip.observers.in_launch(chip.engine.now()));
   for (Running& launch : running) check_on(launch);
-  if (std::ranges::any_of(running, [](const Running& launch) { return !launch.ended; })) return;
+  if (std::ranges::any_of(running, [](const Running& launch) { return !launch.ended; })) return look_for_hang();
   // What is still in flight then runs to its end.
   for (CpuTraffic* cpu : chip.cpus) cpu->stop();
   chip.engine.stop_at = kNever;
@@ -148,7 +161,7 @@ void Gpu::Simulation::check_on(Running& launch) {
   if (launch.ended) return;
   const KernelContext& kernel = launch.kernel;
   const u64 finished = chip.dispatcher.finished(kernel.number), most_cycles = kernel.launch.max_cycles;
-  kernel.launch.check_stop();
+  if (kernel.launch.must_stop()) throw isa::Interrupted(describe_position(kernel.launch, resident_blocks(&kernel)));
   if (kernel.launch.progress && finished > launch.blocks_reported)
     kernel.launch.progress(launch.blocks_reported = finished);
   if (finished < kernel.launch.grid.volume()) {
@@ -167,11 +180,28 @@ void Gpu::Simulation::report_timeout(const KernelContext& kernel) const {
   const std::string cause =
       fmt::format("--max-cycles exceeded: still running after {} cycles, with {} of {} blocks finished",
                   launch.max_cycles, chip.dispatcher.finished(kernel.number), launch.grid.volume());
-  for (const Core* core : chip.cores) {
-    const isa::Warp* warp = core->running_warp(kernel);
-    if (warp) warp->fault(warp->next_instruction(), std::countr_zero(warp->flow.active()), cause);
-  }
-  throw Fault(fmt::format("kernel {}: {}", isa::demangle(launch.program->name()), cause));
+  throw Fault(fmt::format("{}: {}", describe_position(launch, resident_blocks(&kernel)), cause));
+}
+
+// Launches can wait for each other, so they are stuck only all together.
+void Gpu::Simulation::look_for_hang() {
+  u64 finished = 0;
+  for (const Running& launch : running) finished += chip.dispatcher.finished(launch.kernel.number);
+  const Cycle now = chip.engine.now();
+  if (hangs.is_due(now, finished) && hangs.look(now, resident_blocks())) report_hang();
+}
+
+void Gpu::Simulation::report_hang() const {
+  const auto is_resident = [&](const Running& launch) { return !resident_blocks(&launch.kernel).empty(); };
+  const auto launch = std::ranges::find_if(running, is_resident);
+  const KernelContext& kernel = (launch == running.end() ? running.front() : *launch).kernel;
+  isa::report_hang(kernel.launch, resident_blocks(&kernel), chip.dispatcher.finished(kernel.number));
+}
+
+std::vector<isa::Block*> Gpu::Simulation::resident_blocks(const KernelContext* kernel) const {
+  std::vector<isa::Block*> blocks;
+  for (const Core* core : chip.cores) core->add_resident_blocks(kernel, blocks);
+  return blocks;
 }
 
 LaunchResult Gpu::Simulation::collect(const Running& launch) {
@@ -239,6 +269,7 @@ void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
     for (Core* core : std::span(chip.cores).subspan(old_cores)) core->begin_launch(other.kernel);
   }
   if (is_idle()) chip.observers.launch_start = now;
+  simulation.hangs.begin_anew(now);
   const bool calls_host = std::ranges::count(launch.program->code, isa::Kind::System, &isa::Instruction::kind) > 0;
   const KernelContext& kernel =
       simulation.running.emplace_back(Running{{config, launch, number, occupancy, layout}, now, calls_host}).kernel;
@@ -267,11 +298,7 @@ Gpu::Progress Gpu::run_for(Cycle most) {
   Progress progress{chip.engine.now() - from};
   for (Running& launch : simulation.running) {
     simulation.check_on(launch);
-    if (launch.ended || !is_drained) continue;
-    const KernelContext& kernel = launch.kernel;
-    throw Fault(fmt::format("kernel {}: nothing is left to happen, but only {} of {} blocks have finished",
-                            kernel.launch.program->name(), chip.dispatcher.finished(kernel.number),
-                            kernel.launch.grid.volume()));
+    if (is_drained && !launch.ended) simulation.report_hang();
   }
   for (auto launch = simulation.running.begin(); launch != simulation.running.end();) {
     if (launch->ended) progress.ended.push_back({&launch->kernel.launch, simulation.collect(*launch)});

@@ -181,14 +181,10 @@ void Core::call_host(Wave& wave, const WaveLanes& lanes) {
   }
 }
 
-const isa::Warp* Core::running_warp(const KernelContext& kernel) const {
-  for (const auto& wave : waves_) {
-    if (wave->kernel != &kernel) continue;
-    for (u32 half = 0; half < wave->warp_count && wave->state != Wave::State::Free; ++half) {
-      if (wave->warps[half].flow.can_run()) return &wave->warps[half];
-    }
+void Core::add_resident_blocks(const KernelContext* kernel, std::vector<isa::Block*>& blocks) const {
+  for (const auto& slot : blocks_) {
+    if (slot->kernel && (!kernel || slot->kernel == kernel)) blocks.push_back(&slot->block);
   }
-  return nullptr;
 }
 
 }  // namespace warpline::arch

@@ -30,8 +30,8 @@ class Core final : public Module, private CorePort {
   void end_launch(const KernelContext& kernel) { std::erase(kernels_, &kernel); }
   // The dispatcher has opened a request on its behalf.
   void await_dispatcher() { partition().await_response(kDispatch); }
-  // Some warp of the launch that has not exited.
-  const isa::Warp* running_warp(const KernelContext& kernel) const;
+  // Those of one launch, or of all.
+  void add_resident_blocks(const KernelContext* kernel, std::vector<isa::Block*>& blocks) const;
 
  private:
   struct BlockSlot {

@@ -124,6 +124,7 @@ std::vector<DecodedInstruction> decode(const GpuConfig& config, const isa::Launc
     if (in.is_access()) describe_access(decoded, config);
     // The host reads what the thread has stored.
     decoded.releases |= in.kind == Kind::System;
+    decoded.has_prelude = decoded.releases || in.needs_whole_warp();
   }
   return all;
 }

@@ -26,12 +26,7 @@ void Scheduler::issue(Wave& wave, Cycle next_issue) {
     active += std::popcount(lanes[warp]);
     ptx_count += in.ptx_count + (lanes[warp] ? in.ptx_count_if_taken : 0);
   }
-  // A release issues twice: once as a fence, and then as itself.
-  if (decoded.releases && active && !std::exchange(wave.has_released, true)) {
-    suspend(wave, Wave::State::Held, Stall::Fence);
-    return memory->fence(wave, false);
-  }
-  wave.has_released = false;
+  if (decoded.has_prelude && active && issue_prelude(wave, next_issue)) return;
   if (observers().any()) notify_issue(wave, lanes);
   count[Counter::PtxWarpInstructions] += ptx_count;
   count[Counter::ThreadInstructions] += active;
@@ -44,6 +39,26 @@ void Scheduler::issue(Wave& wave, Cycle next_issue) {
   if (next.is_pending()) return suspend(wave, Wave::State::Held, next.reason());
   wave.ready = next;
   prepare(wave, next_issue);
+}
+
+// Returns whether this issue went on what must come before the instruction, which will then issue again.
+[[gnu::noinline]] bool Scheduler::issue_prelude(Wave& wave, Cycle next_issue) {
+  bool gathers = false;
+  for (const u32 index : Bits<u32>(wave.issuing)) {
+    if (!isa::lacks_lanes(*wave.next->in, wave.warps[index])) continue;
+    isa::wait_for_warp(wave.warps[index]);
+    gathers = true;
+  }
+  if (gathers) {
+    wave.ready = {now() + config_.core.branch_latency, Stall::Branch};
+    prepare(wave, next_issue);
+    return true;
+  }
+  wave.has_released = wave.next->releases && !wave.has_released;
+  if (!wave.has_released) return false;
+  suspend(wave, Wave::State::Held, Stall::Fence);
+  memory->fence(wave, false);
+  return true;
 }
 
 // These three return when the wave can issue again, which is pending if something else will resume it.

@@ -50,6 +50,7 @@ class Scheduler final : public Module, public SchedulerPort, private Waves {
 
   // In issue.cpp: what issuing does, and how the cycles before it are accounted for.
   void issue(Wave& wave, Cycle next_issue);
+  bool issue_prelude(Wave& wave, Cycle next_issue);
   ReadyCycle execute(Wave& wave, const WaveLanes& lanes, ReadyCycle next);
   ReadyCycle execute_control(Wave& wave, const WaveLanes& lanes, ReadyCycle next);
   ReadyCycle execute_memory(Wave& wave, const WaveLanes& lanes, ReadyCycle next);

@@ -24,6 +24,15 @@ struct Path {
 
 class Flow {
  public:
+  // Where lanes that have parted meet again.
+  struct Join {
+    u32 pc, parent, frame;
+    LaneMask expected, arrived;  // unused while `expected` is empty
+    bool is_return;
+
+    bool operator==(const Join&) const = default;
+  };
+
   void start(LaneMask lanes);
 
   const Path& path() const { return path_; }
@@ -33,6 +42,7 @@ class Flow {
   bool can_run() const { return path_.lanes != 0; }
   bool done() const { return alive_ == 0; }
   const std::vector<Path>& parked() const { return parked_; }
+  const std::vector<Join>& joins() const { return joins_; }
   // Every lane that is alive but not active: the parked paths, and those that wait to reconverge, as Wait::Join.
   std::vector<Path> inactive() const;
   u32 meeting_point() const { return join_pc_; }
@@ -67,14 +77,6 @@ class Flow {
   bool operator==(const Flow&) const = default;
 
  private:
-  struct Join {
-    u32 pc, parent, frame;
-    LaneMask expected, arrived;  // unused while `expected` is empty
-    bool is_return;
-
-    bool operator==(const Join&) const = default;
-  };
-
   u32 add_join(u32 pc, bool is_return);
   void enter(const Path& path);
   void arrive();

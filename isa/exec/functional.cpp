@@ -265,7 +265,7 @@ class Executor {
   const Program& program_;
   const std::vector<Planned> plan_;
   std::deque<std::unique_ptr<RunningCluster>> running_;  // the first is having its turn
-  HangDetector hangs_{launch_, kPatience};
+  HangDetector hangs_{kPatience};
   std::vector<Storage> storage_;
   std::vector<u32> free_storage_;
   LaneMask no_predicates_ = kAllLanes;  // marks a warp that has no storage yet

@@ -51,16 +51,15 @@ bool has_telling_write(std::span<Warp* const> warps) {
   return false;
 }
 
-bool is_stuck(const Launch& launch, std::span<Block* const> blocks) {
+bool is_stuck(std::span<Block* const> blocks) {
   const std::vector<Warp*> all = live_warps(blocks);
   if (all.empty() || !std::ranges::all_of(all, loops_or_is_blocked)) return false;
-  const auto awaits_host = [](const Warp* warp) { return warp->watch->reads_global; };
-  if (launch.host_may_write && std::ranges::any_of(all, awaits_host)) return false;
-  // A state that comes again proves nothing if the clock is an input.
-  const bool trusts_repeats = !reads_clock(*launch.program);
+  const auto awaits_host = [](const Warp* warp) { return warp->launch->host_may_write && warp->watch->reads_global; };
+  if (std::ranges::any_of(all, awaits_host)) return false;
   for (Block* const& block : blocks) {
     const std::vector<Warp*> warps = live_warps({&block, 1});
-    const bool repeats = trusts_repeats && std::ranges::all_of(warps, repeats_or_is_blocked);
+    // A state that comes again proves nothing if the clock is an input.
+    const bool repeats = std::ranges::all_of(warps, repeats_or_is_blocked) && !reads_clock(*block->launch->program);
     if (!repeats && !has_only_endless_loops(warps)) return false;
   }
   return !has_telling_write(all);
@@ -68,17 +67,14 @@ bool is_stuck(const Launch& launch, std::span<Block* const> blocks) {
 
 }  // namespace
 
-void HangDetector::note_progress() {
+void HangDetector::begin_anew(u64 now) {
+  since_ = now;
+  wait_ = patience_;
   if (suspicion_) suspicion_->is_cleared = true;
 }
 
 bool HangDetector::is_due(u64 now, u64 blocks_finished) {
-  if (blocks_finished != finished_) {
-    finished_ = blocks_finished;
-    since_ = now;
-    wait_ = patience_;
-    note_progress();
-  }
+  if (std::exchange(finished_, blocks_finished) != blocks_finished) begin_anew(now);
   if (!suspicion_) return now - since_ >= wait_;
   const u64 stages = static_cast<u64>(suspicion_->stage) + 1;
   return suspicion_->is_cleared || now - since_ >= wait_ + stages * wait_ / 8;
@@ -99,7 +95,7 @@ bool HangDetector::look(u64 now, std::span<Block* const> resident) {
     return false;
   }
   const std::shared_ptr<Suspicion> suspicion = std::exchange(suspicion_, nullptr);
-  const bool hangs = !suspicion->is_cleared && is_stuck(launch_, resident) && !suspicion->is_cleared;
+  const bool hangs = !suspicion->is_cleared && is_stuck(resident) && !suspicion->is_cleared;
   suspicion->is_cleared = true;  // the watches that are kept for the report record no more
   wait_ *= 2;
   for (Warp* warp : live_warps(hangs ? resident.first(0) : resident)) warp->watch = nullptr;

@@ -14,17 +14,16 @@ struct Suspicion;
 // during a call.
 class HangDetector {
  public:
-  HangDetector(const Launch& launch, u64 patience) : launch_(launch), patience_(patience), wait_(patience) {}
+  explicit HangDetector(u64 patience) : patience_(patience), wait_(patience) {}
 
   // Cheap enough to ask all the time. If it says so, call `look`.
   bool is_due(u64 now, u64 blocks_finished);
   // Returns whether the `resident` blocks are stuck for good. They then keep what `report_hang` needs.
   bool look(u64 now, std::span<Block* const> resident);
-  // Something that no warp shows, such as a copy on its way, may still change memory.
-  void note_progress();
+  // Something has happened that no warp shows, such as the start of another launch.
+  void begin_anew(u64 now);
 
  private:
-  const Launch& launch_;
   const u64 patience_;
   u64 wait_;
   u64 since_ = 0, finished_ = 0;  // when the last block finished, and how many have

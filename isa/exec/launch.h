@@ -68,9 +68,6 @@ struct Launch {
   // "kernel k, block (0,0,0), thread (1,0,0), file.ptx:12"
   std::string describe(const Instruction& in, Dim3 block_id, u32 thread) const;
   bool must_stop() const { return stop && stop->load(std::memory_order_relaxed); }
-  void check_stop() const {
-    if (must_stop()) throw Interrupted();
-  }
 };
 
 }  // namespace warpline::isa
