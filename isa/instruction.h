@@ -48,7 +48,7 @@ enum class Kind : u8 {
   Barrier,
   ClusterBarrier,
   Registers,  // setmaxnreg
-  Yield,  // lets the warp's other lanes run
+  Yield,      // lets the warp's other lanes run
   Sleep,
   Trap,
   Load,  // from here to Copy: an Access. Sources 0 and 1 are the address

@@ -83,9 +83,9 @@ struct LaunchOptions {
   isa::LoadCache load_cache = isa::LoadCache::Default;  // as -dlcm; it replaces the binary's
   std::optional<u32> shared_carveout_kib;
   bool functional = false;
-  bool cache_actions = true;  // whether the GPU's write-backs and invalidations happen before this launch
+  bool cache_actions = true;         // whether the GPU's write-backs and invalidations happen before this launch
   std::optional<isa::Dim3> cluster;  // in blocks; by default the kernel's .reqnctapercluster, if it has one
-  u32 stack_bytes = 0;        // for each thread of a kernel that recurses; it has 16 KiB at least
+  u32 stack_bytes = 0;               // for each thread of a kernel that recurses; it has 16 KiB at least
 };
 
 struct Occupancy {

@@ -29,7 +29,7 @@ struct DecodedInstruction {
   u8 access_rows = 0;
   u8 single_operations = 0, double_operations = 0;
   bool releases = false, acquires = false;  // beyond the block
-  bool has_prelude = false;  // it may first have to be a fence, or to gather its warp
+  bool has_prelude = false;                 // it may first have to be a fence, or to gather its warp
   u32 guard_entry = 0;                      // 0 if it has no guard
   u32 pc = 0;
   u32 latency = 0;

@@ -120,7 +120,8 @@ void check_space(const Instruction& in, const Warp& warp, Space space, Access& a
     // The bytes that cp.async fills with zeros need not exist.
     const u32 needed = in.kind == Kind::Copy ? access.data[Access::kCopySize][lane] : access.bytes;
     if (in.kind == Kind::Prefetch) {
-      if (space != Space::Global || !warp.launch->memory->find(access.address[lane])) access.in(space) &= ~kLaneBit[lane];
+      if (space != Space::Global || !warp.launch->memory->find(access.address[lane]))
+        access.in(space) &= ~kLaneBit[lane];
     } else if (space == Space::Shared) {
       check_shared_lane(in, warp, lane, access);
     } else if (space != Space::Global || !excuse_stray_load(in, warp, lane, needed, access)) {

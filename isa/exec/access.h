@@ -82,8 +82,8 @@ void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place plac
   }
 }
 
-// Visits lanes so that, of those that store `bytes` to one address, the one that hardware keeps comes last. A store goes
-// in passes of 128 bytes: in each the lowest lane wins, and a later pass overwrites an earlier one.
+// Visits lanes so that, of those that store `bytes` to one address, the one that hardware keeps comes last. A store
+// goes in passes of 128 bytes: in each the lowest lane wins, and a later pass overwrites an earlier one.
 template <class Visit>
 void in_store_order(LaneMask lanes, u32 bytes, Visit visit) {
   const u32 per_pass = sizeof(Row) / std::max(bytes, 4U);

@@ -87,19 +87,23 @@ void BulkCopy::locate_map() {
   const auto offset = static_cast<u32>(address);
   bool exists = false;
   if (address >> 32 == window_of(Space::Constant)) {
-    const u64 end = offset >= kParameterBase ? kParameterBase + program.definition->bytes : program.module->constant_bytes;
+    const u64 end =
+        offset >= kParameterBase ? kParameterBase + program.definition->bytes : program.module->constant_bytes;
     exists = offset + sizeof(TensorMap) <= end;
     address = launch_->locate_constant(offset);
   } else if (const Allocation* buffer = launch_->memory->find(address)) {
     exists = buffer->holds(address, sizeof(TensorMap));
   }
-  if (!exists) fault(fmt::format("no tensor map is at {:#x}: one must be in global, constant or parameter memory", address));
-  if (address % kAlignment) fault(fmt::format("misaligned tensor map at {:#x}, which is not a multiple of 64", address));
+  if (!exists)
+    fault(fmt::format("no tensor map is at {:#x}: one must be in global, constant or parameter memory", address));
+  if (address % kAlignment)
+    fault(fmt::format("misaligned tensor map at {:#x}, which is not a multiple of 64", address));
 }
 
 void BulkCopy::check_shared(u64 first, u64 bytes, u32 alignment) const {
   if (first % alignment) {
-    fault(fmt::format("misaligned shared address {:#x} in a bulk copy, which is not a multiple of {}", first, alignment));
+    fault(
+        fmt::format("misaligned shared address {:#x} in a bulk copy, which is not a multiple of {}", first, alignment));
   }
   if (first + bytes > launch_->shared_bytes) {
     fault(fmt::format("out-of-bounds bulk copy of {} bytes at {:#x}, past the {} bytes of shared memory", bytes, first,
@@ -126,7 +130,9 @@ void BulkCopy::add_row(const TensorMap& map, u64 row_address, u32 row_shared) {
   // A store writes on to the end of the row's last 16 bytes.
   s64 limit = route == Route::Store ? static_cast<s64>(round_up(map.dims[0], kChunk / size)) : map.dims[0];
   if (row_address == Run::kOutside) limit = start;
-  const auto elements_before = [&](s64 position) { return std::clamp<s64>((position - start + step - 1) / step, 0, count); };
+  const auto elements_before = [&](s64 position) {
+    return std::clamp<s64>((position - start + step - 1) / step, 0, count);
+  };
   const s64 first = elements_before(0), end = std::max(first, elements_before(limit));
   const auto add = [&](u64 from, s64 element, s64 elements) {
     add_run({from, static_cast<u32>(row_shared + element * size), static_cast<u32>(elements * size)});
@@ -191,7 +197,8 @@ void BulkCopy::land(Block& target, Run run, const u8* bytes) const {
 
 void BulkCopy::take(const Block& sender, Run run, u8* bytes) const {
   if (route == Route::Peer) run.shared = run.address;
-  for_each_chunk(run, swizzle, [&](u32 offset, u32 at, u32 count) { copy_bytes(bytes + offset, &sender.shared[at], count); });
+  for_each_chunk(run, swizzle,
+                 [&](u32 offset, u32 at, u32 count) { copy_bytes(bytes + offset, &sender.shared[at], count); });
 }
 
 void BulkCopy::deposit(Space space, u8* to, const u8* bytes, u32 count) const {
@@ -207,8 +214,9 @@ void BulkCopy::deposit(Space space, u8* to, const u8* bytes, u32 count) const {
 }
 
 void BulkCopy::store(const Block& sender, Run run, u8* to) const {
-  for_each_chunk(run, swizzle,
-                 [&](u32 offset, u32 at, u32 count) { deposit(Space::Global, to + offset, &sender.shared[at], count); });
+  for_each_chunk(run, swizzle, [&](u32 offset, u32 at, u32 count) {
+    deposit(Space::Global, to + offset, &sender.shared[at], count);
+  });
 }
 
 }  // namespace warpline::isa

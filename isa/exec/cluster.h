@@ -9,7 +9,9 @@ namespace warpline::isa {
 constexpr u32 kRankShift = 24;
 constexpr u32 offset_in_block(u64 address) { return address & low_bits(kRankShift); }
 constexpr u32 in_block(u32 rank, u64 address) { return (rank + 1) << kRankShift | offset_in_block(address); }
-inline u32 rank_in(u32 address, const Block& own) { return address >> kRankShift ? (address >> kRankShift) - 1 : own.rank; }
+inline u32 rank_in(u32 address, const Block& own) {
+  return address >> kRankShift ? (address >> kRankShift) - 1 : own.rank;
+}
 
 // How an executor carries a block's arrival at the cluster's barrier to each block of the cluster, itself included.
 class ClusterNetwork {

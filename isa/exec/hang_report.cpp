@@ -63,14 +63,16 @@ std::string likely_cause(const Launch& launch, std::span<Warp* const> warps, u64
   };
   std::string cause;
   if (const u64 left = launch.grid.volume() - finished; resident < left) {
-    cause = fmt::format(". Only {} of the {} unfinished blocks fit on the GPU at once, and no other starts until one ends",
-                        resident, left);
+    cause =
+        fmt::format(". Only {} of the {} unfinished blocks fit on the GPU at once, and no other starts until one ends",
+                    resident, left);
   } else if (!launch.independent_threads &&
              any_spinner([](const Warp& warp) { return warp.flow.active() != warp.flow.alive(); })) {
     cause = ". This GPU has no independent thread scheduling: while lanes spin, the others of their warp cannot run";
   }
   if (any_spinner([](const Warp& warp) { return !warp.watch->poll || !warp.watch->poll->polls(); })) {
-    cause += ". A plain load may be made only once, or hit a stale line for ever: wait with a volatile load or an atomic";
+    cause +=
+        ". A plain load may be made only once, or hit a stale line for ever: wait with a volatile load or an atomic";
   }
   return cause;
 }

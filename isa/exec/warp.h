@@ -19,10 +19,10 @@ struct Warp {
   Block* block = nullptr;
   const Launch* launch = nullptr;
   const u64* clock = nullptr;
-  u32 index = 0;           // in its block
-  u32 core = 0, slot = 0;  // %smid and %warpid
-  u32 spins = 0;           // turns of loops that may be waiting for other threads
-  u32 register_count = 0;       // of each thread, which setmaxnreg changes; 0 if they were not allocated
+  u32 index = 0;                    // in its block
+  u32 core = 0, slot = 0;           // %smid and %warpid
+  u32 spins = 0;                    // turns of loops that may be waiting for other threads
+  u32 register_count = 0;           // of each thread, which setmaxnreg changes; 0 if they were not allocated
   LaneMask at_cluster_barrier = 0;  // the lanes that have arrived in the phase that is not yet complete
   std::shared_ptr<Watch> watch;     // only while the launch is suspected of hanging
   // What the lanes at a collective instruction brought to it. They may have come by different instructions.
@@ -75,8 +75,8 @@ struct Block {
   std::array<Barrier, kBarriers> barriers;
   u32 spare_registers = 0;  // that setmaxnreg has freed, for one thread of one warp
 
-  ClusterNetwork* network = nullptr;                     // the executor's
-  u32 cluster_phase = 0, announced = 0;                  // phases of the cluster's barrier: over, and arrived in
+  ClusterNetwork* network = nullptr;                      // the executor's
+  u32 cluster_phase = 0, announced = 0;                   // phases of the cluster's barrier: over, and arrived in
   std::array<u32, kMaxClusterBlocks> cluster_arrivals{};  // what each block has announced, as far as this one has heard
 };
 

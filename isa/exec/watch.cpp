@@ -55,7 +55,8 @@ Snapshot::Snapshot(const Warp& warp)
       predicates(warp.predicates, warp.predicates + warp.launch->program->predicate_count) {}
 
 bool Snapshot::matches(const Warp& warp) const {
-  return flow == warp.flow && spins == warp.spins && std::equal(predicates.begin(), predicates.end(), warp.predicates) &&
+  return flow == warp.flow && spins == warp.spins &&
+         std::equal(predicates.begin(), predicates.end(), warp.predicates) &&
          std::equal(registers.begin(), registers.end(), warp.banks[0]);
 }
 
@@ -94,7 +95,8 @@ void Watch::note_writes(const Instruction& in, const Warp& warp, const Access& a
     for_each_part(warp, access, [&](Part part) {
       const auto read = reads.find(part.key);
       if (read == reads.end() || (part.mask & ~read->second.mask)) known &= ~kLaneBit[part.lane];
-      if (known & kLaneBit[part.lane]) old[part.lane] |= u64{(read->second.value & part.mask) >> part.shift} << 32 * part.row;
+      if (known & kLaneBit[part.lane])
+        old[part.lane] |= u64{(read->second.value & part.mask) >> part.shift} << 32 * part.row;
     });
   }
   for_each_part(warp, access, [&](Part part) {
@@ -102,7 +104,7 @@ void Watch::note_writes(const Instruction& in, const Warp& warp, const Access& a
     const bool is_known = known & kLaneBit[lane];
     u32 value = access.data[part.row][lane];
     if (in.kind == Kind::Atomic && is_known) {
-      const Space space = access.in(Space::Global) & kLaneBit[lane] ? Space::Global : Space::Shared;
+      const Space space = access.in(Space::Global)&kLaneBit[lane] ? Space::Global : Space::Shared;
       value = in.update(in, space, old[lane], access.operand(0, lane), access.operand(1, lane)) >> 32 * part.row;
     }
     note(writes, part.key, {value << part.shift, part.mask, !is_known});

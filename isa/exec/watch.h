@@ -56,9 +56,9 @@ class Watch {
   LaneMask recall(const Warp& warp, Access& access) const;
 
   Words reads, writes;
-  std::optional<Snapshot> loop;  // at a backward branch in the last stage
-  bool has_moved = false;        // in the last stage
-  bool has_repeated = false;     // it has been in the state of `loop` again
+  std::optional<Snapshot> loop;   // at a backward branch in the last stage
+  bool has_moved = false;         // in the last stage
+  bool has_repeated = false;      // it has been in the state of `loop` again
   bool has_hidden_state = false;  // it changes memory in ways that `writes` does not show
   bool reads_global = false;
   const Instruction* poll = nullptr;  // the last that read global or shared memory

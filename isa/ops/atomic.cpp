@@ -12,9 +12,7 @@ u64 add_single(Space space, u64 old, u64 b) {
   return flush(std::bit_cast<u32>(canonical(std::bit_cast<float>(flush(old)) + std::bit_cast<float>(flush(b)))));
 }
 
-u64 add_double(u64 old, u64 b) {
-  return std::bit_cast<u64>(std::bit_cast<double>(old) + std::bit_cast<double>(b));
-}
+u64 add_double(u64 old, u64 b) { return std::bit_cast<u64>(std::bit_cast<double>(old) + std::bit_cast<double>(b)); }
 
 u64 combine_halves(const Instruction& in, Type type, u64 old, u64 b) {
   const RealFormat format = format_of(type);
@@ -80,35 +78,46 @@ void read_atomic(Statement& s) {
 }
 
 constexpr auto kAtomicForms = std::to_array<Form>({
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (and or xor exch) <b32 "
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] "
+     "(and or xor exch) <b32 "
      "b64>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] cas <b16 b32 b64>", "", Unit::Memory,
-     bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) <u32 s32 u64 "
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] cas <b16 b32 b64>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] "
+     "(add min max) <u32 s32 u64 "
      "s64>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (inc dec) <u32>", "",
-     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add [v2 v4] <f32>", "",
-     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add <f64>", "",
-     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) noftz [v2 v4 "
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] "
+     "(inc dec) <u32>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] "
+     "add [v2 v4] <f32>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] "
+     "add <f64>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] "
+     "(add min max) noftz [v2 v4 "
      "v8] <f16 f16x2 bf16 bf16x2>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (exch cas) <b128>", "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (and or xor) <b32 b64>", "", Unit::Memory,
-     bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) <u32 s32 u64 s64>", "",
+    {"atom [relaxed acquire release acq_rel] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] "
+     "(exch cas) <b128>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (and or xor) <b32 "
+     "b64>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) <u32 "
+     "s32 u64 s64>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (inc dec) <u32>", "",
      Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (inc dec) <u32>", "", Unit::Memory,
-     bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add [v2 v4] <f32>", "", Unit::Memory,
-     bind_atomic, read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add <f64>", "", Unit::Memory, bind_atomic,
-     read_atomic, effects::kUpdate},
-    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) noftz [v2 v4 v8] <f16 f16x2 "
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add [v2 v4] <f32>",
+     "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] add <f64>", "",
+     Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
+    {"red [relaxed release] [cta cluster gpu sys] [global shared shared::cluster] [L2::cache_hint] (add min max) noftz "
+     "[v2 v4 v8] <f16 f16x2 "
      "bf16 bf16x2>",
      "", Unit::Memory, bind_atomic, read_atomic, effects::kUpdate},
 });

@@ -74,17 +74,23 @@ void read_counted_store(Statement& s) {
 }
 
 constexpr auto kClusterForms = std::to_array<Form>({
-    {"barrier.cluster arrive [release relaxed] [aligned]", "", Unit::Control, bind_cluster_barrier, nullptr, effects::kBarrier},
+    {"barrier.cluster arrive [release relaxed] [aligned]", "", Unit::Control, bind_cluster_barrier, nullptr,
+     effects::kBarrier},
     {"barrier.cluster.wait [acquire] [aligned]", "", Unit::Control, bind_cluster_barrier, nullptr, effects::kBarrier},
     {"mapa [shared::cluster] <u32 u64>", "", Unit::Integer, bind_mapping, read_mapping},
     {"getctarank [shared::cluster] <u32 u64>", "", Unit::Integer, bind_rank, read_rank},
     {"isspacep shared", "", Unit::Integer, nullptr, read_own_shared_test},
-    {"st.async [weak] [cluster] [shared::cluster] mbarrier::complete_tx::bytes [v2 v4] <b32 b64 u32 u64 s32 s64 f32 f64>", "",
-     Unit::Shared, nullptr, read_counted_store},
-    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes add <u32 s32 u64 s64>", "", Unit::Shared, nullptr, read_counted_store},
-    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes (min max) <u32 s32>", "", Unit::Shared, nullptr, read_counted_store},
-    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes (inc dec) <u32>", "", Unit::Shared, nullptr, read_counted_store},
-    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes (and or xor) <b32>", "", Unit::Shared, nullptr, read_counted_store},
+    {"st.async [weak] [cluster] [shared::cluster] mbarrier::complete_tx::bytes [v2 v4] <b32 b64 u32 u64 s32 s64 f32 "
+     "f64>",
+     "", Unit::Shared, nullptr, read_counted_store},
+    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes add <u32 s32 u64 s64>", "", Unit::Shared,
+     nullptr, read_counted_store},
+    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes (min max) <u32 s32>", "", Unit::Shared,
+     nullptr, read_counted_store},
+    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes (inc dec) <u32>", "", Unit::Shared,
+     nullptr, read_counted_store},
+    {"red.async relaxed cluster [shared::cluster] mbarrier::complete_tx::bytes (and or xor) <b32>", "", Unit::Shared,
+     nullptr, read_counted_store},
 });
 
 }  // namespace

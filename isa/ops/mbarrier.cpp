@@ -9,7 +9,9 @@ namespace warpline::isa {
 namespace {
 
 // An update's operand has the arrivals in its low word, and a number of bytes in its high one.
-u64 arrive(const Instruction&, Space, u64 state, u64 operand, u64) { return Mbarrier(state).after(operand, operand >> 32); }
+u64 arrive(const Instruction&, Space, u64 state, u64 operand, u64) {
+  return Mbarrier(state).after(operand, operand >> 32);
+}
 
 u64 arrive_and_drop(const Instruction&, Space, u64 state, u64 operand, u64) {
   Mbarrier barrier(state);

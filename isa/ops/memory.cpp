@@ -161,8 +161,8 @@ constexpr auto kMemoryForms = std::to_array<Form>({
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] "
      "[L2::cache_hint] [L2::64B L2::128B L2::256B] [v2 v4] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
      "", Unit::Memory, bind_load, read_load, effects::kLoad},
-    {"ld mmio relaxed sys [global] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_load,
-     read_load, effects::kLoad},
+    {"ld mmio relaxed sys [global] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory,
+     bind_load, read_load, effects::kLoad},
     {"ldu [global] [v2 v4] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_load,
      read_load, effects::kLoad},
     {"st [weak volatile] [global shared shared::cluster local param] [wb cg cs wt] "
@@ -174,15 +174,17 @@ constexpr auto kMemoryForms = std::to_array<Form>({
      "[L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate] [L2::cache_hint] [v2 v4] "
      "<b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>",
      "", Unit::Memory, bind_store, read_store, effects::kStore},
-    {"st mmio relaxed sys [global] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory, bind_store,
-     read_store, effects::kStore},
+    {"st mmio relaxed sys [global] <b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f32 f64>", "", Unit::Memory,
+     bind_store, read_store, effects::kStore},
     {"prefetch [global local] (L1 L2 L2::evict_normal L2::evict_last)", "@", Unit::Memory, bind_prefetch, nullptr,
      kPrefetch},
     {"prefetchu L1", "@", Unit::Memory, bind_prefetch, nullptr, kPrefetch},
     {"applypriority [global] L2::evict_normal", "", Unit::Memory, bind_prefetch, read_priority_change, kPrefetch},
-    {"createpolicy (fractional range) [global] (L2::evict_normal L2::evict_last) [L2::evict_first L2::evict_unchanged] <b64>", "",
-     Unit::Integer, nullptr, read_policy},
-    {"createpolicy (fractional range) [global] L2::evict_first [L2::evict_unchanged] <b64>", "", Unit::Integer, nullptr, read_policy},
+    {"createpolicy (fractional range) [global] (L2::evict_normal L2::evict_last) [L2::evict_first L2::evict_unchanged] "
+     "<b64>",
+     "", Unit::Integer, nullptr, read_policy},
+    {"createpolicy (fractional range) [global] L2::evict_first [L2::evict_unchanged] <b64>", "", Unit::Integer, nullptr,
+     read_policy},
     {"createpolicy (fractional range) [global] L2::evict_unchanged <b64>", "", Unit::Integer, nullptr, read_policy},
     {"createpolicy.cvt L2 <b64>", "", Unit::Integer, nullptr, read_converted_policy},
 });
@@ -212,7 +214,8 @@ Operands address_words(Statement& statement, const Argument& argument, Space spa
   if (found != space && found != Space::Global) place.high = statement.literal(window_of(found));
   if (!place.offset) return {place.low, place.high};
   const Operand offset = statement.literal(place.offset);
-  if (found != Space::Global && found != Space::Generic) return {statement.compute("add.u32", {place.low, offset}), place.high};
+  if (found != Space::Global && found != Space::Generic)
+    return {statement.compute("add.u32", {place.low, offset}), place.high};
   Operands sum{statement.temporary(), statement.temporary()};
   statement.emit("add.u64", sum, {place.low, place.high, offset, statement.literal(place.offset >> 32)});
   return sum;

@@ -106,7 +106,8 @@ constexpr auto kMoveForms = std::to_array<Form>({
     {"mov <pred>", "", Unit::Integer, bind_move, read_move},
     {"mov [v2 v4] <b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64>", "", Unit::Integer, bind_move, read_move},
     {"mov <b128>", "", Unit::Integer, nullptr, read_move},
-    {"cvta [to] (global shared shared::cluster local const param) <u64>", "", Unit::Integer, nullptr, read_address_conversion},
+    {"cvta [to] (global shared shared::cluster local const param) <u64>", "", Unit::Integer, nullptr,
+     read_address_conversion},
     {"isspacep (global shared::cluster local const param)", "", Unit::Integer, nullptr, read_space_test},
 });
 

@@ -66,7 +66,8 @@ std::span<const Family> all_families() {
                                    real_family(),         half_family(),    comparison_family(),    conversion_family(),
                                    move_family(),         stack_family(),   memory_family(),        atomic_family(),
                                    asynchronous_family(), texture_family(), texture_query_family(), collective_family(),
-                                   control_family(),      fence_family(), mbarrier_family(), bulk_family(), cluster_family(), tensor_family(), warpgroup_family()};
+                                   control_family(),      fence_family(),   mbarrier_family(),      bulk_family(),
+                                   cluster_family(),      tensor_family(),  warpgroup_family()};
   return families;
 }
 

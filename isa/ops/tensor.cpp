@@ -25,10 +25,11 @@ Product product_of(const Instruction& in) {
   const MatrixShape shape = is_quad_pair(in) ? MatrixShape{32, 8, 4} : shape_of(in);
   // wmma names only the accumulators' types when its factors are f16.
   const bool names_factors = later_type(in, 2) != Type::None;
-  return {shape, Fragment::of_accumulator(in.type, shape),
-          Fragment::of_factor(names_factors ? in.source_type : Type::F16, shape.m, shape.k >> is_sparse(in)),
-          Fragment::of_factor(names_factors ? later_type(in, 2) : Type::F16, is_quad_pair(in) ? shape.m : shape.n, shape.k),
-          Fragment::of_accumulator(names_factors ? later_type(in, 3) : in.source_type, shape)};
+  return {
+      shape, Fragment::of_accumulator(in.type, shape),
+      Fragment::of_factor(names_factors ? in.source_type : Type::F16, shape.m, shape.k >> is_sparse(in)),
+      Fragment::of_factor(names_factors ? later_type(in, 2) : Type::F16, is_quad_pair(in) ? shape.m : shape.n, shape.k),
+      Fragment::of_accumulator(names_factors ? later_type(in, 3) : in.source_type, shape)};
 }
 
 using LaneValues = std::array<double, kWarpLanes>;  // a double holds any element exactly
@@ -125,8 +126,8 @@ void turn_xor_into_product(const Product& product, FragmentValues& a, FragmentVa
 }
 
 // Lanes 4q to 4q + 3 have the first four rows of product q, and the lanes 16 above them the others.
-void multiply_quad_pairs(const Instruction& in, const Product& product, const FragmentValues& a, const FragmentValues& b,
-                         FragmentValues& sums) {
+void multiply_quad_pairs(const Instruction& in, const Product& product, const FragmentValues& a,
+                         const FragmentValues& b, FragmentValues& sums) {
   const auto place = [](const Fragment& sum, u32 row, u32 column) {
     if (sum.type == Type::F16) return std::pair(column, row / 4 * 16 + row % 4);
     return std::pair((column & 5) | (row & 2), row / 4 * 16 + (column & 2) + (row & 1));
@@ -220,19 +221,30 @@ constexpr auto kTensorForms = std::to_array<Form>({
      bind_product, read_product, effects::kMatrix},
     {"mma sync aligned (m8n8k16 m16n8k16 m16n8k32) row col [satfinite] <s32> <u8 s8> <u8 s8> <s32>", "", Unit::Tensor,
      bind_product, read_product, effects::kMatrix},
-    {"mma sync aligned (m8n8k4 m16n8k4 m16n8k8 m16n8k16) row col [rn rz rm rp] <f64> <f64> <f64> <f64>", "", Unit::Tensor,
+    {"mma sync aligned (m8n8k4 m16n8k4 m16n8k8 m16n8k16) row col [rn rz rm rp] <f64> <f64> <f64> <f64>", "",
+     Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"mma sync aligned m8n8k4 [row] [col] <f16 f32> <f16> <f16> <f16 f32>", "", Unit::Tensor, bind_product,
+     read_product, effects::kMatrix},
+    {"mma sync aligned (m8n8k32 m16n8k32 m16n8k64) row col [satfinite] <s32> <u4 s4> <u4 s4> <s32>", "", Unit::Tensor,
      bind_product, read_product, effects::kMatrix},
-    {"mma sync aligned m8n8k4 [row] [col] <f16 f32> <f16> <f16> <f16 f32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma sync aligned (m8n8k32 m16n8k32 m16n8k64) row col [satfinite] <s32> <u4 s4> <u4 s4> <s32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma sync aligned (m8n8k128 m16n8k128 m16n8k256) row col (and xor) popc <s32> <b1> <b1> <s32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k16 m16n8k32) row col <f16 f32> <f16> <f16> <f16 f32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k16 m16n8k32) row col <f32> <bf16> <bf16> <f32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k8 m16n8k16) row col <f32> <tf32> <tf32> <f32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma (sp sp::ordered_metadata) sync aligned m16n8k64 row col <f32> <e4m3 e5m2> <e4m3 e5m2> <f32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k32 m16n8k64) row col [satfinite] <s32> <u8 s8> <u8 s8> <s32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k64 m16n8k128) row col [satfinite] <s32> <u4 s4> <u4 s4> <s32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"wmma.mma sync aligned row col m8n8k32 [satfinite] <s32> <u4 s4> <u4 s4> <s32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
-    {"wmma.mma sync aligned row col m8n8k128 (and xor) popc <s32> <b1> <b1> <s32>", "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"mma sync aligned (m8n8k128 m16n8k128 m16n8k256) row col (and xor) popc <s32> <b1> <b1> <s32>", "", Unit::Tensor,
+     bind_product, read_product, effects::kMatrix},
+    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k16 m16n8k32) row col <f16 f32> <f16> <f16> <f16 f32>", "",
+     Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k16 m16n8k32) row col <f32> <bf16> <bf16> <f32>", "",
+     Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k8 m16n8k16) row col <f32> <tf32> <tf32> <f32>", "",
+     Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"mma (sp sp::ordered_metadata) sync aligned m16n8k64 row col <f32> <e4m3 e5m2> <e4m3 e5m2> <f32>", "",
+     Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k32 m16n8k64) row col [satfinite] <s32> <u8 s8> <u8 s8> <s32>",
+     "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"mma (sp sp::ordered_metadata) sync aligned (m16n8k64 m16n8k128) row col [satfinite] <s32> <u4 s4> <u4 s4> <s32>",
+     "", Unit::Tensor, bind_product, read_product, effects::kMatrix},
+    {"wmma.mma sync aligned row col m8n8k32 [satfinite] <s32> <u4 s4> <u4 s4> <s32>", "", Unit::Tensor, bind_product,
+     read_product, effects::kMatrix},
+    {"wmma.mma sync aligned row col m8n8k128 (and xor) popc <s32> <b1> <b1> <s32>", "", Unit::Tensor, bind_product,
+     read_product, effects::kMatrix},
     {"wmma.mma sync [aligned] [row] [col] (m16n16k16 m32n8k16 m8n32k16) <f16 f32> <f16 f32>", "", Unit::Tensor,
      bind_product, read_product, effects::kMatrix},
     {"wmma.mma sync aligned [row] [col] (m16n16k16 m32n8k16 m8n32k16) <f32> <bf16> <bf16> <f32>", "", Unit::Tensor,
@@ -255,10 +267,12 @@ constexpr auto kTensorForms = std::to_array<Form>({
     {"wmma.load.a sync aligned row m8n8k128 [global shared] <b1>", "", Unit::Memory, nullptr, read_wmma_access},
     {"wmma.load.b sync aligned col m8n8k32 [global shared] <u4 s4>", "", Unit::Memory, nullptr, read_wmma_access},
     {"wmma.load.b sync aligned col m8n8k128 [global shared] <b1>", "", Unit::Memory, nullptr, read_wmma_access},
-    {"wmma.load.c sync [aligned] (row col) (m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128) [global shared] <f16 f32 s32 "
+    {"wmma.load.c sync [aligned] (row col) (m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128) [global "
+     "shared] <f16 f32 s32 "
      "f64>",
      "", Unit::Memory, nullptr, read_wmma_access},
-    {"wmma.store.d sync [aligned] (row col) (m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128) [global shared] <f16 f32 s32 "
+    {"wmma.store.d sync [aligned] (row col) (m16n16k16 m32n8k16 m8n32k16 m16n16k8 m8n8k4 m8n8k32 m8n8k128) [global "
+     "shared] <f16 f32 s32 "
      "f64>",
      "", Unit::Memory, nullptr, read_wmma_access},
     {"ldmatrix sync aligned m8n8 (x1 x2 x4) [trans] [shared] <b16>", "", Unit::Shared, bind_matrix_access,

@@ -158,7 +158,8 @@ void add_real_products(const Arithmetic& how, const MatrixA& a, Line b, Column<f
 
 inline void add_integer_products(u32 depth, bool saturates, const MatrixA& a, Line b, Column<s32>& __restrict sums) {
   Column<float> products{};
-  fold(depth, b.stride, products, [&](float sum, size_t, size_t i, size_t j) { return sum + a.values[i] * b.values[j]; });
+  fold(depth, b.stride, products,
+       [&](float sum, size_t, size_t i, size_t j) { return sum + a.values[i] * b.values[j]; });
   for (u32 row = 0; row < kRows; ++row) {
     const s64 sum = s64{sums[row]} + static_cast<s32>(products[row]);
     sums[row] = static_cast<s32>(saturates ? std::clamp<s64>(sum, INT32_MIN, INT32_MAX) : sum);

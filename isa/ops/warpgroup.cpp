@@ -11,10 +11,13 @@ namespace warpline::isa {
 namespace {
 
 // The operands that are numbers lie in `immediate`, above the shape.
-constexpr s64 kNegates = s64{1} << 40, kTransposesA = s64{1} << 41, kTransposesB = s64{1} << 42, kAInRegisters = s64{1} << 43;
+constexpr s64 kNegates = s64{1} << 40, kTransposesA = s64{1} << 41, kTransposesB = s64{1} << 42,
+              kAInRegisters = s64{1} << 43;
 constexpr u32 kChunkBytes = 16, kMostWidth = 256;
 
-Fragment a_of(const Instruction& in) { return Fragment::of_factor(in.source_type, kRows, shape_of(in).k >> is_sparse(in)); }
+Fragment a_of(const Instruction& in) {
+  return Fragment::of_factor(in.source_type, kRows, shape_of(in).k >> is_sparse(in));
+}
 Fragment accumulator_of(const Instruction& in) { return Fragment::of_accumulator(in.type, {kRows, free_width(in), 0}); }
 
 // A matrix in shared memory, as a descriptor gives it.
@@ -69,8 +72,9 @@ class SharedMatrix {
 
  private:
   [[noreturn, gnu::noinline]] void fault_at(u32 address) const {
-    warp_.fault(in_, 0, fmt::format("out-of-bounds wgmma operand at {:#x}, past the {} bytes of shared memory", address,
-                                    warp_.block->shared.size()));
+    warp_.fault(in_, 0,
+                fmt::format("out-of-bounds wgmma operand at {:#x}, past the {} bytes of shared memory", address,
+                            warp_.block->shared.size()));
   }
 
   const Instruction& in_;
@@ -116,7 +120,8 @@ void read_a(const Instruction& in, const Warp& warp, MatrixA& a) {
   Tile tile;
   for (u32 row = 0; row < kRows; ++row) {
     if (row % 8 == 0) {
-      has_a_in_registers(in) ? read_register_tile(in, warp, row / 8, tile) : matrix.read(first_row_of(warp) + row, tile);
+      has_a_in_registers(in) ? read_register_tile(in, warp, row / 8, tile)
+                             : matrix.read(first_row_of(warp) + row, tile);
       a.is_extreme |= tile.is_extreme;
     }
     const Line line = matrix.line(tile, row % 8);
@@ -207,7 +212,8 @@ void bind_group_product(Instruction& in) {
 
 bool read_negation(const Statement& s, const Argument& argument) {
   const bool is_number = argument.kind == Argument::Kind::Literal;
-  if (!is_number || (argument.literal.bits != 1 && argument.literal.bits != ~u64{0})) s.fail(argument, "expected 1 or -1");
+  if (!is_number || (argument.literal.bits != 1 && argument.literal.bits != ~u64{0}))
+    s.fail(argument, "expected 1 or -1");
   return argument.literal.bits != 1;
 }
 
@@ -229,7 +235,8 @@ void read_group_product(Statement& s) {
   if (is_sparse(in)) read_sparsity(s, 3, a);
   size_t next = is_sparse(in) ? 5 : 3;
   append(in.src, s.source(s.arguments[next++], Type::Pred));
-  for (u32 factor = 0; factor < 2 && can_negate; ++factor) in.immediate ^= read_negation(s, s.arguments[next++]) * kNegates;
+  for (u32 factor = 0; factor < 2 && can_negate; ++factor)
+    in.immediate ^= read_negation(s, s.arguments[next++]) * kNegates;
   if (can_transpose && !in_registers && s.number(s.arguments[next++], 1)) in.immediate |= kTransposesA;
   if (can_transpose && s.number(s.arguments[next], 1)) in.immediate |= kTransposesB;
   s.emit(in);
@@ -259,21 +266,33 @@ constexpr Effects kProduct{.reads = region::kShared | region::kLanes,
 constexpr Effects kWall{.fences = region::kAll, .lanes = Effects::Lanes::WholeWarp};
 
 constexpr auto kWarpgroupForms = std::to_array<Form>({
-    {"wgmma.mma_async sync aligned m64nNk16 <f16 f32> <f16> <f16>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sync aligned m64nNk16 <f32> <bf16> <bf16>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sync aligned m64nNk8 <f32> <tf32> <tf32>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sync aligned m64nNk32 <f16 f32> <e4m3 e5m2> <e4m3 e5m2>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sync aligned m64nNk32 [satfinite] <s32> <u8 s8> <u8 s8>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sync aligned m64nNk256 and popc <s32> <b1> <b1>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sp sync aligned m64nNk32 <f16 f32> <f16> <f16>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sp sync aligned m64nNk32 <f32> <bf16> <bf16>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sp sync aligned m64nNk16 <f32> <tf32> <tf32>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sp sync aligned m64nNk64 <f16 f32> <e4m3 e5m2> <e4m3 e5m2>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
-    {"wgmma.mma_async sp sync aligned m64nNk64 [satfinite] <s32> <u8 s8> <u8 s8>", "", Unit::Tensor, bind_group_product, read_group_product, kProduct},
+    {"wgmma.mma_async sync aligned m64nNk16 <f16 f32> <f16> <f16>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sync aligned m64nNk16 <f32> <bf16> <bf16>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sync aligned m64nNk8 <f32> <tf32> <tf32>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sync aligned m64nNk32 <f16 f32> <e4m3 e5m2> <e4m3 e5m2>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sync aligned m64nNk32 [satfinite] <s32> <u8 s8> <u8 s8>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sync aligned m64nNk256 and popc <s32> <b1> <b1>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sp sync aligned m64nNk32 <f16 f32> <f16> <f16>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sp sync aligned m64nNk32 <f32> <bf16> <bf16>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sp sync aligned m64nNk16 <f32> <tf32> <tf32>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sp sync aligned m64nNk64 <f16 f32> <e4m3 e5m2> <e4m3 e5m2>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
+    {"wgmma.mma_async sp sync aligned m64nNk64 [satfinite] <s32> <u8 s8> <u8 s8>", "", Unit::Tensor, bind_group_product,
+     read_group_product, kProduct},
     {"wgmma.fence sync aligned", "", Unit::Control, bind_wall<Kind::Compute>, nullptr, kWall},
     {"wgmma.commit_group sync aligned", "", Unit::Control, bind_wall<Kind::ProductCommit>, nullptr, kWall},
     {"wgmma.wait_group sync aligned", "#", Unit::Control, bind_wall<Kind::ProductWait>, nullptr, kWall},
-    {"setmaxnreg (inc dec) sync aligned <u32>", "", Unit::Control, bind_wall<Kind::Registers>, read_register_count, kWall},
+    {"setmaxnreg (inc dec) sync aligned <u32>", "", Unit::Control, bind_wall<Kind::Registers>, read_register_count,
+     kWall},
 });
 
 }  // namespace

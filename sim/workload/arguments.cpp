@@ -21,7 +21,8 @@ class ArgumentPacker {
     if (has_fields(argument)) return pack_fields(argument, parameter, loads(parameter), names_, bytes);
     if (const auto map = argument.is_map() ? maps_.end() : maps_.find(argument.text()); map != maps_.end()) {
       if (bytes.size() != sizeof map->second) {
-        argument.fail(fmt::format("a tensor map has 128 bytes, but parameter {} has {}", quote(parameter.name), bytes.size()));
+        argument.fail(
+            fmt::format("a tensor map has 128 bytes, but parameter {} has {}", quote(parameter.name), bytes.size()));
       }
       std::memcpy(bytes.data(), &map->second, bytes.size());
       return;

@@ -46,7 +46,8 @@ TensorMap read_tensor_map(const Yaml& entry, isa::Type buffer_type) {
   if (const Yaml* steps = entry.find("element_strides")) {
     read_numbers(*steps, rank, 1, TensorMap::kMaxElementStride, map.element_strides);
   }
-  if (const Yaml* swizzle = entry.find("swizzle")) map.swizzle = swizzle->as_choice("swizzle", {"0", "32", "64", "128"});
+  if (const Yaml* swizzle = entry.find("swizzle"))
+    map.swizzle = swizzle->as_choice("swizzle", {"0", "32", "64", "128"});
   if (const Yaml* fill = entry.find("fill")) map.fills_nan = fill->as_choice("fill", {"zero", "nan"});
   if (const std::string objection = map.objection(); !objection.empty()) entry.fail(objection);
   return map;
@@ -56,7 +57,8 @@ TensorMap place_tensor_map(const TensorMapSpec& spec, u64 address, u64 bytes) {
   TensorMap map = spec.map;
   map.address = address;
   double end = static_cast<double>(map.dims[0]) * bytes_of(map.type());
-  for (u32 axis = 1; axis < map.rank(); ++axis) end += (map.dims[axis] - 1.0) * static_cast<double>(map.strides[axis - 1]);
+  for (u32 axis = 1; axis < map.rank(); ++axis)
+    end += (map.dims[axis] - 1.0) * static_cast<double>(map.strides[axis - 1]);
   if (end > static_cast<double>(bytes)) {
     spec.entry.fail(fmt::format("the tensor spans {} bytes, but its buffer has only {}", end, bytes));
   }

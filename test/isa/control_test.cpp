@@ -48,12 +48,17 @@ TEST_CASE("a whole warp and a partial one load and store the same, whatever the 
 }
 
 TEST_CASE("of lanes that store to one address, the lowest of the last 128 bytes' worth wins, as on an H100") {
-  const auto [type, value, winner] = GENERATE(table<std::string, std::string, u32>(
-      {{"u8", "%t", 3}, {"u16", "%t", 3}, {"u32", "%t", 3}, {"v2.u32", "{%t, %t}", 16}, {"v4.u32", "{%t, %t, %t, %t}", 24}}));
+  const auto [type, value, winner] =
+      GENERATE(table<std::string, std::string, u32>({{"u8", "%t", 3},
+                                                     {"u16", "%t", 3},
+                                                     {"u32", "%t", 3},
+                                                     {"v2.u32", "{%t, %t}", 16},
+                                                     {"v4.u32", "{%t, %t, %t, %t}", 24}}));
   const std::string space = GENERATE("global", "shared");
   const PtxSetup setup{.threads = 32, .globals = "." + space + " .align 16 .b8 word[16];"};
-  CHECK(run_ptx("setp.ge.u32 %p0, %t, 3; @%p0 st." + type + " [word], " + value + "; ld.u8 %r0, [word];", setup).out[0] ==
-        winner);
+  CHECK(
+      run_ptx("setp.ge.u32 %p0, %t, 3; @%p0 st." + type + " [word], " + value + "; ld.u8 %r0, [word];", setup).out[0] ==
+      winner);
 }
 
 TEST_CASE("a collective waits for the lanes that come with its mask, not for those at another") {
@@ -71,10 +76,12 @@ TEST_CASE("a matrix instruction gathers a warp that a spin loop has split") {
   const std::string split =
       "A: ld.volatile.global.u32 %r1, [%out+4000]; add.u32 %r2, %r1, 1; atom.global.cas.b32 %r2, [%out+4000], %r1, %r2;"
       "setp.ne.u32 %p0, %r1, %r2; @%p0 bra A; mov.b32 %r1, 0x3c003c00; mov.b32 %r2, 0;";
-  check_each_thread(split + "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%r0, %r3}, {%r1, %r1}, {%r1}, {%r2, %r2};",
-                    {32}, [](u32) { return 0x48004800U; });
-  check_each_thread(split + "movmatrix.sync.aligned.m8n8.trans.b16 %r3, %r1; activemask.b32 %r0; xor.b32 %r0, %r0, %r3;",
-                    {32}, [](u32) { return ~0x3c003c00U; });
+  check_each_thread(
+      split + "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%r0, %r3}, {%r1, %r1}, {%r1}, {%r2, %r2};", {32},
+      [](u32) { return 0x48004800U; });
+  check_each_thread(
+      split + "movmatrix.sync.aligned.m8n8.trans.b16 %r3, %r1; activemask.b32 %r0; xor.b32 %r0, %r0, %r3;", {32},
+      [](u32) { return ~0x3c003c00U; });
 }
 
 TEST_CASE("a lock changes hands within a warp") {

@@ -20,7 +20,8 @@ TEST_CASE("stray loads can be allowed: they read zeros, with one warning, and st
                          launch.allow_stray_loads = true;
                          launch.warn = [&](std::string_view text) { warnings.emplace_back(text); };
                        }};
-  const PtxRun run = run_ptx("st.global.u32 [%out+4092], 7; ld.global.u32 %r0, [%mine+4092]; add.u32 %r0, %r0, 1;", setup);
+  const PtxRun run =
+      run_ptx("st.global.u32 [%out+4092], 7; ld.global.u32 %r0, [%mine+4092]; add.u32 %r0, %r0, 1;", setup);
   CHECK(std::vector(run.out.begin(), run.out.begin() + 3) == std::vector<u32>{8, 1, 1});
   REQUIRE(warnings.size() == 1);
   CHECK_THAT(warnings[0], Contains("test.ptx:2: stray global load"));

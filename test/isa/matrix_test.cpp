@@ -25,7 +25,8 @@ class RandomWords {
     if (!kind.starts_with("sparse")) return bits();
     u32 word = 0;
     for (u32 shift = 0; shift < 32; shift += 4) {
-      word |= (kind == "sparse tf32" ? (bits() & 1 ? 4 : 14) : std::array{4U, 8U, 12U, 9U, 13U, 14U}[bits() % 6]) << shift;
+      word |= (kind == "sparse tf32" ? (bits() & 1 ? 4 : 14) : std::array{4U, 8U, 12U, 9U, 13U, 14U}[bits() % 6])
+              << shift;
     }
     return word;
   }
@@ -50,13 +51,15 @@ u32 digest_of(const std::string& code, u32 threads, const std::string& a, const 
   for (const std::string& kind : {a, b, c, "sparse " + a}) {
     for (u32 i = 0; i < 4096; ++i) data.push_back(random.next(kind));
   }
-  std::string body = ".reg .b32 a<8>, b<8>, c<8>, d<8>, e; .reg .b64 da, db; mov.u64 %d0, data;"
-                     "mad.wide.u32 %d0, %t, 4, %d0; ld.u32 e, [%d0+49152];";
+  std::string body =
+      ".reg .b32 a<8>, b<8>, c<8>, d<8>, e; .reg .b64 da, db; mov.u64 %d0, data;"
+      "mad.wide.u32 %d0, %t, 4, %d0; ld.u32 e, [%d0+49152];";
   for (u32 i = 0; i < 8; ++i) {
     body += fmt::format("ld.u32 a{0}, [%d0+{1}]; ld.u32 b{0}, [%d0+{2}]; ld.u32 c{0}, [%d0+{3}]; mov.b32 d{0}, 0;", i,
                         512 * i, 16384 + 512 * i, 32768 + 512 * i);
   }
-  body += code + "mad.wide.u32 %d1, %t, 32, %out; st.v4.u32 [%d1], {d0,d1,d2,d3}; st.v4.u32 [%d1+16], {d4,d5,d6,d7}; ret;";
+  body +=
+      code + "mad.wide.u32 %d1, %t, 32, %out; st.v4.u32 [%d1], {d0,d1,d2,d3}; st.v4.u32 [%d1+16], {d4,d5,d6,d7}; ret;";
   const std::string globals = fmt::format(".global .u32 data[16384] = {{{}}};", fmt::join(data, ","));
   const std::vector<u32> out = run_ptx(body, {.threads = threads, .globals = globals}).out;
   u32 digest = 0;
@@ -66,7 +69,8 @@ u32 digest_of(const std::string& code, u32 threads, const std::string& a, const 
 
 TEST_CASE("Volta's, sub-byte and sparse products are an H100's") {
   using Counts = std::array<u32, 4>;
-  const auto [form, a, b, c, counts, selector, digest] = GENERATE(table<std::string, std::string, std::string, std::string, Counts, u32, u32>({
+  const auto [form, a, b, c, counts, selector,
+              digest] = GENERATE(table<std::string, std::string, std::string, std::string, Counts, u32, u32>({
       {".m8n8k4.row.col.f16.f16.f16.f16", "f16", "f16", "f16", {4, 2, 2, 4}, 0, 0xddc8d9e0},
       {".m8n8k4.row.col.f32.f16.f16.f16", "f16", "f16", "f16", {8, 2, 2, 4}, 0, 0xdbf40000},
       {".m8n8k4.row.col.f32.f16.f16.f32", "f16", "f16", "f32", {8, 2, 2, 8}, 0, 0x18a80000},
@@ -97,37 +101,40 @@ TEST_CASE("Volta's, sub-byte and sparse products are an H100's") {
       {".sp.m16n8k64.row.col.f32.e4m3.e5m2.f32", "e4m3", "e5m2", "f32", {4, 4, 4, 4}, 0, 0x71440000},
   }));
   CAPTURE(form);
-  const std::string code = fmt::format("mma.sync.aligned{} {}, {}, {}, {}{};", form, first_registers('d', counts[0]),
-      first_registers('a', counts[1]), first_registers('b', counts[2]), first_registers('c', counts[3]),
-      form.starts_with(".sp") ? fmt::format(", e, {}", selector) : "");
+  const std::string code =
+      fmt::format("mma.sync.aligned{} {}, {}, {}, {}{};", form, first_registers('d', counts[0]),
+                  first_registers('a', counts[1]), first_registers('b', counts[2]), first_registers('c', counts[3]),
+                  form.starts_with(".sp") ? fmt::format(", e, {}", selector) : "");
   CHECK(digest_of(code, 32, a, b, c) == digest);
 }
 
 TEST_CASE("a warpgroup's products are an H100's, in every layout of shared memory") {
-  const auto [form, operands, type, sum, swizzle, digest] = GENERATE(table<std::string, std::string, std::string, std::string, u64, u32>({
-      {".m64n16k256.s32.b1.b1.and.popc", "da,db,1", "b1", "s32", 1, 0x74c6128e},
-      {".m64n16k256.s32.b1.b1.and.popc", "{a0,a1,a2,a3},db,1", "b1", "s32", 0, 0x9407d458},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 0, 0xd81e0000},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 0, 0x24ee0000},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 3, 0xab9a0000},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 3, 0x49de0000},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 2, 0x9e700000},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 2, 0x0e9a0000},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 1, 0x65800000},
-      {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 1, 0xea2a0000},
-      {".sp.m64n16k32.f32.f16.f16", "{a0,a1,a2,a3},db,e,0,1,1,1,0", "f16", "f32", 1, 0xd05c0000},
-      {".sp.m64n16k16.f32.tf32.tf32", "da,db,e,1,1,1,1", "tf32", "f32", 1, 0xa1640000},
-      {".sp.m64n16k64.s32.s8.s8", "da,db,e,0,1", "s8", "s32", 1, 0x4413493c},
-      {".sp.m64n16k64.f32.e4m3.e4m3", "{a0,a1,a2,a3},db,e,0,1,1,1", "e4m3", "f32", 1, 0x37e60000},
-  }));
+  const auto [form, operands, type, sum, swizzle, digest] =
+      GENERATE(table<std::string, std::string, std::string, std::string, u64, u32>({
+          {".m64n16k256.s32.b1.b1.and.popc", "da,db,1", "b1", "s32", 1, 0x74c6128e},
+          {".m64n16k256.s32.b1.b1.and.popc", "{a0,a1,a2,a3},db,1", "b1", "s32", 0, 0x9407d458},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 0, 0xd81e0000},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 0, 0x24ee0000},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 3, 0xab9a0000},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 3, 0x49de0000},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 2, 0x9e700000},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 2, 0x0e9a0000},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,0,1,1,1,0,0", "f16", "f32", 1, 0x65800000},
+          {".sp.m64n16k32.f32.f16.f16", "da,db,e,1,1,1,1,0,1", "f16", "f32", 1, 0xea2a0000},
+          {".sp.m64n16k32.f32.f16.f16", "{a0,a1,a2,a3},db,e,0,1,1,1,0", "f16", "f32", 1, 0xd05c0000},
+          {".sp.m64n16k16.f32.tf32.tf32", "da,db,e,1,1,1,1", "tf32", "f32", 1, 0xa1640000},
+          {".sp.m64n16k64.s32.s8.s8", "da,db,e,0,1", "s8", "s32", 1, 0x4413493c},
+          {".sp.m64n16k64.f32.e4m3.e4m3", "{a0,a1,a2,a3},db,e,0,1,1,1", "e4m3", "f32", 1, 0x37e60000},
+      }));
   CAPTURE(form, operands, swizzle);
   std::string code =
       ".shared .align 1024 .b8 tiles[32768]; shl.b32 %r1, %t, 2; COPY: ld.u32 %r2, [%d0]; st.shared.u32 [%r1], %r2;"
       "add.u64 %d0, %d0, 512; add.u32 %r1, %r1, 512; setp.lt.u32 %p0, %r1, 32768; @%p0 bra COPY; bar.sync 0;";
   for (u32 i = 0; i < 8; ++i) code += fmt::format("mov.b32 d{0}, c{0};", i);
-  code += fmt::format("mov.b64 da, 0x4000004000010000; mov.b64 db, {:#x}; wgmma.fence.sync.aligned;"
-                      "wgmma.mma_async.sync.aligned{} {}, {}; wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;",
-                      swizzle << 62 | 0x4000800400, form, first_registers('d', 8), operands);
+  code += fmt::format(
+      "mov.b64 da, 0x4000004000010000; mov.b64 db, {:#x}; wgmma.fence.sync.aligned;"
+      "wgmma.mma_async.sync.aligned{} {}, {}; wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;",
+      swizzle << 62 | 0x4000800400, form, first_registers('d', 8), operands);
   CHECK(digest_of(code, 128, type, type, sum) == digest);
 }
 

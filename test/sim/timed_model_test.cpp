@@ -81,15 +81,18 @@ TEST_CASE("a lock that the lanes of one warp all take is released in turn") {
 
 TEST_CASE("the timed model says why a launch hangs, on any number of threads") {
   const auto [gpu, blocks, loop, cause] = GENERATE(table<std::string, u32, std::string, std::string>({
-      {"gtx580", 129, "red.add.u32 [%a], 1; A: add.u32 %n, %n, 1; ld.volatile.u32 %v, [%a]; setp.lt.u32 %p, %v, 4128; @%p bra A;",
+      {"gtx580", 129,
+       "red.add.u32 [%a], 1; A: add.u32 %n, %n, 1; ld.volatile.u32 %v, [%a]; setp.lt.u32 %p, %v, 4128; @%p bra A;",
        "Only 128 of the 129 unfinished blocks fit"},
       {"gtx580", 1, "A: atom.cas.b32 %v, [%a], 0, 1; setp.ne.u32 %p, %v, 0; @%p bra A; st.volatile.u32 [%a], 0;",
        "no independent thread scheduling"},
       {"h100", 1, "A: nanosleep.u32 500; ld.global.ca.u32 %v, [%a]; setp.eq.u32 %p, %v, 0; @%p bra A;", "deadlock"},
   }));
-  const RandomKernel kernel{".version 8.0 .target sm_80 .address_size 64 .entry k(.param .u64 in, .param .u64 out) {"
-                            ".reg .b64 %a; .reg .b32 %v, %n; .reg .pred %p; ld.param.u64 %a, [out]; mov.u32 %n, 0;\n" +
-                                loop + "\nst.u32 [%a+4], %n; }", blocks, 32, 1, 2};
+  const RandomKernel kernel{
+      ".version 8.0 .target sm_80 .address_size 64 .entry k(.param .u64 in, .param .u64 out) {"
+      ".reg .b64 %a; .reg .b32 %v, %n; .reg .pred %p; ld.param.u64 %a, [out]; mov.u32 %n, 0;\n" +
+          loop + "\nst.u32 [%a+4], %n; }",
+      blocks, 32, 1, 2};
   CHECK_THROWS_WITH(run_random(kernel, load_gpu(gpu), {.threads = GENERATE(1U, 2U)}, {}),
                     Catch::Contains("at random.ptx:2") && Catch::Contains(cause));
 }
@@ -101,7 +104,8 @@ TEST_CASE("a timed matrix instruction gathers a warp that a spin loop has split"
       "A: ld.volatile.u32 %v, [%a+128]; add.u32 %w, %v, 1; atom.cas.b32 %w, [%a+128], %v, %w; setp.ne.u32 %p, %v, %w;"
       "@%p bra A; shr.u32 %v, %v, 8; add.u32 %v, %v, 0x3c003c00;"
       "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%v, %w}, {%v, %v}, {%v}, {0, 0};"
-      "mad.wide.u32 %a, %tid.x, 4, %a; st.u32 [%a], %v; }", 1, 32, 1, 33};
+      "mad.wide.u32 %a, %tid.x, 4, %a; st.u32 [%a], %v; }",
+      1, 32, 1, 33};
   CHECK(std::ranges::count(run_random(kernel, load_gpu("h100"), {}, {}).out, 0x48004800) == 32);
 }
 
