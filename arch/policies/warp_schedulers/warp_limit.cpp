@@ -8,7 +8,7 @@ namespace {
 class WarpLimit : public GreedyThenOldest {
  public:
   static inline const PolicySetting<u32> kWaves{
-      "warp_limit.waves", 4, 1, 64, "waves", "of each scheduler that may issue; those at a barrier do not count"};
+      "warp_limit.waves", 8, 1, 64, "waves", "of each scheduler that may issue; those at a barrier do not count"};
 
   WarpLimit(const Context& core, const Environment& environment)
       : GreedyThenOldest(core), limit_(environment[kWaves]) {}
