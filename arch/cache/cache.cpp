@@ -219,11 +219,15 @@ void Cache::take_fill(Fill& fill) {
   partition().unblock();
 }
 
-// A fill leads to its line, and that to its targets. Each call takes the second step for the fill before.
+// A fill leads to its line, that to its targets, and those to their requesters. Each call takes a step for each of the
+// last few fills.
 void Cache::host_prefetch_response(const Packet& packet) {
-  if (line_being_prefetched_)
-    mshrs_.for_each(line_being_prefetched_->targets, [](Packet& target) { host_prefetch(&target); });
-  host_prefetch(line_being_prefetched_ = &tags_.entry_at(static_cast<const Fill&>(packet).slot));
+  auto& lines = lines_being_prefetched_;
+  if (lines[0]) mshrs_.for_each(lines[0]->targets, [](Packet& target) { host_prefetch(&target); });
+  if (lines[3] && traits_.is_first_level)
+    mshrs_.for_each(lines[3]->targets, [](Packet& target) { target.requester->host_prefetch_response(target); });
+  lines = {&tags_.entry_at(static_cast<const Fill&>(packet).slot), lines[0], lines[1], lines[2]};
+  host_prefetch(lines[0]);
 }
 
 void Cache::send(OutputQueue& queue, Packet& packet) {

@@ -143,7 +143,7 @@ class Cache : public Module, public MemoryPort, private Requester {
   Shortage shortage_ = Shortage::None;
   Cycle stalled_at_ = 0;
   Pool<Fill> fills_;
-  const Line* line_being_prefetched_ = nullptr;
+  std::array<const Line*, 4> lines_being_prefetched_{};  // the newest first
   u64 last_serial_ = 0;
 };
 

@@ -13,7 +13,7 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, ChipPartition& partition, 
       partial_write_cost_(Throughput::cost_of(traits.partial_write_cycles)),
       updated_until_(tags_.sets(), arena()) {}
 
-Cycle L2Slice::try_send(Packet& packet) {
+[[gnu::flatten]] Cycle L2Slice::try_send(Packet& packet) {
   // The other partition never waits for something that waits for it. It also goes first at the port, or a busy slice
   // would starve it.
   const bool from_remote = packet.progress.from_remote;
@@ -75,7 +75,7 @@ Cycle L2Slice::write(Packet& packet, Lookup& where) {
 }
 
 // An atomic takes its time in the line's home, once the sectors are there.
-Cycle L2Slice::atomic(Packet& packet, Lookup& where) {
+[[gnu::noinline]] Cycle L2Slice::atomic(Packet& packet, Lookup& where) {
   if (where.is_copy) return bypass(packet, where);
   const Lack lack = lack_of(packet, where);
   const Shortage shortage = claim_line(packet.request(), packet.control.outer, where, lack.absent);
@@ -102,7 +102,7 @@ Cycle L2Slice::atomic(Packet& packet, Lookup& where) {
 }
 
 // A prefetch that would have to wait is dropped.
-Cycle L2Slice::prefetch(Packet& packet, Lookup& where) {
+[[gnu::noinline]] Cycle L2Slice::prefetch(Packet& packet, Lookup& where) {
   port_.reserve(now(), request_cost_);
   if (!where.line && !must_bypass(packet) &&
       claim_line(packet.request(), packet.control.outer, where, !where.is_copy) == Shortage::None) {
@@ -114,7 +114,7 @@ Cycle L2Slice::prefetch(Packet& packet, Lookup& where) {
   return kAccepted;
 }
 
-Cycle L2Slice::bypass(Packet& packet, const Lookup& where) {
+[[gnu::noinline]] Cycle L2Slice::bypass(Packet& packet, const Lookup& where) {
   if (where.line && (packet.operation == Operation::Atomic || packet.control.invalidates_line)) replace(where.slot);
   perform(packet);
   accept_bypass(packet);
@@ -187,7 +187,7 @@ void L2Slice::back_invalidate(u32 tag) {
   if (const Slot slot = tags_.find(set_of(tag, true), tag); slot.exists()) tags_.remove(slot);
 }
 
-void L2Slice::write_back(Slot slot, u32 tag) { send(to_lower_, begin_write_back({Operation::Write}, slot, tag)); }
+[[gnu::noinline]] void L2Slice::write_back(Slot slot, u32 tag) { send(to_lower_, begin_write_back({Operation::Write}, slot, tag)); }
 
 u32 L2Slice::set_of(u32 tag, bool is_copy) const {
   if (!traits_.is_point_of_coherence) return tags_.set_for(map_.within_channel(address_of(tag)) >> line_shift_);
@@ -200,7 +200,7 @@ Cache::Lookup L2Slice::look_up(u32 tag) const {
   return find(set_of(tag, copy), tag, copy);
 }
 
-void L2Slice::host_prefetch_request(u32 segment, SectorMask sectors) {
+[[gnu::flatten]] void L2Slice::host_prefetch_request(u32 segment, SectorMask sectors) {
   const u32 tag = tag_of(segment, sectors);
   tags_.host_prefetch_set(set_of(tag, is_copy(tag)));
 }

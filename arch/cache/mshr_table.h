@@ -54,9 +54,11 @@ class MshrTable {
     SectorMask missing;
   };
 
+  // In small steps, since the host keeps only small tables warm.
   [[gnu::noinline]] void grow() {
     const u32 size = targets_.size();
-    targets_.resize(std::max(4U, 2 * size));
+    targets_.reserve(size + std::max(4U, size / 2));
+    targets_.resize(targets_.capacity());
     for (u32 index = targets_.size(); index-- > size;) targets_[index].next = std::exchange(unused_, index);
   }
 

@@ -19,7 +19,7 @@ PrivateCache::PrivateCache(const sc_core::sc_module_name& name, ChipPartition& p
     prefetchers_.push_back(Registry<Prefetcher>::make(traits.prefetcher, config_, environment));
 }
 
-Cycle PrivateCache::try_send(Packet& packet) {
+[[gnu::flatten]] Cycle PrivateCache::try_send(Packet& packet) {
   if (!to_lower_.empty()) return kNever;
   if (port_.free_at() > now()) return port_.free_at();
   partition().count_for(packet.launch);
@@ -65,7 +65,7 @@ Cycle PrivateCache::read(Packet& packet, Lookup& where) {
 }
 
 // A write goes on to the L2, and updates or evicts its line on the way. Only local memory can be write-back.
-Cycle PrivateCache::write(Packet& packet, Lookup& where) {
+[[gnu::noinline, gnu::flatten]] Cycle PrivateCache::write(Packet& packet, Lookup& where) {
   const Request request = packet.request();
   const bool is_write_back = traits_.keeps_local_stores && packet.client == Client::Local;
   const bool allocates = (is_write_back || (config_.write_allocate && !write_evicts_)) && !must_bypass(packet, where) &&
@@ -142,7 +142,7 @@ void PrivateCache::receive_fill(Fill& fill, Cycle at) {
   at <= now() ? finish_fill(fill) : delay_fill(from_lower_, fill, at);
 }
 
-void PrivateCache::finish_fill(Fill& fill) {
+[[gnu::flatten]] void PrivateCache::finish_fill(Fill& fill) {
   if (tags_.entry_at(fill.slot).partly_written) {
     copy_sectors(data_.at(fill.slot), fill.data, fill.sectors);
     fill_buffers_.give_back(*reinterpret_cast<SegmentData*>(fill.data));
@@ -178,7 +178,7 @@ void PrivateCache::evict(Slot slot, LineEvent::Change why) {
   if (tags_.entry_at(slot).dirty) write_back(slot, tag);
 }
 
-void PrivateCache::write_back(Slot slot, u32 tag) {
+[[gnu::noinline]] void PrivateCache::write_back(Slot slot, u32 tag) {
   const Header header{Operation::Write, Client::Local, static_cast<u16>(instance_ * config_.shared_by)};
   WriteBack& packet = begin_write_back(header, slot, tag);
   copy_sectors(packet.data, data_.at(slot), packet.sectors);
@@ -223,10 +223,15 @@ void PrivateCache::tell_listeners(const CacheAccess& access) const {
   for (L1Listener* listener : listeners_) listener->accessed(access);
 }
 
+// A scattered load announces many requests at once. The sets of the earlier ones have come, and lead to their bytes.
 void PrivateCache::host_prefetch_request(u32 segment, SectorMask sectors) {
-  const u32 set = tags_.set_for(tag_of(segment, sectors));
+  const u32 tag = tag_of(segment, sectors), set = tags_.set_for(tag);
   tags_.host_prefetch_set(set);
   data_.host_prefetch_set(set);
+  const Announced earlier = std::exchange(announced_[announcements_++ % announced_.size()], {now(), set, tag, sectors});
+  if (earlier.at != now()) return;
+  if (const Slot slot = tags_.find(earlier.set, earlier.tag); slot.exists())
+    host_prefetch_sectors(data_.at(slot), earlier.sectors);
 }
 
 void PrivateCache::host_prefetch_response(const Packet& packet) {

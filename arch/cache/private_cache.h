@@ -52,6 +52,15 @@ class PrivateCache final : public Cache, private Waypoint, private PrefetchTarge
   void tick() override;
   void host_prefetch_response(const Packet& packet) override;
 
+  // A request whose set the host is fetching.
+  struct Announced {
+    Cycle at = kNever;
+    u32 set = 0, tag = 0;
+    SectorMask sectors = 0;
+  };
+
+  std::array<Announced, 4> announced_;
+  u32 announcements_ = 0;
   LineData data_;
   const L1Listeners& listeners_;
   bool write_evicts_;

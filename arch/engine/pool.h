@@ -27,7 +27,7 @@ class Pool {
     if (free_.empty()) add_batch();
     Object& object = *free_.back();
     free_.pop_back();
-    if (!free_.empty()) host_prefetch(free_.back());
+    if (free_.size() >= kAhead) host_prefetch(free_[free_.size() - kAhead]);
     return object;
   }
   void give_back(Object& object) { free_.push_back(&object); }
@@ -38,7 +38,7 @@ class Pool {
   }
 
  private:
-  static constexpr size_t kBatchBytes = 512;
+  static constexpr size_t kBatchBytes = 512, kAhead = 3;
   using Batch = std::array<Object, divide_up(kBatchBytes, sizeof(Object))>;
 
   [[gnu::noinline]] void add_batch() {

@@ -15,7 +15,7 @@ InputQueue::InputQueue(const sc_core::sc_module_name& name, ChipPartition& parti
   while (queues_.size() < sources) queues_.emplace_back(local_arena());
 }
 
-void InputQueue::receive(const Message& message) {
+[[gnu::flatten]] void InputQueue::receive(const Message& message) {
   const Arrival arrival{message.at, &Packet::in(message)};
   if (!waiting_) {
     const Cycle retry = pass_on(arrival);
@@ -27,7 +27,7 @@ void InputQueue::receive(const Message& message) {
   queues_[source].push(arrival);
 }
 
-void InputQueue::tick() {
+[[gnu::flatten]] void InputQueue::tick() {
   while (waiting_) {
     const u64 later = waiting_ & (~u64{1} << last_served_);
     const u32 source = std::countr_zero(later ? later : waiting_);

@@ -94,6 +94,7 @@ struct Packet : Header {
     data = bytes;
     progress = {};
     sectors = of_sectors;
+    lane_count = 0;
     is_byte_masked = false;
   }
 

@@ -48,6 +48,7 @@ void LoadStoreUnit::push(MemoryInstruction& instruction) {
 
 void LoadStoreUnit::begin(MemoryInstruction& instruction) {
   if (queue_.size() > 1) host_prefetch_accesses(*queue_[1]);
+  if (queue_.size() > 2) host_prefetch(queue_[2], sizeof(MemoryInstruction));
   partition().count_for(instruction.header.launch);
   has_begun_ = true;
   unsent_ = coalescer_.split(instruction);

@@ -70,10 +70,14 @@ u32 MemoryInstruction::execute_atomic(const Packet& packet, u8* segment) {
 
 void MemoryInstruction::host_prefetch_response(const Packet& packet) {
   if (!has_results) return;
-  const u32 lane = std::countr_zero(static_cast<const LanePacket&>(packet).lanes);
-  const isa::Access* access = warps[lane / kWarpLanes];
+  const u64 lanes = static_cast<const LanePacket&>(packet).lanes;
+  const u32 first = std::countr_zero(lanes), last = std::bit_width(lanes) - 1;
+  const isa::Access* access = warps[first / kWarpLanes];
   host_prefetch(access);
-  host_prefetch(&access->address[lane % kWarpLanes]);
+  if (static_cast<LaneMask>(lanes) != kAllLanes) {
+    host_prefetch(&access->address[first % kWarpLanes]);
+    host_prefetch(&access->address[last % kWarpLanes]);
+  }
   host_prefetch(access + 1, sizeof(Row));  // where AccessPool puts the rows
 }
 

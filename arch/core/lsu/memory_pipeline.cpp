@@ -24,7 +24,7 @@ Priority policy_of(const isa::Instruction& in, const isa::Warp& warp, LaneMask l
 }  // namespace
 
 // The lanes that are in shared memory are served at once. Any others take the instruction to its unit.
-bool MemoryPipeline::issue(Wave& wave, const WaveLanes& lanes) {
+[[gnu::flatten]] bool MemoryPipeline::issue(Wave& wave, const WaveLanes& lanes) {
   const DecodedInstruction& decoded = *wave.next;
   Accesses accesses{};
   bool leaves_core = decoded.unit != Unit::Shared && decoded.in->space != Space::Generic;
@@ -119,7 +119,7 @@ void MemoryPipeline::give_back_accesses(MemoryInstruction& instruction) {
   }
 }
 
-void MemoryPipeline::complete(MemoryInstruction& instruction) {
+[[gnu::flatten]] void MemoryPipeline::complete(MemoryInstruction& instruction) {
   KernelContext::CoreProgress& progress = instruction.kernel->progress[instruction.header.core];
   progress.finished_at = std::max(progress.finished_at, instruction.ready);
   --progress.memory_instructions;
