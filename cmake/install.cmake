@@ -14,6 +14,9 @@ install(TARGETS warpline warpline_isa warpline_arch warpline_sim warpline_explai
 install(DIRECTORY isa arch sim DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/warpline FILES_MATCHING PATTERN *.h
         REGEX "/sim/(cuda|explain|sweep|source/prelude)$" EXCLUDE)
 install(DIRECTORY configs examples kernels DESTINATION ${CMAKE_INSTALL_DATADIR}/warpline OPTIONAL)
+# To copy from, for a plug-in.
+install(DIRECTORY arch/policies DESTINATION ${CMAKE_INSTALL_DATADIR}/warpline FILES_MATCHING PATTERN *.cpp
+        PATTERN environment.cpp EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/warpline)
 file(GLOB notices README.md LICENSE*)
 install(FILES ${notices} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/warpline)

@@ -44,6 +44,11 @@ double ipc_of(const LaunchResult& launch) {
   return launch.kernel_cycles ? instructions / static_cast<double>(launch.kernel_cycles) : 0;
 }
 
+double mean_load_latency_of(const LaunchResult& launch) {
+  const auto loads = static_cast<double>(launch.counter("l1.global_load_requests"));
+  return loads > 0 ? static_cast<double>(launch.counter("l1.global_load_latency_cycles")) / loads : 0;
+}
+
 Json launch_json(const LaunchResult& launch) {
   Json json{{"kernel", launch.name},
             {"symbol", launch.kernel},
@@ -56,6 +61,7 @@ Json launch_json(const LaunchResult& launch) {
             {"registers_per_thread", launch.registers_per_thread},
             {"shared_bytes", launch.shared_bytes}};
   if (!launch.functional) {
+    json["mean_load_latency"] = mean_load_latency_of(launch);
     json["local_bytes"] = launch.program->local_bytes;
     json["spill_store_bytes"] = launch.program->spill_store_bytes;
     json["spill_load_bytes"] = launch.program->spill_load_bytes;

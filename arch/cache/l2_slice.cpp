@@ -187,7 +187,9 @@ void L2Slice::back_invalidate(u32 tag) {
   if (const Slot slot = tags_.find(set_of(tag, true), tag); slot.exists()) tags_.remove(slot);
 }
 
-[[gnu::noinline]] void L2Slice::write_back(Slot slot, u32 tag) { send(to_lower_, begin_write_back({Operation::Write}, slot, tag)); }
+[[gnu::noinline]] void L2Slice::write_back(Slot slot, u32 tag) {
+  send(to_lower_, begin_write_back({Operation::Write}, slot, tag));
+}
 
 u32 L2Slice::set_of(u32 tag, bool is_copy) const {
   if (!traits_.is_point_of_coherence) return tags_.set_for(map_.within_channel(address_of(tag)) >> line_shift_);

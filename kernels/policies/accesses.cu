@@ -23,3 +23,12 @@ extern "C" __global__ void write_read(int* line, const int* again, int* out) {
   line[threadIdx.x] = 1;
   out[threadIdx.x] = again[threadIdx.x];
 }
+
+// Each thread adds up a column, and needs each word before it asks for the next.
+extern "C" __global__ void column_sums(const float* matrix, float* sums, int rows) {
+  const int column = blockIdx.x * blockDim.x + threadIdx.x, width = gridDim.x * blockDim.x;
+  float sum = 0;
+#pragma unroll 1
+  for (int row = 0; row < rows; ++row) sum += matrix[row * width + column];
+  sums[column] = sum;
+}
