@@ -195,6 +195,15 @@ struct CpuConfig {
   u32 footprint_kib = 4096;
 };
 
+struct HostConfig {
+  double bus_gigabytes_per_second = 12;
+  double pageable_gigabytes_per_second = 12;
+  u32 copy_engines = 2;
+  double copy_latency_ns = 1500;
+  double submit_ns = 3000;
+  double event_ns = 1280;
+};
+
 struct DispatchConfig {
   u32 launch_overhead = 3000;
   u32 latency = 64;
@@ -229,6 +238,7 @@ struct GpuConfig {
   CacheConfig l3{.write_policy = "back", .write_allocate = true, .between_launches = "keep"};
   DataShareConfig gds;
   CpuConfig cpu;
+  HostConfig host;
   DramConfig dram;
   // Those that policies declare, by path. One that is missing has its default.
   using PolicyValue = std::variant<u32, double, bool>;

@@ -241,6 +241,16 @@ void declare_dram(Declarations& d, DramConfig& c) {
   d.number("refresh_ns", c.refresh_ns, 0, 1e4, "ns", "for which a refresh stops the channel (tRFC)");
 }
 
+void declare_host(Declarations& d, HostConfig& c) {
+  d.section("host");
+  d.number("bus_gigabytes_per_second", c.bus_gigabytes_per_second, 0.1, 1e4, "GB/s", "that the bus sustains in each direction");
+  d.number("pageable_gigabytes_per_second", c.pageable_gigabytes_per_second, 0.1, 1e4, "GB/s", "at which the driver stages memory that is not pinned");
+  d.number("copy_engines", c.copy_engines, 1, 2, "", "for the bus; with two, each direction has its own");
+  d.number("copy_latency_ns", c.copy_latency_ns, 0, 1e7, "ns", "that a copy or a set takes beyond its bytes");
+  d.number("submit_ns", c.submit_ns, 0, 1e7, "ns", "that a call takes to submit a kernel, a copy or a set");
+  d.number("event_ns", c.event_ns, 0, 1e7, "ns", "that a call takes to record or query an event");
+}
+
 void declare_memory_side(Declarations& d, GpuConfig& c) {
   declare_link(d, "crossbar", c.crossbar);
   d.latency("latency_spread", c.crossbar.latency_spread, "in the `crossbar` topology, that a trip to the farthest slice of a partition takes beyond one to the nearest; the rest lie evenly between");
@@ -295,6 +305,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_tlb(d, "tlb1", c.tlb1);
   declare_tlb(d, "tlb2", c.tlb2);
   declare_memory_side(d, c);
+  declare_host(d, c.host);
   add_policy_settings(d.all, c);
   return std::move(d.all);
 }
@@ -321,6 +332,7 @@ std::string_view section_meaning(std::string_view section) {
       {"l3", "A memory-side cache. An instance is the part before one DRAM channel."},
       {"gds", "The global data share."},
       {"cpu", "A CPU that shares the L3, or else the DRAM."},
+      {"host", "The host's calls and the bus, which whole programs meet."},
       {"dram", "The DRAM channels."},
   };
   const auto found = meanings.find(section);

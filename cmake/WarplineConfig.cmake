@@ -8,5 +8,6 @@ find_dependency(Threads)
 find_dependency(PkgConfig)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 pkg_check_modules(Compression REQUIRED IMPORTED_TARGET libzstd liblz4)
+pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf)
 
 include("${CMAKE_CURRENT_LIST_DIR}/WarplineTargets.cmake")

@@ -56,3 +56,5 @@ dram:
   channels: 40                      # [published: JK] 5120 bits, taken as channels of 128
   gigabytes_per_second: 1555        # [published: JK]
   latency: 226                      # [published: RRZE] 550 from the core
+
+host: {bus_gigabytes_per_second: 25}  # [assumed] PCIe 4.0

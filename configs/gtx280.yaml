@@ -99,3 +99,5 @@ dram:
   gigabytes_per_second: 141         # [published: IX]
   banks: 8                          # [assumed]
   latency: 75                       # [assumed]
+
+host: {bus_gigabytes_per_second: 6, copy_engines: 1}  # [assumed] PCIe 2.0

@@ -106,3 +106,5 @@ dram:
   gigabytes_per_second: 192         # [assumed]
   queue: 64                         # [assumed]
   latency: 187                      # [assumed] 520 from the core
+
+host: {bus_gigabytes_per_second: 6, copy_engines: 1}  # [assumed] PCIe 2.0

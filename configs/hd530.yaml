@@ -104,3 +104,5 @@ dram:
   latency: 125                      # [assumed] 410 from the core
   refresh_interval_ns: 7800         # [assumed]
   refresh_ns: 260                   # [assumed]
+
+host: {bus_gigabytes_per_second: 17, copy_engines: 1}  # [assumed] none: half of the memory's bandwidth

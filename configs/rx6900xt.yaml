@@ -137,3 +137,5 @@ dram:
   queue: 64                         # [assumed]
   latency: 120                      # [assumed] 600 from the core
   refresh_ns: 100                   # [assumed]
+
+host: {bus_gigabytes_per_second: 25}  # [assumed] PCIe 4.0

@@ -19,6 +19,7 @@ struct Constant {
     ConstantSpace,       // the word at address `value`: a parameter or a `.const` variable
     BlockSize,           // along axis `value`
     GridSize,            // likewise
+    Environment,         // %envreg number `value`
     DynamicSharedBase,   // plus `value`
     DynamicSharedBytes,  // plus `value`
   };

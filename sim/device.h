@@ -66,7 +66,8 @@ struct DeviceOptions {
   u32 threads = 1;
   std::function<void(std::string_view)> print;  // takes a kernel's printf; standard output by default
   std::function<void(const Progress&)> progress;
-  bool reverse_order = false;  // steps the clusters last to first, which changes no result
+  bool allow_stray_loads = false;  // a global load from outside every buffer gives zeros and a warning, not a fault
+  bool reverse_order = false;      // steps the clusters last to first, which changes no result
   // Stands in for each DRAM channel: see arch/memory/external_memory.h.
   std::function<std::shared_ptr<void>(arch::MemoryChannel&)> memory;
 };
@@ -74,6 +75,8 @@ struct DeviceOptions {
 struct MemoryOptions {
   bool coherent = false;    // kept out of incoherent caches
   bool data_share = false;  // in the global data share
+  bool own_pages = false;   // as `share_with_host` needs; only when allocating
+  bool on_host = false;     // across the bus, where the host may write it during a launch; likewise
 };
 
 struct LaunchOptions {
@@ -83,9 +86,14 @@ struct LaunchOptions {
   isa::LoadCache load_cache = isa::LoadCache::Default;  // as -dlcm; it replaces the binary's
   std::optional<u32> shared_carveout_kib;
   bool functional = false;
-  bool cache_actions = true;         // whether the GPU's write-backs and invalidations happen before this launch
-  std::optional<isa::Dim3> cluster;  // in blocks; by default the kernel's .reqnctapercluster, if it has one
-  u32 stack_bytes = 0;               // for each thread of a kernel that recurses; it has 16 KiB at least
+  bool cache_actions = true;          // whether the GPU's write-backs and invalidations happen before this launch
+  std::optional<isa::Dim3> cluster;   // in blocks; by default the kernel's .reqnctapercluster, if it has one
+  u32 stack_bytes = 0;                // for each thread of a kernel that recurses; it has 16 KiB at least
+  std::array<u32, 32> environment{};  // %envreg0 to %envreg31
+  u32 stream = 0;                     // for reports
+  int priority = 0;                   // a lower number's blocks go first
+  bool is_counted = true;             // if not, it is functional and leaves no result
+  std::function<void(std::string_view)> print;  // in place of the device's
 };
 
 struct Occupancy {
@@ -102,6 +110,8 @@ struct LaunchResult {
   bool functional =
       false;  // if so, there are no cycles or occupancy, and core.ptx_warp_instructions is the only counter
   u64 cycles = 0, kernel_cycles = 0;
+  u64 start_cycle = 0;  // of its first blocks, on the device's clock
+  u32 stream = 0;
   u32 registers_per_thread = 0;
   u32 shared_bytes = 0;  // for each block, static and dynamic
   Occupancy occupancy;
@@ -113,6 +123,21 @@ struct LaunchResult {
     const auto found = counters.find(name);
     return found == counters.end() ? 0 : found->second;
   }
+};
+
+struct EndedLaunch {
+  u64 tag = 0;
+  u64 start = 0;  // the cycle at which it left the queue
+  std::optional<Fault> fault;
+};
+
+// A copy or a set that took time.
+struct Transfer {
+  enum class Kind : u8 { ToDevice, ToHost, Within, Fill };
+  Kind kind = Kind::Within;
+  u64 bytes = 0;
+  u32 stream = 0;
+  u64 start_cycle = 0, cycles = 0;
 };
 
 // Memory and caches persist from launch to launch. One thread at a time may use devices.
@@ -132,6 +157,8 @@ class Device {
   u64 free_bytes() const;
   // The allocation that holds `address`.
   std::optional<DeviceRange> find_allocation(DeviceAddress address) const;
+  // The allocation at `address` is zeroed, and from now on lies in this file, at the offset of its address.
+  void share_with_host(DeviceAddress address, int file);
   // Changes how the allocation that holds `address` is cached.
   void set_memory_options(DeviceAddress address, MemoryOptions options);
 
@@ -165,17 +192,30 @@ class Device {
   // The code that `launch` would run. Kept, like everything compiled, for later launches.
   std::shared_ptr<const isa::Program> compile(const KernelHandle& kernel, const LaunchOptions& options);
   Occupancy occupancy(const KernelHandle& kernel, const LaunchOptions& options);
+  // For each thread. For a functional launch it is 0, unless the binary says.
+  u32 registers_of(const KernelHandle& kernel, const LaunchOptions& options);
   // The most threads that a block of this kernel can have, for its registers and its bounds.
   u32 largest_block(const KernelHandle& kernel, LaunchOptions options);
   // Throws LaunchRefused if the launch does not fit the kernel or the GPU. `launch` checks this too.
   void check_launch(const KernelHandle& kernel, const LaunchOptions& options);
   // Runs to the kernel's end. `parameters` are laid out as `kernel.definition->parameters` says.
   LaunchResult launch(const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options);
-  // Every launch so far.
+  // The same in steps, so that launches can overlap: each waits out the launch overhead, and then shares the cores with
+  // those that are running. A functional launch waits until none is, and takes no time.
+  void start_launch(u64 tag, const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options);
+  // Returns at `cycle`, or when a launch has ended. If the host `has_more_work`, a kernel that spins is not yet hung.
+  std::optional<EndedLaunch> run_until(u64 cycle, bool has_more_work = false);
+  // Cycles since the device was made.
+  u64 now() const;
+
+  void record(const Transfer& transfer);
+  const std::vector<Transfer>& transfers() const;
+  // Every launch so far, in the order in which they ended.
   const std::vector<LaunchResult>& results() const;
 
   // Watches timed launches from now on, and must outlive them.
-  void add_observer(arch::Observer& observer);
+  // Unless it `follows_overlap` (see arch/gpu.h), they then run one at a time.
+  void add_observer(arch::Observer& observer, bool follows_overlap = false);
 
  private:
   struct State;

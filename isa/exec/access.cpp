@@ -19,7 +19,7 @@ std::string_view verb_of(const Instruction& in) {
 u64 limit_of(const Instruction& in, const Warp& warp, Space space) {
   const Program& program = *warp.launch->program;
   if (space == Space::Shared) return warp.launch->shared_bytes;
-  if (space == Space::Constant) return program.module->constant_bytes;
+  if (space == Space::Constant) return program.module->constant_bytes + warp.launch->constant_argument_bytes;
   return in.is_spill || !program.callees.empty() ? program.local_bytes : program.declared_local_bytes;
 }
 

@@ -97,8 +97,8 @@ Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, b
                     bytes, free_bytes() >> 20, capacity_ >> 20));
   }
   // A gap follows each allocation, so that running off its end faults.
-  const u64 needed = round_up(bytes, kAlignment) + kAlignment;
   alignment = std::max(alignment, kAlignment);
+  const u64 needed = round_up(bytes, alignment) + kAlignment;
   auto best = holes_by_size_.lower_bound({needed, 0});
   if (best != holes_by_size_.end() && place_from(best->second, needed, alignment) + needed > best->second + best->first)
     best = holes_by_size_.lower_bound({needed + alignment + kPageBytes, 0});
@@ -119,12 +119,25 @@ Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, b
   return (hidden ? hidden_ : visible_)[address] = {{address, bytes, std::move(name), host(address)}, taken};
 }
 
+void GlobalMemory::share(u64 address, int file) {
+  Placed& allocation = visible_.at(address);
+  if (mmap(allocation.host, allocation.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+           static_cast<off_t>(address)) == MAP_FAILED) {
+    throw InputError(fmt::format("this host cannot share {} with the program", allocation.name));
+  }
+  allocation.is_shared = true;
+}
+
 void GlobalMemory::free(u64 address) {
   auto node = visible_.extract(address);
   if (node) used_ -= round_up(node.mapped().bytes, kAlignment);
   if (!node) node = hidden_.extract(address);
   if (!node) throw InputError(fmt::format("{:#x} is not the start of an allocation", address));
   const Range taken = node.mapped().taken;
+  if (const Placed& old = node.mapped(); old.is_shared) {
+    madvise(old.host, old.bytes, MADV_REMOVE);
+    mmap(old.host, old.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  }
   freed_.insert(std::move(node));
 
   Range hole = taken;

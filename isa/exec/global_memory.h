@@ -20,6 +20,7 @@ struct Allocation {
   u8* host = nullptr;
   bool coherent = false;    // kept out of caches that other cores' stores do not reach
   bool data_share = false;  // lives in the global data share
+  bool on_host = false;     // lives in the host's memory, across the bus
 
   bool holds(u64 first, u64 count) const { return first - address <= bytes && count <= bytes - (first - address); }
   u8* host_at(u64 within) const { return host + (within - address); }
@@ -43,6 +44,8 @@ class GlobalMemory {
   // Zeroed. A `hidden` allocation takes none of the capacity, and kernels cannot reach it by a global address.
   Allocation& allocate(u64 bytes, std::string name, u64 alignment = kAlignment, bool hidden = false);
   void free(u64 address);
+  // The allocation, which has pages of its own, now lies in this file at the offset of its address. It is zeroed.
+  void share(u64 address, int file);
   u64 free_bytes() const { return capacity_ - used_; }
 
   const Allocation* find(u64 address) const {
@@ -65,6 +68,7 @@ class GlobalMemory {
   // With the padding before it and the gap after it.
   struct Placed : Allocation {
     Range taken;
+    bool is_shared = false;
   };
   // From the highest address down, so that `lower_bound` finds the one that starts at or below an address.
   using Allocations = std::map<u64, Placed, std::greater<>>;

@@ -54,7 +54,9 @@ bool has_telling_write(std::span<Warp* const> warps) {
 bool is_stuck(std::span<Block* const> blocks) {
   const std::vector<Warp*> all = live_warps(blocks);
   if (all.empty() || !std::ranges::all_of(all, loops_or_is_blocked)) return false;
-  const auto awaits_host = [](const Warp* warp) { return warp->launch->host_may_write && warp->watch->reads_global; };
+  const auto awaits_host = [](const Warp* warp) {
+    return warp->watch->reads_host_memory || (warp->launch->host_may_write && warp->watch->reads_global);
+  };
   if (std::ranges::any_of(all, awaits_host)) return false;
   for (Block* const& block : blocks) {
     const std::vector<Warp*> warps = live_warps({&block, 1});

@@ -19,6 +19,7 @@ void Launch::prepare() {
       case Constant::Source::ConstantSpace: std::memcpy(&word, memory->host(locate_constant(value)), 4); break;
       case Constant::Source::BlockSize: word = block[value]; break;
       case Constant::Source::GridSize: word = grid[value]; break;
+      case Constant::Source::Environment: word = environment[value]; break;
       case Constant::Source::DynamicSharedBase: word += dynamic_base; break;
       case Constant::Source::DynamicSharedBytes: word += dynamic_shared_bytes; break;
     }

@@ -30,7 +30,9 @@ struct Launch {
   Dim3 grid, block;
   std::optional<Dim3> cluster;  // in blocks; it divides the grid
   u32 dynamic_shared_bytes = 0;
-  u64 number = 1;  // %gridid: launches count from 1
+  u64 number = 1;                     // %gridid: launches count from 1
+  std::array<u32, 32> environment{};  // %envreg0 to %envreg31
+  u32 constant_argument_bytes = 0;    // in the constant bank, after the module's variables
   GlobalMemory* memory = nullptr;
   u64 parameter_base = 0;                          // the global address of the arguments
   const std::vector<Texture>* textures = nullptr;  // handle 1 is the first

@@ -116,7 +116,11 @@ void Watch::note_results(const Instruction& in, const Warp& warp, const Access& 
   for_each_part(warp, access, [&](Part part) {
     if (note(reads, part.key, {access.data[part.row][part.lane] << part.shift, part.mask}).varies) note_progress();
   });
-  reads_global |= access.in(Space::Global) != 0;
+  for (const u32 lane : Bits(access.in(Space::Global))) {
+    const Allocation* buffer = warp.launch->memory->find(access.address[lane]);
+    reads_global = true;
+    reads_host_memory |= buffer && buffer->on_host;
+  }
   const bool is_shared_by_others = access.in(Space::Global) | access.in(Space::Shared) | access.remote;
   if (!is_shared_by_others || poll == &in || (poll && poll->polls() && !in.polls())) return;
   poll = &in;

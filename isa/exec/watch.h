@@ -60,7 +60,7 @@ class Watch {
   bool has_moved = false;         // in the last stage
   bool has_repeated = false;      // it has been in the state of `loop` again
   bool has_hidden_state = false;  // it changes memory in ways that `writes` does not show
-  bool reads_global = false;
+  bool reads_global = false, reads_host_memory = false;
   const Instruction* poll = nullptr;  // the last that read global or shared memory
   std::string polled;                 // ... and where
 

@@ -160,8 +160,6 @@ std::optional<u32> fixed_value_of(Body& body, std::string_view name) {
   if (name == "%reserved_smem_offset_begin" || is_numbered(name, "%reserved_smem_offset_", 2)) {
     return body.place_once(scratch);
   }
-  // OpenCL's global offset is here, and the barrier of a cooperative launch. A plain launch has neither.
-  if (is_numbered(name, "%envreg", 32)) return 0;
   if (is_numbered(name, "%pm", 8) || is_numbered(name, "%pm", 8, "_64")) {
     body.warn("the performance counters %pm0 to %pm7 are not modelled, and read as 0");
     return 0;
@@ -185,6 +183,12 @@ bool read_special_register(Statement& statement, const Argument& name, const Ope
     values[0] = low;
     statement.move(words, values);
   };
+  // OpenCL's global offset is here, and the barrier of a cooperative launch.
+  if (constexpr std::string_view kName = "%envreg"; is_numbered(spelling, kName, 32) && !words[0].is_predicate()) {
+    const auto number = static_cast<u32>(std::stoul(spelling.substr(kName.size())));
+    fill_with(statement.body.kernel.constants.add({Constant::Source::Environment, number}));
+    return true;
+  }
   const SpecialRegister* special = find_special_register(spelling);
   if (!special) {
     const std::optional<u32> value = fixed_value_of(statement.body, spelling);

@@ -24,6 +24,7 @@ void RunFlags::add_simulation_flags(Flags& flags) {
   constexpr u64 kMostThreads = 256;
   flags.add("skip", "N", skip, "run the first N launches for their values only, and time the rest");
   flags.add("max-cycles", "N", max_cycles, "fail once a launch has run this long", 1);
+  flags.add("allow-stray-loads", allow_stray_loads, "a load from outside every buffer gives zeros and a warning");
   flags.add("threads", "N", threads, "host threads; results do not depend on it", 1, kMostThreads);
   flags.add("quiet,q", quiet, "print no summary and no progress bar");
 }
@@ -39,7 +40,7 @@ void RunFlags::add_to(Flags& flags) {
 DeviceOptions RunFlags::device_options() const {
   DeviceOptions options{
       .functional = functional, .skip = skip, .max_cycles = max_cycles, .threads = static_cast<u32>(threads)};
-  options.print = print;
+  options.allow_stray_loads = allow_stray_loads;
   if (!quiet && isatty(STDERR_FILENO)) options.progress = make_progress_bar();
   return options;
 }

@@ -47,9 +47,8 @@ struct RunFlags {
 
   std::string gpu = "h100", json;
   Words overrides;
-  bool functional = false, quiet = false;
+  bool functional = false, quiet = false, allow_stray_loads = false;
   u64 skip = 0, max_cycles = 0, threads = 1;
-  std::function<void(std::string_view)> print;  // takes kernels' printf, if that is not for standard output
   std::vector<std::unique_ptr<Report>> reports;
 };
 

@@ -7,8 +7,9 @@
 #include "isa/base/errors.h"
 #include "isa/ptx/limits.h"
 #include "sim/cli/flags.h"
-#include "sim/cuda/executable.h"
-#include "sim/cuda/fat_binary.h"
+#include "sim/cuda/binary/fat_binary.h"
+#include "sim/cuda/binary/ptxas_options.h"
+#include "sim/cuda/server/executable.h"
 #include "sim/io/files.h"
 #include "sim/io/process.h"
 #include "sim/source/front_end.h"
@@ -34,11 +35,19 @@ Words with_prefix(const char* prefix, Words words) {
 }
 
 struct BuildRequest {
-  Words inputs, includes, defines, undefines, libraries, library_folders, host_flags;
+  Words inputs, includes, defines, undefines, libraries, library_folders, host_flags, ptxas_options;
   std::string output, optimisation = "2", standard = "c++17", load_cache;
   u64 max_registers = 0;
   bool compile_only = false, debug = false;
 };
+
+// As with nvcc, commas part the options of one -Xptxas.
+std::string ptxas_options_of(const BuildRequest& request) {
+  std::string text = fmt::format("-maxrregcount={} {}", request.max_registers, fmt::join(request.ptxas_options, " "));
+  for (size_t at = 0; (at = text.find(",-", at)) != std::string::npos;) text[at] = ' ';
+  if (!request.load_cache.empty()) text += " -dlcm=" + request.load_cache;
+  return text;
+}
 
 // Makefiles are written for nvcc, whose long flags have one dash, and which is told things that cannot vary here.
 Words from_nvcc_spelling(const Words& words) {
@@ -50,7 +59,9 @@ Words from_nvcc_spelling(const Words& words) {
     if (is_among(name, {"-arch", "-gencode", "-generate-code", "-gpu-architecture", "-cudart"})) {
       dropped.push_back(word);
       if (word.find('=') == std::string::npos && ++i < words.size()) dropped.push_back(words[i]);
-    } else if (is_among(name, {"-std", "-maxrregcount", "-dlcm", "-Xcompiler"})) {
+    } else if (word == "-Xptxas" && i + 1 < words.size()) {
+      result.push_back("--Xptxas=" + words[++i]);
+    } else if (is_among(name, {"-std", "-maxrregcount", "-dlcm", "-Xcompiler", "-Xptxas"})) {
       result.push_back(word.starts_with("--") ? word : '-' + word);
     } else if (!is_among(word, {"-lcudart", "-lcuda", "-m64", "-lineinfo"})) {
       result.push_back(word);
@@ -131,9 +142,8 @@ class ProgramBuilder {
     run(clang + Words{"--cuda-device-only", "-gline-tables-only", "-w", "-S", "-MD", "-MF", headers, "-o", ptx, source},
         source);
     protect_dependencies(headers);
-    std::string ptxas_options = fmt::format("-maxrregcount={}", request_.max_registers);
-    if (!request_.load_cache.empty()) ptxas_options += " -dlcm=" + request_.load_cache;
-    write_file(fat_binary, cuda::make_fat_binary(read_text(ptx, isa::kMaxPtxBytes), kArchitecture, ptxas_options));
+    write_file(fat_binary,
+               cuda::make_fat_binary(read_text(ptx, isa::kMaxPtxBytes), kArchitecture, ptxas_options_of(request_)));
     // The feature that chooses the PTX version means nothing to the host.
     const auto feature = std::ranges::find(clang, "-target-feature");
     clang.erase(feature - 1, feature + 3);
@@ -170,7 +180,9 @@ void add_build_flags(Flags& flags, BuildRequest& request) {
   flags.add("Xcompiler", "FLAG", request.host_flags, "pass a flag to clang, for host code and linking");
   flags.add("maxrregcount", "N", request.max_registers, "the most registers for a thread", kFewestRegisters,
             kMostRegisters);
-  flags.add("dlcm", "ca|cg", one_of({"ca", "cg"}, request.load_cache), "the cache operator of loads that name none");
+  flags.add("dlcm", "OPERATOR", request.load_cache, "for loads that name none: ca, cg, cs, lu or cv");
+  flags.add("Xptxas", "OPTION", request.ptxas_options,
+            "an option for ptxas, which exec honours or says that it cannot");
 }
 
 }  // namespace
@@ -181,6 +193,7 @@ int cc_command(const Words& words) {
   BuildRequest request;
   add_build_flags(flags, request);
   if (!flags.parse(from_nvcc_spelling(words))) return 0;
+  cuda::read_ptxas_options(ptxas_options_of(request));
   if (request.compile_only && !request.output.empty() && request.inputs.size() > 1) {
     throw InputError("-o with -c needs a single source");
   }

@@ -80,7 +80,7 @@ void check_cluster(const isa::FunctionDefinition& kernel, const LaunchOptions& o
 // ptxas lifts the limit only for code that is tied to one architecture, such as sm_90a.
 void check_static_shared(const arch::GpuConfig& config, const isa::Program& program) {
   const u32 most = config.shared.max_static_kib << 10;
-  if (program.static_shared_bytes <= most) return;
+  if (program.static_shared_bytes <= most || program.module->target.ends_with('a')) return;
   throw LaunchRefused(
       Cause::StaticSharedMemory,
       fmt::format("kernel {} declares {} bytes of shared memory, but {} allows {}; more must be dynamic",
@@ -169,14 +169,17 @@ Occupancy Device::occupancy(const KernelHandle& kernel, const LaunchOptions& opt
   }
 }
 
+u32 Device::registers_of(const KernelHandle& kernel, const LaunchOptions& options) {
+  return state_->needs_of(kernel, *compile(kernel, options), options).registers_per_thread;
+}
+
 u32 Device::largest_block(const KernelHandle& kernel, LaunchOptions options) {
   const isa::FunctionDefinition& definition = *kernel.definition;
   const u32 bound = definition.required_block ? threads_in(*definition.required_block) : definition.max_threads;
   u32 threads = bound ? std::min(bound, most_threads_of(state_->config())) : most_threads_of(state_->config());
   for (; threads > 0; threads = (threads - 1) / kWarpLanes * kWarpLanes) {
     options.block = {threads};
-    const arch::BlockNeeds needs = state_->needs_of(kernel, *compile(kernel, options), options);
-    if (needs.registers_per_thread <= registers_that_fit(state_->config(), threads)) break;
+    if (registers_of(kernel, options) <= registers_that_fit(state_->config(), threads)) break;
   }
   return threads;
 }

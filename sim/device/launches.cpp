@@ -1,16 +1,19 @@
-// Running a device's launches.
+// Setting up a device's launches.
 #include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "arch/settings.h"
-#include "isa/exec/functional.h"
 #include "sim/device/state.h"
 #include "sim/io/interrupt.h"
+#include "sim/io/warning.h"
 
 namespace warpline {
 namespace {
+
+constexpr u64 kConstantArgumentAlignment = 128;  // of OpenCL's widest type
 
 // `void scale<float>(float*)` gives `scale<float>`.
 std::string short_name(const std::string& symbol) {
@@ -36,16 +39,19 @@ const GpuDescription& Device::gpu() const { return state_->description; }
 const DeviceOptions& Device::options() const { return state_->options; }
 const std::vector<LaunchResult>& Device::results() const { return state_->results; }
 
-void Device::add_observer(arch::Observer& observer) {
-  state_->observers.push_back(&observer);
-  if (state_->gpu) state_->gpu->add_observer(observer);
+const std::vector<Transfer>& Device::transfers() const { return state_->transfers; }
+void Device::record(const Transfer& transfer) { state_->transfers.push_back(transfer); }
+
+void Device::add_observer(arch::Observer& observer, bool follows_overlap) {
+  state_->observers.emplace_back(&observer, follows_overlap);
+  if (state_->gpu) state_->gpu->add_observer(observer, follows_overlap);
 }
 
 arch::Gpu& Device::State::timed_gpu() {
   if (gpu) return *gpu;
   gpu = std::make_unique<arch::Gpu>(config(), memory,
                                     arch::GpuOptions{options.threads, options.reverse_order, options.memory});
-  for (arch::Observer* observer : observers) gpu->add_observer(*observer);
+  for (const auto& [observer, follows_overlap] : observers) gpu->add_observer(*observer, follows_overlap);
   return *gpu;
 }
 
@@ -62,31 +68,47 @@ DeviceAddress Device::State::store_parameters(std::span<const u8> bytes) {
   return address;
 }
 
-void Device::State::run_timed(const isa::Launch& launch, const LaunchOptions& choices, LaunchResult& result) {
-  const auto is_untimed = [](const isa::Instruction& in) {
-    return in.kind == isa::Kind::Bulk || in.kind == isa::Kind::ClusterBarrier;
-  };
-  if (launch.cluster || std::ranges::any_of(launch.program->code, is_untimed)) {
-    throw InputError("bulk copies and clusters run only with --functional");
+// OpenCL's driver copies a __constant argument's buffer into the constant bank, and passes its place there.
+void Device::State::bind_constant_arguments(QueuedLaunch& queued) {
+  const isa::Program& program = *queued.result.program;
+  const isa::Module& module = *program.module;
+  u64 end = module.constant_bytes;
+  for (const isa::Variable& parameter : program.definition->parameters) {
+    u64 address = 0;
+    if (!parameter.points_to_constant || parameter.bytes != sizeof address) continue;
+    std::memcpy(&address, &queued.parameters[parameter.address], sizeof address);
+    u64 offset = address - module.constant_base;
+    if (const isa::Allocation* buffer = memory.find(address)) {
+      offset = round_up(end, kConstantArgumentAlignment);
+      end = offset + buffer->address + buffer->bytes - address;
+      if (end > isa::kConstantBankBytes) {
+        throw LaunchRefused(LaunchRefused::Cause::Resources,
+                            fmt::format("kernel {}: {} does not fit the {} bytes of constant memory; make it __global",
+                                        quote(program.name()), buffer->name, isa::kConstantBankBytes));
+      }
+      if (gpu) gpu->before_host_write(module.constant_base + offset, end - offset);
+      std::memcpy(memory.host(module.constant_base + offset), buffer->host_at(address), end - offset);
+    }
+    if (address) std::memcpy(&queued.parameters[parameter.address], &offset, sizeof offset);
   }
-  try {
-    const arch::LaunchResult timed = timed_gpu().run(launch, {choices.shared_carveout_kib, choices.cache_actions});
-    result.cycles = timed.cycles;
-    result.kernel_cycles = timed.kernel_cycles;
-    result.occupancy = public_occupancy(timed.occupancy);
-    const std::vector<arch::CounterInfo>& table = arch::counter_table();
-    for (size_t i = 0; i < table.size(); ++i) result.counters[table[i].name] = timed.counters.values[i];
-  } catch (...) {
-    gpu.reset();
-    throw;
-  }
+  queued.launch.constant_argument_bytes = end - module.constant_bytes;
 }
 
-LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options) {
+// As late as can be: it reads constant memory.
+void Device::State::prepare(QueuedLaunch& queued) {
+  if (std::exchange(queued.is_prepared, true)) return;
+  bind_constant_arguments(queued);
+  queued.launch.parameter_base = store_parameters(queued.parameters);
+  queued.launch.prepare();
+  queued.result.shared_bytes = queued.launch.shared_bytes;
+}
+
+void Device::start_launch(u64 tag, const KernelHandle& kernel, std::span<const u8> parameters,
+                          const LaunchOptions& options) {
   State& state = *state_;
-  const u64 number = state.results.size();
+  const u64 number = state.results.size() + state.queue.size();
   LaunchOptions choices = options;
-  choices.functional = state.is_functional(options) || number < state.options.skip;
+  choices.functional = state.is_functional(options) || number < state.options.skip || !options.is_counted;
   check_launch(kernel, choices);
   if (parameters.size() != kernel.definition->bytes) {
     throw InputError(fmt::format("kernel {} takes {} bytes of parameters, not {}", quote(kernel.definition->name),
@@ -98,45 +120,47 @@ LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> para
   result.grid = grid_of(*kernel.definition, options);
   result.block = options.block;
   result.functional = choices.functional;
+  result.stream = options.stream;
   result.program = compile(kernel, choices);
-  isa::Launch launch{.program = result.program.get(),
-                     .grid = result.grid,
-                     .block = options.block,
-                     .cluster = cluster_of(*kernel.definition, options),
-                     .dynamic_shared_bytes = options.shared_bytes,
-                     .number = number + 1,
-                     .memory = &state.memory,
-                     .parameter_base = state.store_parameters(parameters),
-                     .textures = &state.textures,
-                     .independent_threads = state.config().core.independent_threads,
-                     .core_count = state.config().cores,
-                     .warps_per_core = state.config().core.max_warps,
-                     .clock_mhz = static_cast<u32>(std::lround(state.config().clock_mhz)),
-                     .max_cycles = state.options.max_cycles,
-                     .stop = &interrupt_flag(),
-                     .print = state.options.print};
-  const auto report = [&](u64 done) {
-    if (state.options.progress) state.options.progress({number, result.name, done, result.grid.volume()});
-  };
-  if (state.options.progress) launch.progress = report;
-  launch.prepare();
   result.registers_per_thread = result.program->registers_per_thread;
-  result.shared_bytes = launch.shared_bytes;
-
-  report(0);
-  try {
-    if (choices.functional) {
-      if (state.gpu) state.gpu->flush();
-      result.counters["core.ptx_warp_instructions"] = isa::run_functional(launch);
-    } else {
-      state.run_timed(launch, choices, result);
-    }
-  } catch (...) {
-    report(result.grid.volume());
-    throw;
+  isa::Launch launch{.program = result.program.get(), .grid = result.grid, .block = options.block};
+  launch.cluster = cluster_of(*kernel.definition, options);
+  launch.dynamic_shared_bytes = options.shared_bytes;
+  launch.number = number + 1;
+  launch.environment = options.environment;
+  launch.memory = &state.memory;
+  launch.textures = &state.textures;
+  launch.independent_threads = state.config().core.independent_threads;
+  launch.core_count = state.config().cores;
+  launch.warps_per_core = state.config().core.max_warps;
+  launch.clock_mhz = static_cast<u32>(std::lround(state.config().clock_mhz));
+  launch.max_cycles = state.options.max_cycles;
+  launch.allow_stray_loads = state.options.allow_stray_loads;
+  launch.warn = [](std::string_view message) { warn_once(std::string(message)); };
+  launch.stop = &interrupt_flag();
+  launch.print = options.print ? options.print : state.options.print;
+  if (state.options.progress) {
+    launch.progress = [&state, number, name = result.name, blocks = result.grid.volume()](u64 done) {
+      state.options.progress({number, name, done, blocks});
+    };
   }
-  report(result.grid.volume());
-  return state.results.emplace_back(std::move(result));
+  const auto is_untimed = [](const isa::Instruction& in) {
+    return in.kind == isa::Kind::Bulk || in.kind == isa::Kind::ClusterBarrier;
+  };
+  if (!choices.functional && (launch.cluster || std::ranges::any_of(launch.program->code, is_untimed))) {
+    throw InputError("bulk copies and clusters run only with --functional");
+  }
+  const u64 due = state.now + (choices.functional ? 0 : state.config().dispatch.launch_overhead);
+  state.queue.push_back(
+      {tag, due, choices, {parameters.begin(), parameters.end()}, std::move(result), std::move(launch)});
+}
+
+LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options) {
+  if (!state_->queue.empty() || !state_->ended.empty()) throw InputError("other launches are still running");
+  start_launch(0, kernel, parameters, options);
+  const EndedLaunch ended = run_until(arch::kNever).value();
+  if (ended.fault) throw Fault(*ended.fault);
+  return options.is_counted ? state_->results.back() : LaunchResult{};
 }
 
 }  // namespace warpline

@@ -1,5 +1,6 @@
 // A device's allocations, copies and textures.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -54,13 +55,16 @@ u8* Device::State::locate(DeviceAddress address, u64 bytes) const {
 DeviceAddress Device::allocate(u64 bytes, std::string name, MemoryOptions options) {
   ++state_->allocation_count;
   name = name.empty() ? fmt::format("allocation {}", state_->allocation_count) : "buffer " + quote(name);
-  const DeviceAddress address = state_->memory.allocate(bytes, std::move(name)).address;
+  isa::Allocation& allocation = state_->memory.allocate(
+      bytes, std::move(name), options.own_pages ? getpagesize() : isa::GlobalMemory::kAlignment);
+  const DeviceAddress address = allocation.address;
   try {
     set_memory_options(address, options);
   } catch (const InputError&) {
     state_->memory.free(address);
     throw;
   }
+  allocation.on_host = options.on_host;
   return address;
 }
 
@@ -71,6 +75,11 @@ void Device::free(DeviceAddress address) {
   edit(address, range->bytes);  // or dirty lines would later land in whatever takes its place
   set_memory_options(address, {});
   state_->memory.free(address);
+}
+
+void Device::share_with_host(DeviceAddress address, int file) {
+  edit(address, find_allocation(address).value().bytes);
+  state_->memory.share(address, file);
 }
 
 u64 Device::free_bytes() const { return state_->memory.free_bytes(); }

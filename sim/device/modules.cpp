@@ -1,5 +1,6 @@
 // Loading a module: its variables get addresses, and then their first values.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -63,9 +64,10 @@ ModuleHandle Device::load_module(std::string name, std::string ptx, std::optiona
   state_->constant_banks.push_back({module->constant_base, isa::kConstantBankBytes});
   for (auto& [symbol, variable] : module->variables) {
     if (variable.is_extern || variable.storage != VariableStorage::Global) continue;
+    // The host shares whole pages.
+    const u64 alignment = std::max<u64>(variable.alignment, variable.is_managed ? getpagesize() : 0);
     try {
-      variable.address =
-          memory.allocate(variable.bytes, "variable " + quote(isa::demangle(symbol)), variable.alignment).address;
+      variable.address = memory.allocate(variable.bytes, "variable " + quote(isa::demangle(symbol)), alignment).address;
     } catch (const InputError& error) {
       module->lexer_at({}).fail(variable.position, error.what());
     }

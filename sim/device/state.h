@@ -1,6 +1,9 @@
 // What a Device holds. Its members are spread over the files beside this one.
 #pragma once
 
+#include <deque>
+#include <list>
+
 #include "arch/gpu.h"
 #include "sim/device.h"
 
@@ -14,6 +17,16 @@ struct Device::State {
         programs;
   };
 
+  // A launch from `start_launch` to its end.
+  struct QueuedLaunch {
+    u64 tag, due;  // the cycle at which its overhead has passed
+    LaunchOptions options;
+    std::vector<u8> parameters;
+    LaunchResult result;
+    isa::Launch launch;
+    bool is_prepared = false, is_running = false;
+  };
+
   const arch::GpuConfig& config() const { return *description.config; }
   bool is_functional(const LaunchOptions& launch) const { return launch.functional || options.functional; }
   // Throws InputError unless all the bytes lie in one allocation, or in one module's constants.
@@ -25,7 +38,13 @@ struct Device::State {
                                                   const isa::CompileOptions& choices);
   arch::BlockNeeds needs_of(const KernelHandle& kernel, const isa::Program& program, const LaunchOptions& launch);
   DeviceAddress store_parameters(std::span<const u8> bytes);
-  void run_timed(const isa::Launch& launch, const LaunchOptions& choices, LaunchResult& result);
+  void bind_constant_arguments(QueuedLaunch& queued);
+  void prepare(QueuedLaunch& queued);
+  // queue.cpp
+  void start_due_launches();
+  bool try_to_start(QueuedLaunch& queued);
+  void run_cores(u64 until, bool has_more_work);
+  void end(QueuedLaunch& queued, const Fault* fault);
 
   GpuDescription description;
   DeviceOptions options;
@@ -38,7 +57,11 @@ struct Device::State {
   std::map<u64, DeviceAddress> images;  // by handle
   std::map<ModuleHandle, LoadedModule> modules;
   std::vector<LaunchResult> results;
-  std::vector<arch::Observer*> observers;
+  std::vector<Transfer> transfers;
+  u64 now = 0;
+  std::list<QueuedLaunch> queue;
+  std::deque<EndedLaunch> ended;                            // of which the caller has not heard
+  std::vector<std::pair<arch::Observer*, bool>> observers;  // and whether each follows overlap
   std::unique_ptr<arch::Gpu> gpu;
 };
 

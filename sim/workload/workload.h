@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "isa/compile.h"
+#include "isa/exec/texture.h"
 #include "sim/io/yaml.h"
 #include "sim/workload/buffer.h"
 #include "sim/workload/tensor_maps.h"

@@ -1,6 +1,7 @@
 // The runtime's calls, family by family: the first argument chooses one.
 #include <cstdlib>
 #include <cstring>
+#include <initializer_list>
 
 #include "check.h"
 
@@ -78,11 +79,39 @@ void errors() {
   CHECK(!std::strcmp(cudaGetErrorName(cudaErrorNotReady), "cudaErrorNotReady"));
   spin<<<1, 2048>>>(0);
   CHECK(cudaGetLastError() == cudaErrorInvalidConfiguration);
+  spin<<<1, dim3(1, 1, 65)>>>(0);
+  CHECK(cudaGetLastError() == cudaErrorInvalidConfiguration);
   spin<<<1, 32, 64 << 10>>>(0);
   CHECK(cudaGetLastError() == cudaErrorInvalidValue);
   OK(cudaFuncSetAttribute(spin, cudaFuncAttributeMaxDynamicSharedMemorySize, 64 << 10));
   spin<<<1, 32, 64 << 10>>>(0);
   OK(cudaGetLastError());
+}
+
+__device__ __attribute__((noinline)) int descend(int depth) {
+  volatile int notes[16];
+  notes[depth % 16] = depth;
+  return depth == 0 ? 0 : descend(depth - 1) + notes[depth % 16];
+}
+__global__ void recurse(int* depth) { *depth = descend(*depth); }
+
+void limits() {
+  int* number;
+  size_t value;
+  OK(cudaMallocManaged(&number, 4));
+  *number = 400;
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 96 << 10));
+  CHECK(cudaDeviceSetLimit(cudaLimitStackSize, 1 << 30) == cudaErrorInvalidValue);
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch{1, 1, 0, nullptr, &early, 1};
+  void* arguments[]{&number};
+  OK(cudaLaunchKernelExC(&launch, reinterpret_cast<void*>(recurse), arguments));
+  OK(cudaDeviceSynchronize());
+  CHECK(*number == 80200);
+  for (const size_t bytes : {1 << 24, 1 << 25}) OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes));
+  OK(cudaDeviceGetLimit(&value, cudaLimitMallocHeapSize));
+  CHECK(value == 1 << 25);
 }
 
 void properties() {
@@ -180,6 +209,7 @@ int main(int, char** arguments) {
   const auto wants = [&](const char* name) { return !std::strcmp(arguments[1], name); };
 #define FAMILY(name) wants(#name) ? name() : void()
   FAMILY(memory), FAMILY(errors), FAMILY(properties), FAMILY(timing), FAMILY(textures), FAMILY(fault), FAMILY(heedless);
+  FAMILY(limits);
   if (wants("unsupported")) std::puts("before"), cudaGraphicsUnregisterResource(nullptr);
   if (wants("print") || wants("abort")) {
     std::puts("before");

@@ -1,49 +1,15 @@
 // `cc` and `exec`, on the programs in test/cuda.
 #include <catch2/catch.hpp>
 #include <csignal>
-#include <nlohmann/json.hpp>
 
-#include "sim/cuda/fat_binary.h"
+#include "sim/cuda/binary/device_code.h"
+#include "sim/cuda/binary/fat_binary.h"
 #include "sim/source/front_end.h"
-#include "sim/statistics.h"
-#include "test/sim/harness.h"
+#include "test/sim/programs.h"
 
 namespace warpline::test {
-namespace {
 
 using Catch::Contains;
-
-const Scratch& cuda_programs() {
-  static const Scratch folder;
-  return folder;
-}
-
-std::string built_by_cc(const std::string& name) {
-  std::string program = cuda_programs() / name;
-  if (std::filesystem::exists(program)) return program;
-  const Outcome build = run_warpline({"cc", "-O0", kSourceFolder / "test/cuda" / (name + ".cu"), "-o", program});
-  INFO(build.errors);
-  REQUIRE(build.status == 0);
-  return program;
-}
-
-struct Execution : Outcome {
-  Json launches;
-};
-
-Execution execute(const std::vector<std::string>& command, std::vector<std::string> words = {}) {
-  const Scratch scratch;
-  words.insert(words.begin(), {"exec", "--json", scratch / "stats.json"});
-  words.emplace_back("--");
-  words.insert(words.end(), command.begin(), command.end());
-  Execution result{run_warpline(words)};
-  if (std::filesystem::exists(scratch / "stats.json"))
-    result.launches = Json::parse(read_file(scratch / "stats.json"))["launches"];
-  UNSCOPED_INFO(result.out << result.errors);
-  return result;
-}
-
-}  // namespace
 
 TEST_CASE("programs with host loops find the host's answer, and every launch is counted") {
   const std::string name = GENERATE("bfs", "stencil", "kmeans");
@@ -71,7 +37,8 @@ TEST_CASE("events measure simulated time, and a cache preference moves the carve
   const Execution run = execute({built_by_cc("api"), "timing"});
   REQUIRE(run.status == 0);
   CHECK(std::stoi(run.out) > 20000);
-  CHECK(run.launches[0]["cycles"] == std::stoi(run.out));
+  const int submitting = 3000 * 1980 / 1000;  // host.submit_ns
+  CHECK(run.launches[0]["cycles"] == std::stoi(run.out) - submitting);
   CHECK(run.launches[0]["occupancy"]["shared_carveout_bytes"] < 228 << 10);
   CHECK(run.launches[1]["occupancy"]["shared_carveout_bytes"] == 228 << 10);
 }
@@ -124,8 +91,9 @@ TEST_CASE("programs that cannot be simulated are told what to do") {
   };
   CHECK_THAT(refusal(R"(__attribute__((section(".nv_fatbin"))) int code; int main() {})"), Contains("-cudart shared"));
   CHECK_THAT(refusal("#include <dlfcn.h>\n"
-                     R"(int main() { ((void (*)())dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuInit"))(); })"),
-             Contains("called the CUDA driver"));
+                     R"(int main() { void* table; ((void (*)(void**, char*))dlsym(dlopen("libcuda.so.1", RTLD_NOW),
+                          "cuGetExportTable"))(&table, "\x6b\xd5\xfb\x6c"); return 0; })"),
+             Contains("p has a static CUDA runtime whose symbols were stripped"));
   CHECK_THAT(run_program({built_by_cc("bfs")}).errors, Contains("warpline exec -- "));
   CHECK_THAT(execute({scratch.write("cut", read_file(built_by_cc("bfs")).substr(0, 4000))}).errors,
              Contains("cut short"));
@@ -133,20 +101,43 @@ TEST_CASE("programs that cannot be simulated are told what to do") {
 
 TEST_CASE("a fat binary gives its PTX and ptxas's options, and is refused if it is damaged or has no PTX") {
   std::string bytes = cuda::make_fat_binary(".version 7.0", 80, "-dlcm=cg  -maxrregcount 40 ");
-  const cuda::DeviceCode code = cuda::read_fat_binary(bytes);
+  const cuda::DeviceCode code = cuda::read_device_code(bytes, 90);
   CHECK(code.ptx == ".version 7.0");
-  CHECK(code.max_registers == 40);
-  CHECK(code.load_cache == isa::LoadCache::Cg);
+  CHECK(code.options.honoured.compiler.max_registers == 40);
+  CHECK(code.options.honoured.compiler.load_cache == isa::LoadCache::Cg);
   for (size_t length = 0; length < bytes.size(); ++length) CHECK_THROWS(cuda::read_fat_binary(bytes.substr(0, length)));
   bytes[sizeof(cuda::FatHeader)] = 2;
-  CHECK_THROWS_WITH(cuda::read_fat_binary(bytes), Contains("no PTX") && Contains("code=compute_90"));
+  CHECK_THROWS_WITH(cuda::read_device_code(bytes, 90), Contains("no PTX") && Contains("code=compute_90"));
+}
+
+TEST_CASE("each of ptxas's options is honoured, has no effect, or is said not to be modelled") {
+  const auto [honoured, not_modelled] = cuda::read_ptxas_options(
+      "-v -flcm cv --def-load-cache=ca -dscm=wt --fmad false -maxntid 16,8 -minnctapersm=3 -O3 -m64 -lineinfo "
+      "--override-directive-values --suppress-stack-size-warning -O0 -g --register-usage-level 7 -regUsageLevel=5");
+  CHECK(honoured.compiler.load_cache == isa::LoadCache::Cv);
+  CHECK(honoured.compiler.store_cache == isa::StoreCache::Wt);
+  CHECK((honoured.compiler.forces_load_cache && !honoured.compiler.forces_store_cache));
+  CHECK((!honoured.compiler.fuse_multiply_add && honoured.overrides_directives));
+  CHECK(std::pair(honoured.max_threads, honoured.min_blocks_per_core) == std::pair(128U, 3U));
+  CHECK(not_modelled == std::vector<std::string>{"-O0", "-g", "--register-usage-level 7"});
+  CHECK_THROWS_WITH(cuda::read_ptxas_options("-dscm=ca"), Contains("-dscm 'ca'"));
+}
+
+TEST_CASE("limits and attributes are honoured, or said once not to be") {
+  const Execution run = execute({built_by_cc("api", "--Xptxas=-v,-O1"), "limits"});
+  CHECK(run.status == 0);
+  for (const char* words : {"-O1 is not modelled", "cudaLimitMallocHeapSize is not", "dependent launch is not"}) {
+    CHECK_THAT(run.errors, Contains(words));
+    CHECK(run.errors.find(words) == run.errors.rfind(words));
+  }
 }
 
 TEST_CASE("nvcc's compressed fat binaries are read") {
   const std::string method = GENERATE("zstd", "lz4");
-  const cuda::DeviceCode code = cuda::read_fat_binary(read_file(kSourceFolder / "test/cuda" / (method + ".fatbin")));
+  const cuda::DeviceCode code =
+      cuda::read_device_code(read_file(kSourceFolder / "test/cuda" / (method + ".fatbin")), 90);
   CHECK_THAT(code.ptx, Contains(".target sm_90") && Contains(".entry _Z1kPf"));
-  CHECK(code.max_registers == 40);
+  CHECK(code.options.honoured.compiler.max_registers == 40);
 }
 
 TEST_CASE("cc builds several sources in three languages, with nvcc's flags") {

@@ -98,7 +98,25 @@ TEST_CASE("OpenCL has 64-bit atomics, half, and native functions of every width"
         std::vector<s64>{12000000000, 4, -15000000000, 2048, 29, 1, 12, 8, -1});
 }
 
-TEST_CASE("OpenCL's printf takes strings and vectors", "[.]") {
+TEST_CASE("OpenCL's __constant arguments lie in constant memory, beside the program's own constants") {
+  const auto run = [](const Scratch& scratch, const std::string& count) {
+    return run_source(scratch, "k.cl", R"(constant int own[] = {100, 200};
+      kernel void k(global int* out, constant int* a, constant int* b) {
+        const int i = get_global_id(0);
+        out[i] = own[i] + a[i] * b[2 - i];
+      })",
+                      "buffers: {out: {type: s32, count: 2}, a: {type: s32, values: [3, 5]}, b: {type: s32, iota: {}, "
+                      "count: " +
+                          count + "}}\nlaunches: [{kernel: k, grid: 1, block: 2, args: [out, a, b]}]");
+  };
+  const Scratch scratch;
+  REQUIRE_THAT(run(scratch, "3").errors, Catch::Equals(""));
+  CHECK(read_elements<s32>(scratch / "out.bin") == std::vector<s32>{106, 205});
+  CHECK_THAT(run({}, "2").errors, Catch::Contains("out-of-bounds constant load"));
+  CHECK_THAT(run({}, "20000").errors, Catch::Contains("buffer 'b' does not fit"));
+}
+
+TEST_CASE("OpenCL's printf takes strings and vectors") {
   const Outcome outcome = run_source({}, "k.cl", R"(kernel void k(int n) {
       printf("%s %d %.1v4hlf %v3hhd %.2f %#v2hx %v8ld\n", "say", n, (float4)(1, 2, 3, n), (char3)(1, -2, n), 0.5f,
              (ushort2)(n, 65535), (long8)(-n));

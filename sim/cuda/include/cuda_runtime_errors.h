@@ -24,10 +24,13 @@
   X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected") \
   X(cudaErrorInvalidDevice, 101, "invalid device ordinal") \
   X(cudaErrorInvalidKernelImage, 200, "device kernel image is invalid") \
+  X(cudaErrorDeviceUninitialized, 201, "invalid device context") \
   X(cudaErrorNoKernelImageForDevice, 209, "no kernel image is available for execution on the device") \
   X(cudaErrorUnsupportedLimit, 215, "limit is not supported on this architecture") \
   X(cudaErrorInvalidPtx, 218, "a PTX JIT compilation failed") \
+  X(cudaErrorFileNotFound, 301, "file not found") \
   X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle") \
+  X(cudaErrorIllegalState, 401, "the operation cannot be performed in the present state") \
   X(cudaErrorSymbolNotFound, 500, "named symbol not found") \
   X(cudaErrorNotReady, 600, "device not ready") \
   X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered") \
@@ -41,8 +44,19 @@
   X(cudaErrorIllegalInstruction, 715, "an illegal instruction was encountered") \
   X(cudaErrorMisalignedAddress, 716, "misaligned address") \
   X(cudaErrorLaunchFailure, 719, "unspecified launch failure") \
+  X(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch") \
   X(cudaErrorNotPermitted, 800, "operation not permitted") \
   X(cudaErrorNotSupported, 801, "operation not supported") \
+  X(cudaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing") \
+  X(cudaErrorStreamCaptureInvalidated, 901, "the capture has failed at an earlier call") \
+  X(cudaErrorStreamCaptureMerge, 902, "the call would merge two captures") \
+  X(cudaErrorStreamCaptureUnmatched, 903, "the capture did not begin in this stream") \
+  X(cudaErrorStreamCaptureUnjoined, 904, "capturing stream has unjoined work") \
+  X(cudaErrorStreamCaptureIsolation, 905, "captured work would depend on work outside the capture") \
+  X(cudaErrorStreamCaptureImplicit, 906, "the legacy stream would depend on a capturing stream") \
+  X(cudaErrorCapturedEvent, 907, "the event was last recorded in a capture") \
+  X(cudaErrorGraphExecUpdateFailure, 910, "the graph differs too much for an update") \
+  X(cudaErrorInvalidClusterSize, 912, "invalid cluster size") \
   X(cudaErrorUnknown, 999, "unknown error")
 /* clang-format on */
 

@@ -1,75 +1,87 @@
-// Streams and events. Every call finishes its work before it returns, so there is never anything to wait for.
-#include "sim/cuda/runtime/context.h"
+// Streams and events.
+#include <algorithm>
+
+#include "sim/cuda/runtime/call.h"
 
 using namespace warpline::cuda;
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
   return api_call([&] {
-    require(stream && flags <= cudaStreamNonBlocking);
-    *stream = context().streams.add({flags});
+    require(stream != nullptr);
+    *stream = create_stream(flags, priority);
   });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, kLeastPriority);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
-  return cudaStreamCreateWithFlags(stream, flags);
-}
-
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return api_call([&] { context().streams.remove(stream); });
+  return api_call([&] { destroy_stream(stream); });
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  return api_call([&] { given(flags) = is_built_in(stream) ? 0 : context().streams.at(stream).flags; });
+  return api_call([&] { given(flags) = !stream_of(stream).is_blocking; });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return api_call([&] { given(priority) = stream_of(stream).priority; });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return api_call([&] { given(id) = stream_of(stream).number + 1; });
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return api_call([&] {
-    check_stream(stream);
-    given(priority) = 0;
+    stream_of(stream);
+    given(device) = 0;
+  });
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID id,
+                                   const cudaLaunchAttributeValue* value) {
+  return api_call([&] {
+    if (id == cudaLaunchAttributePriority) {
+      stream_of(stream).priority = std::clamp(given(value).priority, kGreatestPriority, kLeastPriority);
+    } else if (id != cudaLaunchAttributeSynchronizationPolicy) {
+      warn("of a stream's attributes only the priority is modelled, not access policy windows or memory domains");
+    }
   });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  for (int* priority : {least, greatest}) {
-    if (priority) *priority = 0;
-  }
+  set_if_wanted(least, kLeastPriority);
+  set_if_wanted(greatest, kGreatestPriority);
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, int* status) {
-  return api_call([&] {
-    check_stream(stream);
-    given(status) = 0;
-  });
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return api_call([&] { await(stream_of(stream)); });
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return in_stream(stream, cudaDeviceSynchronize); }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return api_call([&] { require(await(stream_of(stream), true), cudaErrorNotReady); });
+}
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return in_stream(stream, cudaEventSynchronize, event);
+  return api_call([&] { wait_for_event(stream_of(stream), context().events.at(event)); });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-  if (!function) return remember(cudaErrorInvalidValue);
-  const cudaError_t error = cudaStreamSynchronize(stream);
-  if (!error) function(data);
-  return error;
+  return api_call([&] { call_on_host(stream_of(stream), function, data); });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
-  if (!callback || flags) return remember(cudaErrorInvalidValue);
-  const cudaError_t error = cudaStreamSynchronize(stream);
-  if (error != cudaErrorInvalidResourceHandle) callback(stream, error, data);
-  return error;
+  return api_call([&] { add_callback(stream, callback, data, flags); });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return api_call([&] {
     require(event != nullptr);
-    *event = context().events.add({.is_timed = !(flags & cudaEventDisableTiming)});
+    *event = create_event(flags);
   });
 }
 
@@ -80,10 +92,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return api_call([&] {
-    check_stream(stream);
-    context().events.at(event).cycle = context().cycle;
-  });
+  return api_call([&] { record_event(context().events.at(event), stream_of(stream)); });
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
@@ -91,30 +100,28 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return api_call([&] { context().events.at(event); });
+  return api_call([&] { await(context().events.at(event)); });
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return api_call([&] { require(await(context().events.at(event), true), cudaErrorNotReady); });
+}
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return api_call([&] {
-    const auto cycle_of = [](cudaEvent_t handle) {
-      const CUevent_st& event = context().events.at(handle);
-      require(event.is_timed && event.cycle, cudaErrorInvalidResourceHandle);
-      return static_cast<double>(*event.cycle);
-    };
-    given(milliseconds) = static_cast<float>((cycle_of(end) - cycle_of(start)) / (device_facts().clock_mhz * 1e3));
-  });
+  return api_call(
+      [&] { given(milliseconds) = milliseconds_between(context().events.at(start), context().events.at(end)); });
 }
 
-WARPLINE_ALIAS(cudaEventElapsedTime, _v2)
-WARPLINE_ALIAS(cudaEventRecord, _ptsz)
-WARPLINE_ALIAS(cudaEventRecordWithFlags, _ptsz)
-WARPLINE_ALIAS(cudaLaunchHostFunc, _ptsz)
-WARPLINE_ALIAS(cudaStreamAddCallback, _ptsz)
-WARPLINE_ALIAS(cudaStreamGetFlags, _ptsz)
-WARPLINE_ALIAS(cudaStreamGetPriority, _ptsz)
-WARPLINE_ALIAS(cudaStreamIsCapturing, _ptsz)
-WARPLINE_ALIAS(cudaStreamQuery, _ptsz)
-WARPLINE_ALIAS(cudaStreamSynchronize, _ptsz)
-WARPLINE_ALIAS(cudaStreamWaitEvent, _ptsz)
+WARPLINE_ALIAS(cudaEventElapsedTime, cudaEventElapsedTime_v2)
+WARPLINE_PER_THREAD(cudaEventRecord, _ptsz)
+WARPLINE_PER_THREAD(cudaEventRecordWithFlags, _ptsz)
+WARPLINE_PER_THREAD(cudaLaunchHostFunc, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamAddCallback, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamGetFlags, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamGetPriority, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamGetId, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamGetDevice, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamSetAttribute, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamQuery, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamSynchronize, _ptsz)
+WARPLINE_PER_THREAD(cudaStreamWaitEvent, _ptsz)

@@ -1,7 +1,8 @@
 // Arrays and texture objects.
 #include <algorithm>
 
-#include "sim/cuda/runtime/memory.h"
+#include "sim/cuda/client/memory.h"
+#include "sim/cuda/runtime/copies.h"
 
 namespace warpline::cuda {
 namespace {
@@ -71,13 +72,19 @@ size_t row_bytes(const isa::Texture& rows) { return size_t{rows.width} * rows.te
 
 // Runs `copy(first byte, pitch)` on an array, from byte `x` of row `y`.
 template <class Copy>
-cudaError_t copy_array(cudaArray_const_t array, size_t x, size_t y, bool changes_it, Copy copy) {
+cudaError_t copy_array(cudaArray_const_t array, size_t x, size_t y, Copy copy) {
   return api_call([&] {
     const isa::Texture& rows = context().arrays.at(array).rows;
     require(x < row_bytes(rows) && y < rows.height);
-    if (changes_it) context().changed_arrays.insert(rows.address);
-    const cudaError_t error = copy(pointer_to(rows.address + y * row_bytes(rows) + x), row_bytes(rows));
-    require(error == cudaSuccess, error);
+    succeed(copy(pointer_to(rows.address + y * row_bytes(rows) + x), row_bytes(rows)));
+  });
+}
+
+cudaError_t copy_to_array(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                          size_t height, cudaMemcpyKind kind, InStream stream) {
+  return copy_array(to, x, y, [&](char* first, size_t row) {
+    require(x + width <= row);
+    return copy_rows(first, row, from, pitch, width, height, kind, stream);
   });
 }
 
@@ -96,54 +103,57 @@ cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* for
   return api_call([&] {
     require(array != nullptr);
     isa::Texture rows = texture_of(given(format), nullptr, width, std::max<size_t>(height, 1));
-    rows.address = address_of(add_region(Region::Kind::Device, row_bytes(rows) * rows.height, "cudaMallocArray"));
-    *array = context().arrays.add({*format, rows});
+    rows.address = allocate(Region::Kind::Device, row_bytes(rows) * rows.height, "cudaMallocArray");
+    *array = context().arrays.add({rows});
   });
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
   return api_call([&] {
     if (!array) return;
-    const u64 address = context().arrays.at(array).rows.address;
-    cudaFree(pointer_to(address));
-    context().changed_arrays.erase(address);
-    for (auto& [handle, source] : context().textures) source = source == address ? 0 : source;
+    release(context().arrays.at(array).rows.address, false);
     context().arrays.remove(array);
   });
 }
 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
-  return api_call([&] { given(format) = context().arrays.at(array).format; });
+  return api_call([&] {
+    const isa::Texture& rows = context().arrays.at(array).rows;
+    const auto bits_in = [&](u32 channel) {
+      return channel < rows.channels ? static_cast<int>(bits_of(rows.type)) : 0;
+    };
+    given(format) = {bits_in(0), bits_in(1), bits_in(2), bits_in(3),
+                     is_real(rows.type)     ? cudaChannelFormatKindFloat
+                     : is_signed(rows.type) ? cudaChannelFormatKindSigned
+                                            : cudaChannelFormatKindUnsigned};
+  });
 }
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return copy_array(to, x, y, true, [&](char* first, size_t) { return cudaMemcpy(first, from, bytes, kind); });
+  return copy_array(to, x, y, [&](char* first, size_t) { return cudaMemcpy(first, from, bytes, kind); });
 }
 
 cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
                                 cudaMemcpyKind kind) {
-  return copy_array(from, x, y, false, [&](char* first, size_t) { return cudaMemcpy(to, first, bytes, kind); });
+  return copy_array(from, x, y, [&](char* first, size_t) { return cudaMemcpy(to, first, bytes, kind); });
 }
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
                                 size_t height, cudaMemcpyKind kind) {
-  return copy_array(to, x, y, true, [&](char* first, size_t row) {
-    require(x + width <= row);
-    return cudaMemcpy2D(first, row, from, pitch, width, height, kind);
-  });
-}
-
-cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
-                                  size_t height, cudaMemcpyKind kind) {
-  return copy_array(from, x, y, false, [&](char* first, size_t row) {
-    require(x + width <= row);
-    return cudaMemcpy2D(to, pitch, first, row, width, height, kind);
-  });
+  return copy_to_array(to, x, y, from, pitch, width, height, kind, {});
 }
 
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
                                      size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
-  return in_stream(stream, cudaMemcpy2DToArray, to, x, y, from, pitch, width, height, kind);
+  return copy_to_array(to, x, y, from, pitch, width, height, kind, stream);
+}
+
+cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
+                                  size_t height, cudaMemcpyKind kind) {
+  return copy_array(from, x, y, [&](char* first, size_t row) {
+    require(x + width <= row);
+    return cudaMemcpy2D(to, pitch, first, row, width, height, kind);
+  });
 }
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResourceDesc* resource,
@@ -155,20 +165,19 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResou
     set_sampling(texture, given(sampling));
     const bool is_image = resource->resType == cudaResourceTypeArray;
     *handle = ask(request::CreateTexture{texture, is_image}).head.value;
-    context().textures[*handle] = is_image ? texture.address : 0;
   });
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle) {
   return api_call([&] {
     if (handle == 0) return;
-    require(context().textures.erase(handle));
+    await_all();
     ask(request::DestroyTexture{handle});
   });
 }
 
-WARPLINE_ALIAS(cudaMemcpyToArray, _ptds)
-WARPLINE_ALIAS(cudaMemcpyFromArray, _ptds)
-WARPLINE_ALIAS(cudaMemcpy2DToArray, _ptds)
-WARPLINE_ALIAS(cudaMemcpy2DFromArray, _ptds)
-WARPLINE_ALIAS(cudaMemcpy2DToArrayAsync, _ptsz)
+WARPLINE_PER_THREAD(cudaMemcpyToArray, _ptds)
+WARPLINE_PER_THREAD(cudaMemcpyFromArray, _ptds)
+WARPLINE_PER_THREAD(cudaMemcpy2DToArray, _ptds)
+WARPLINE_PER_THREAD(cudaMemcpy2DFromArray, _ptds)
+WARPLINE_PER_THREAD(cudaMemcpy2DToArrayAsync, _ptsz)

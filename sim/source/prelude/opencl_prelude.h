@@ -17,8 +17,19 @@
 #define read_mem_fence(flags) mem_fence(flags)
 #define write_mem_fence(flags) mem_fence(flags)
 
+#ifdef WARPLINE_HAS_FIRST_ITEM
+// A host program's launch gives these.
+#define WARPLINE_ENVIRONMENT(number) ({ uint word; __asm__("mov.u32 %0, %%envreg" #number ";" : "=r"(word)); word; })
+WARPLINE_BUILTIN size_t get_global_offset(uint axis) {
+  return axis == 0 ? WARPLINE_ENVIRONMENT(3) : axis == 1 ? WARPLINE_ENVIRONMENT(4) : axis == 2 ? WARPLINE_ENVIRONMENT(5) : 0;
+}
+WARPLINE_BUILTIN uint get_work_dim(void) { return WARPLINE_ENVIRONMENT(6); }
+WARPLINE_HELPER size_t warpline_global_id(uint axis) { return get_global_id(axis) + get_global_offset(axis); }
+#define get_global_id warpline_global_id
+#else
 WARPLINE_BUILTIN size_t get_global_offset(uint axis) { return 0; }
 WARPLINE_BUILTIN uint get_work_dim(void) { return get_global_size(2) > 1 ? 3 : get_global_size(1) > 1 ? 2 : 1; }
+#endif
 
 #define WARPLINE_NATIVE_VECTOR(N, name) WARPLINE_HELPER float##N name(float##N x) { WARPLINE_EACH_LANE(float, N, name(x[i])); }
 #define WARPLINE_NATIVE(name, expression) \

@@ -1,0 +1,111 @@
+// Running a device's launches, side by side where the GPU allows.
+#include <algorithm>
+#include <utility>
+
+#include "isa/exec/functional.h"
+#include "sim/device/state.h"
+#include "sim/io/warning.h"
+
+namespace warpline {
+
+void Device::State::end(QueuedLaunch& queued, const Fault* fault) {
+  if (queued.launch.progress) queued.launch.progress(queued.launch.grid.volume());
+  const u64 overhead = queued.result.cycles - queued.result.kernel_cycles;
+  ended.push_back({queued.tag, queued.result.start_cycle - overhead, fault ? std::optional(*fault) : std::nullopt});
+  if (!fault && queued.options.is_counted) results.push_back(std::move(queued.result));
+  queue.remove_if([&](const QueuedLaunch& each) { return &each == &queued; });
+}
+
+bool Device::State::try_to_start(QueuedLaunch& queued) {
+  isa::Launch& launch = queued.launch;
+  const arch::LaunchOptions choices{queued.options.shared_carveout_kib, queued.options.cache_actions,
+                                    queued.options.priority};
+  if (queued.options.functional && gpu && !gpu->is_idle()) return false;
+  prepare(queued);
+  if (!queued.options.functional && !timed_gpu().can_start(launch, choices)) {
+    if (std::ranges::any_of(observers, [](const auto& observer) { return !observer.second; }))
+      warn_once("kernels of different streams run one at a time while they are profiled or checked");
+    return false;
+  }
+  if (launch.progress) launch.progress(0);
+  queued.result.start_cycle = now;
+  queued.is_running = true;
+  if (!queued.options.functional) {
+    gpu->start(launch, choices);
+    return true;
+  }
+  if (gpu) gpu->flush();
+  queued.result.counters["core.ptx_warp_instructions"] = isa::run_functional(launch);
+  end(queued, nullptr);
+  return true;
+}
+
+// The most urgent first, and among equals the oldest. One that must wait holds back the rest, or it might starve.
+void Device::State::start_due_launches() {
+  while (ended.empty()) {
+    QueuedLaunch* next = nullptr;
+    for (QueuedLaunch& queued : queue) {
+      if (queued.is_running || queued.due > now) continue;
+      if (!next || queued.options.priority < next->options.priority) next = &queued;
+    }
+    if (!next || !try_to_start(*next)) return;
+  }
+}
+
+void Device::State::run_cores(u64 until, bool has_more_work) {
+  const auto may_yet_write = [&](const QueuedLaunch& queued) { return queued.is_running || queued.due > now; };
+  const bool has_company = std::ranges::count_if(queue, may_yet_write) > 1;
+  for (QueuedLaunch& queued : queue) queued.launch.host_may_write = has_more_work || has_company;
+  const arch::Gpu::Progress progress = gpu->run_for(until - now);
+  if (!gpu->is_idle()) now += progress.cycles;
+  for (const auto& [launch, timed] : progress.ended) {
+    QueuedLaunch& queued = *std::ranges::find(queue, launch, [](const QueuedLaunch& each) { return &each.launch; });
+    LaunchResult& result = queued.result;
+    result.cycles = timed.cycles;
+    result.kernel_cycles = timed.kernel_cycles;
+    result.occupancy = public_occupancy(timed.occupancy);
+    const std::vector<arch::CounterInfo>& table = arch::counter_table();
+    for (size_t i = 0; i < table.size(); ++i) result.counters[table[i].name] = timed.counters.values[i];
+    now = std::max(now, result.start_cycle + result.kernel_cycles);
+    end(queued, nullptr);
+  }
+}
+
+std::optional<EndedLaunch> Device::run_until(u64 cycle, bool has_more_work) {
+  State& state = *state_;
+  try {
+    for (state.start_due_launches(); state.ended.empty() && state.now < cycle; state.start_due_launches()) {
+      u64 until = cycle;
+      for (const State::QueuedLaunch& queued : state.queue) {
+        if (queued.due > state.now) until = std::min(until, queued.due);
+      }
+      if (state.gpu && !state.gpu->is_idle()) {
+        state.run_cores(until, has_more_work);
+      } else {
+        state.now = until;
+      }
+    }
+  } catch (const Fault& fault) {
+    // A GPU whose launch has faulted must be replaced, and takes the other launches with it.
+    if (state.gpu && !state.gpu->is_idle()) state.gpu.reset();
+    while (true) {
+      const auto running = std::ranges::find_if(state.queue, &State::QueuedLaunch::is_running);
+      if (running == state.queue.end()) break;
+      state.end(*running, &fault);
+    }
+  } catch (...) {
+    state.gpu.reset();
+    for (const State::QueuedLaunch& queued : std::exchange(state.queue, {})) {
+      if (queued.launch.progress) queued.launch.progress(queued.launch.grid.volume());
+    }
+    throw;
+  }
+  if (state.ended.empty()) return std::nullopt;
+  EndedLaunch first = std::move(state.ended.front());
+  state.ended.pop_front();
+  return first;
+}
+
+u64 Device::now() const { return state_->now; }
+
+}  // namespace warpline
