@@ -1,12 +1,16 @@
 #include "isa/compile.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "isa/base/errors.h"
 #include "isa/kernel_reader.h"
 #include "isa/lower/allocate.h"
 #include "isa/lower/calls.h"
 #include "isa/lower/edit.h"
 #include "isa/lower/pressure.h"
+#include "isa/lower/spill_slots.h"
 
 namespace warpline::isa {
 namespace {
@@ -15,13 +19,26 @@ using namespace lower;
 
 constexpr u32 kFewestRegisters = 16;
 
+// The work of several passes grows with the square of the depth.
+void check_nesting(const Kernel& kernel, const Function& function) {
+  constexpr u32 kDeepest = 1000;
+  const Loops loops = Shape(function).loops;
+  const auto loop = std::ranges::find(loops.all, kDeepest + 1, &Loops::Loop::depth);
+  if (loop == loops.all.end()) return;
+  const auto block = std::find_if(function.blocks.begin() + loop->header, function.blocks.end(),
+                                  [](const BasicBlock& each) { return !each.code.empty(); });
+  throw InputError(
+      fmt::format("{}: loops may be nested {} deep", kernel.describe_origin(block->code[0].origin), kDeepest));
+}
+
 // What decides results and counts, and so is the same for both executors.
 Kernel prepare(std::shared_ptr<const Module> module, const FunctionDefinition& definition,
                const CompileOptions& options) {
-  Kernel kernel = read_kernel(std::move(module), definition);
+  Kernel kernel = read_kernel(std::move(module), definition, options.stack_bytes);
   for (Function& function : kernel.functions) {
     apply_cache_operators(function, options);
     simplify_branches(function);
+    check_nesting(kernel, function);
     if (options.fuse_multiply_add) fuse_multiply_adds(function);
   }
   mark_spin_loops(kernel);
@@ -69,11 +86,13 @@ void optimise(Context& context) {
   mark_uniform_branches(context);
   leave_ssa(context);
   unroll_loops(context);
+  promote_private_arrays(context);
 
   enter_ssa(context);
   simplify_values(context);
   vectorize_accesses(context);
   hoist_invariants(context);
+  add_packing_copies(context);
   combine_instructions(context);
   mark_uniform_branches(context);
   find_uniform_values(context);
@@ -86,6 +105,7 @@ void optimise(Context& context) {
   predicate_branches(function);
   balance_units(context);
   schedule(context);
+  if (context.target.independent_threads) add_yields(function);
 }
 
 void place_uniform_rows(Program& program, u32 first_row) {
@@ -121,9 +141,11 @@ Program compile(std::shared_ptr<const Module> module, const FunctionDefinition& 
     if (context.is_entry) add_prologue(context);
     add_reconvergence(context.function);
     counts = allocate_registers(context, counts, calls.is_recursive[index]);
+    // Their address takes the place of the stack pointer, which is one of the reserved registers.
+    if (context.is_entry && kernel.may_spill_to_shared) move_spills_to_shared(context, counts.vector);
   }
   Program program = assemble(std::move(kernel), options.stack_bytes);
-  place_uniform_rows(program, counts.vector);
+  place_uniform_rows(program, counts.vector + program.may_spill_to_shared);
   program.registers_per_thread = claimed ? at_launch : counts.vector + kReservedRegisters;
   if (options.known_registers) program.registers_per_thread = options.known_registers;
   return program;

@@ -15,6 +15,8 @@ namespace {
 // A memory instruction reads its registers some time after it issues. While there are registers to spare, ptxas does
 // not reuse them for about this many instructions.
 constexpr u32 kLongestLinger = 16;
+// Once it has to spill, ptxas spills up to this many values more, so that reloads can start ahead of their uses.
+constexpr u32 kReloadsInFlight = 7;
 
 // Instruction n reads at time 2n and writes at 2n + 1.
 struct Span {
@@ -174,10 +176,6 @@ class Coloring {
   std::vector<Life> lives_;
 };
 
-u32 pressure_of(const Context& context) {
-  return std::ranges::max(block_pressures(context, Liveness(context.function, FlowGraph(context.function))));
-}
-
 }  // namespace
 
 u32 registers_needed(const Context& context) { return Coloring(context, {}, 0).counts.vector; }
@@ -198,16 +196,19 @@ RegisterCounts allocate_registers(Context& context, RegisterCounts callees, bool
     if (pressure < target && fits(target, pressure, linger)) return counts;
   }
   if (may_fit && (fits(target, pressure) || fits(limit, 0))) return counts;
-  save_around_calls(function, context.kernel.constants);
-  if (pressure <= limit && fits(limit, 0)) return counts;
+  if (is_recursive) save_around_calls(function, context.kernel.constants);
+  if (is_recursive && pressure <= limit && fits(limit, 0)) return counts;
 
   // A variable keeps one register in all its blocks, so it may take more registers than are ever live at once.
   const Function unspilled = function;
-  for (u32 registers = std::min(limit, pressure - 1), step = 0;; registers -= std::min(registers, 1 + step++ / 3)) {
-    spill(context, registers);
+  const u32 in_flight = std::min(pressure - std::min(pressure, limit), kReloadsInFlight);
+  for (u32 fewer = 0, step = 0;; fewer += 1 + step++ / 3) {
+    const auto less = [&](u32 count, u32 taken) { return count - std::min(count, taken + fewer); };
+    const u32 registers = less(limit, in_flight);
+    spill(context, registers, less(limit, callees.vector));
     const Function spilled = function;
-    for (const u32 margin : {0, 2}) {
-      hide_latencies(context, registers - std::min(registers, margin));
+    for (u32 margin = 0; margin <= in_flight + 2; ++margin) {
+      hide_latencies(context, less(limit, margin));
       if (fits(registers ? limit : kNowhere, 0)) return counts;
       function = spilled;
     }

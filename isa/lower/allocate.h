@@ -12,13 +12,14 @@ struct RegisterCounts {
   u32 vector = 0, predicate = 0, uniform = 0;
 };
 
-// Values that live across a call stay clear of the registers in `callees`, or are saved. Returns the registers of both.
+// Values that live across a call stay clear of the registers in `callees`, or in memory. Returns the registers of both.
 RegisterCounts allocate_registers(Context& context, RegisterCounts callees, bool is_recursive);
 
 // What `allocate_registers` would take without spilling.
 u32 registers_needed(const Context& context);
 
-// Adds local loads and stores, so that no more than `registers` words are live at once.
-void spill(Context& context, u32 registers);
+// Adds local loads and stores, so that no more than `registers` words are live at once, and at a call no more than
+// `kept_across_calls`.
+void spill(Context& context, u32 registers, u32 kept_across_calls);
 
 }  // namespace warpline::isa::lower

@@ -53,8 +53,8 @@ void save_around_calls(Function& function, ConstantPool& constants) {
       if (value.is_predicate()) {
         block.code.push_back(caused_by(call, make("selp.b32", {word}, {constants.literal(1), zero, value})));
       }
-      block.code.push_back(caused_by(call, make_spill(Kind::Store, word, offset, constants)));
-      after.code.push_back(caused_by(call, make_spill(Kind::Load, word, offset, constants)));
+      block.code.push_back(caused_by(call, make_spill(Kind::Store, {word}, offset, constants)));
+      after.code.push_back(caused_by(call, make_spill(Kind::Load, {word}, offset, constants)));
       if (value.is_predicate()) {
         after.code.push_back(caused_by(call, make("setp.ne.and.u32", {value}, {word, zero, Operand::always()})));
       }

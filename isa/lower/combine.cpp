@@ -113,6 +113,17 @@ class Combiner {
       return make(fmt::format("mad.{}.{}", mul->has("wide") ? "wide" : "lo", name_of(mul->type)), in.dst, sources);
     }
     for (const u32 side : {2, 0}) {
+      const Instruction* shift = near_producer(in.src[side]);
+      if (!is_integer_op(shift, "shl", 64) || shift->dst[1] != in.src[side + 1]) continue;
+      const u32 amount = context_.value_of(shift->src[2]).value_or(32);
+      if (amount >= 32) continue;
+      Instruction sum =
+          make_fused("lea", hot([](const Instruction& self, u64 a, u64 b) { return (a << self.immediate) + b; }),
+                     in.dst, {shift->src[0], shift->src[1], in.src[2 - side], in.src[3 - side]}, amount);
+      sum.type = Type::S64;
+      return sum;
+    }
+    for (const u32 side : {2, 0}) {
       const Instruction* sign = producer(in.src[side + 1]);
       if (!sign || !sign->is("shr") || sign->type != Type::S32 ||
           sign->src != Operands{in.src[side], context_.literal(31)})

@@ -29,6 +29,12 @@ struct Dependences {
   std::vector<Value> values;
 };
 
+// Goes to the L1, and perhaps far beyond.
+inline bool may_miss(const Instruction& in) {
+  return (in.unit == Unit::Memory && in.space != Space::Local) || in.unit == Unit::Texture;
+}
+inline bool is_slow_load(const Instruction& in) { return may_miss(in) && !in.dst.empty(); }
+
 // Reads memory, and may pass other such reads.
 inline bool is_plain_read(const Instruction& in) {
   return in.is_access() && !in.dst.empty() && !in.writes() && !in.fences() && !in.is_ordered;

@@ -20,10 +20,13 @@ Instruction make_jump(u32 label, Operand guard) {
   return {.guard = guard, .kind = Kind::Branch, .unit = Unit::Control, .name = "bra", .targets = {label}};
 }
 
-Instruction make_spill(Kind kind, Operand word, u32 offset, ConstantPool& constants) {
+Instruction make_spill(Kind kind, const Operands& words, u32 offset, ConstantPool& constants) {
   const Operand zero = constants.literal(0);
-  Instruction in =
-      kind == Kind::Load ? make("ld.local.b32", {word}, {zero, zero}) : make("st.local.b32", {}, {zero, zero, word});
+  const std::string opcode =
+      std::string(kind == Kind::Load ? "ld" : "st") + (words.size() == 2 ? ".local.b64" : ".local.b32");
+  Instruction in = make(opcode, {}, {zero, zero});
+  Operands& moved = kind == Kind::Load ? in.dst : in.src;
+  moved.insert(moved.end(), words.begin(), words.end());
   in.immediate = offset;
   in.in_frame = in.is_spill = true;
   return in;

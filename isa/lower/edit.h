@@ -15,8 +15,8 @@ using Code = std::vector<Instruction>;
 Instruction make_step(std::string_view name, Unit unit, Operands dst = {}, Operands src = {});
 Instruction make_copy(Operand to, Operand from);
 Instruction make_jump(u32 label, Operand guard = Operand::always());
-// A load or a store of one word of the function's frame, on the compiler's own account.
-Instruction make_spill(Kind kind, Operand word, u32 offset, ConstantPool& constants);
+// A load or a store of one or two words of the function's frame, on the compiler's own account.
+Instruction make_spill(Kind kind, const Operands& words, u32 offset, ConstantPool& constants);
 
 // `added`, attributed to the PTX instruction that `cause` came from.
 inline Instruction caused_by(const Instruction& cause, Instruction added) {
@@ -55,6 +55,16 @@ template <class AnyInstruction, class Visit>
 void for_each_variable(AnyInstruction& in, Visit visit) {
   for_each_read(in, visit);
   for (auto& result : in.dst) visit(result);
+}
+
+// Whether any instruction passes `test`.
+template <class Test>
+bool holds(const BasicBlock& block, Test test) {
+  return std::ranges::any_of(block.code, test);
+}
+template <class Test>
+bool holds(const Function& function, Test test) {
+  return std::ranges::any_of(function.blocks, [&](const BasicBlock& block) { return holds(block, test); });
 }
 
 template <class AnyFunction, class Visit>

@@ -40,7 +40,7 @@ std::string_view integer_recipe(const Instruction& in) {
   if (in.is("clz")) return is_wide ? "Pa I1a T1 I1 I14" : "Ta I1";
   if (in.is("bfe") || in.is("bfi")) return "Ia I1";
   if (!is_wide) return "";
-  if (in.is("add") || in.is("sub") || in.is("addx")) return "Pab I1";
+  if (in.is("add") || in.is("sub") || in.is("addx") || in.is("lea")) return "Pab I1";
   if (in.is("neg") || in.is("setp")) return "Pa I1";
   if (in.is("shl") || in.is("shr")) return "Ia I";
   if (in.is("mul") || in.is("mad") || in.is("madc"))

@@ -78,4 +78,14 @@ struct Shape {
   Loops loops;
 };
 
+// Calls `visit` on each loop that the branch at the end of `block` can leave.
+template <class Visit>
+void for_each_loop_left(const Shape& shape, u32 block, Visit visit) {
+  const Loops& loops = shape.loops;
+  for (const u32 next : shape.graph.successors[block]) {
+    u32 loop = loops.innermost[block];
+    for (; loop != kNowhere && !loops.contains(loop, next); loop = loops.all[loop].parent) visit(loop);
+  }
+}
+
 }  // namespace warpline::isa::lower

@@ -41,7 +41,7 @@ class Hoister {
 
  private:
   bool is_invariant(const Instruction& in, u32 loop) const {
-    bool invariant = is_movable(in);
+    bool invariant = is_movable(in) && !in.is("number");  // ptxas loads these only after it has hoisted
     for (const Operand result : in.dst) invariant &= writes_[result.index] == 1;
     for_each_read(in, [&](Operand use) { invariant &= !shape_.loops.contains(loop, home_[use.index]); });
     return invariant;

@@ -35,8 +35,10 @@ void simplify_branches(Function& function);
 void remove_unreachable(Function& function);
 void add_preheaders(Function& function);
 void unroll_loops(Context& context);
+void promote_private_arrays(Context& context);
 void predicate_branches(Function& function);
 void add_reconvergence(Function& function);
+void add_yields(Function& function);
 void mark_spin_loops(Kernel& kernel);
 
 void apply_cache_operators(Function& function, const CompileOptions& options);
@@ -53,14 +55,16 @@ void hoist_invariants(Context& context);
 void combine_instructions(Context& context);
 void predicate_selections(Function& function);
 void vectorize_accesses(Context& context);
+void add_packing_copies(Context& context);
 void mark_uniform_branches(Context& context);
 void find_uniform_values(Context& context);
 void expand_operations(Context& context);
 void load_scalar_operands(Context& context);
 
+void recompute_cheap_values(Context& context, u32 registers);
 void schedule(Context& context);
-// The second half of `schedule`, with the number of registers given.
-void hide_latencies(Context& context, u32 registers, u32 kept_for_addresses = 0);
+// The second half of `schedule`, with the number of registers given. If `is_sparing`, some are left for addresses.
+void hide_latencies(Context& context, u32 registers, bool is_sparing = false);
 void balance_units(Context& context);
 
 // Gives each variable a register of its own.

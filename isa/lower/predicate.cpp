@@ -1,28 +1,53 @@
 // Guards in place of short branches, and of selections.
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "isa/lower/dependences.h"
 #include "isa/lower/liveness.h"
 #include "isa/lower/values.h"
 
 namespace warpline::isa::lower {
 namespace {
 
-// Whether the instructions of a block, but for a last jump, can run under the guard of `branch`, and ptxas would have
-// it.
-bool should_guard(const BasicBlock& block, const Instruction& branch, bool has_else) {
-  const u32 longest = (branch.has("uni") ? 6 : 8) - has_else;
-  u32 length = 0;
-  bool loads = false, stores = false;
+// Whether a load is still in flight at the end of the block.
+bool leaves_load_in_flight(const BasicBlock& block) {
+  std::unordered_set<u32> unread;
   for (const Instruction& in : block.code) {
+    for_each_read(in, [&](Operand use) { unread.erase(use.index); });
+    if (is_slow_load(in)) unread.insert(in.dst[0].index);
+  }
+  return !unread.empty();
+}
+
+// What lies around a branch.
+struct Setting {
+  const Instruction& branch;
+  bool has_else, is_in_loop, follows_load, precedes_load;
+};
+
+// The longest arm that ptxas guards. It goes further if loads can then overlap.
+u32 longest_arm(const BasicBlock& arm, const Setting& setting) {
+  constexpr u32 kToOverlap = 21, kDivergent = 8, kUniform = 6;
+  const bool loads = holds(arm, is_slow_load);
+  const bool overlaps =
+      setting.is_in_loop ? loads || setting.follows_load : loads && (setting.follows_load || setting.precedes_load);
+  if (overlaps) return kToOverlap;
+  if (loads && holds(arm, [](const Instruction& in) { return in.kind == Kind::Store && may_miss(in); })) return 0;
+  return (setting.branch.has("uni") ? kUniform : kDivergent) - setting.has_else;
+}
+
+// Whether the instructions of an arm, but for a last jump, can run under the branch's guard, and should.
+bool should_guard(const BasicBlock& arm, const Setting& setting) {
+  u32 length = 0;
+  for (const Instruction& in : arm.code) {
     if (in.is_guarded() || in.ptx_count_if_taken || in.kind == Kind::Atomic || in.crosses_lanes()) return false;
     if (is_jump(&in)) continue;
     if (!in.is_pure() && !in.is_access() && in.kind != Kind::Exit) return false;
-    if (std::ranges::find(in.dst, plain(branch.guard)) != in.dst.end()) return false;
+    if (std::ranges::find(in.dst, plain(setting.branch.guard)) != in.dst.end()) return false;
     length += !in.is("undef") && !in.is("nop");
-    if (in.unit == Unit::Memory && in.space != Space::Local) (in.kind == Kind::Store ? stores : loads) = true;
   }
-  return length <= longest && !(loads && stores);
+  return length <= longest_arm(arm, setting);
 }
 
 // Moves `arm` to the end of `to`. `others_need` are the variables that the lanes which skip it go on to read.
@@ -46,7 +71,8 @@ void append_guarded(Code& to, BasicBlock& arm, Operand guard, const Indices& oth
 }  // namespace
 
 void predicate_branches(Function& function) {
-  const FlowGraph graph(function);
+  const Shape shape(function);
+  const FlowGraph& graph = shape.graph;
   const Liveness liveness(function, graph);
   std::vector<BasicBlock>& blocks = function.blocks;
   for (u32 head = 0; head + 2 < graph.size(); ++head) {
@@ -56,9 +82,12 @@ void predicate_branches(Function& function) {
     const u32 first = head + 1, second = head + 2;
     if (graph.block_of_label[branch->targets[0]] != second || graph.predecessors[first].size() != 1) continue;
     const bool has_else = is_jump(terminator(blocks[first]));
-    if (!should_guard(blocks[first], *branch, has_else)) continue;
+    const Indices& after = graph.successors[first];
+    const Setting setting{*branch, has_else, shape.loops.depth(head) > 0, leaves_load_in_flight(blocks[head]),
+                          !after.empty() && holds(blocks[after[0]], is_slow_load)};
+    if (!should_guard(blocks[first], setting)) continue;
     if (has_else && (graph.predecessors[second].size() != 1 || graph.successors[second] != graph.successors[first] ||
-                     graph.successors[first][0] != head + 3 || !should_guard(blocks[second], *branch, has_else))) {
+                     graph.successors[first][0] != head + 3 || !should_guard(blocks[second], setting))) {
       continue;
     }
     Code& code = blocks[head].code;

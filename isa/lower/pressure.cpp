@@ -6,6 +6,12 @@
 #include "isa/lower/edit.h"
 
 namespace warpline::isa::lower {
+namespace {
+
+// Each is the most that some number of warps on a scheduler leaves for a thread.
+constexpr std::array kSteps{32U, 40U, 48U, 56U, 64U, 72U, 80U, 96U, 128U, 168U};
+
+}  // namespace
 
 std::vector<bool> vector_variables(const Context& context) {
   std::vector<bool> result(context.function.variable_count);
@@ -36,12 +42,14 @@ Indices block_pressures(const Context& context, const Liveness& liveness) {
   return pressures;
 }
 
+u32 pressure_of(const Context& context) {
+  return std::ranges::max(block_pressures(context, Liveness(context.function, FlowGraph(context.function))));
+}
+
 u32 register_target(const Context& context, u32 pressure) {
   if (context.known_registers >= pressure + kReservedRegisters) {
     return std::min(context.known_registers - kReservedRegisters, context.register_limit);
   }
-  // Each is the most that some number of warps on a scheduler leaves for a thread.
-  constexpr std::array kSteps{32U, 40U, 48U, 56U, 64U, 72U, 80U, 96U, 128U, 168U};
   const auto* step =
       std::ranges::lower_bound(kSteps, std::max(pressure + kReservedRegisters, context.target.free_registers));
   return step == kSteps.end() ? context.register_limit : std::min(*step - kReservedRegisters, context.register_limit);

@@ -15,6 +15,9 @@ std::vector<bool> vector_variables(const Context& context);
 // The most words of the register file in use at once, by block.
 Indices block_pressures(const Context& context, const Liveness& liveness);
 
+// The most in any block.
+u32 pressure_of(const Context& context);
+
 // The registers that code needing `pressure` of them can have without fewer warps fitting on a core.
 u32 register_target(const Context& context, u32 pressure);
 

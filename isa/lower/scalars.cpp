@@ -11,7 +11,8 @@ namespace {
 
 class ScalarLoader {
  public:
-  explicit ScalarLoader(Context& context) : context_(context) {}
+  // Blocks of one `region` share the numbers that they have loaded into uniform registers.
+  ScalarLoader(Context& context, u32 region) : context_(context), region_(region) {}
 
   void run(BasicBlock& block) {
     for (const Instruction& in : block.code) {
@@ -20,9 +21,8 @@ class ScalarLoader {
       }
     }
     for (Instruction& in : std::exchange(block.code, {})) {
-      origin_ = in.origin;
+      user_ = &in;
       if (in.is_access() || in.kind == Kind::Compute) load_for(in);
-      if (in.kind == Kind::Store) separate_words(in);
       code_.push_back(std::move(in));
     }
     block.code = std::move(code_);
@@ -42,6 +42,11 @@ class ScalarLoader {
   }
   bool is_scalar(Operand word) const {
     return context_.is_uniform(word) || (word.is_constant() && context_.value_of(plain(word)) != 0);
+  }
+
+  // An instruction holds only the upper word of a double.
+  bool is_long_number(std::span<const Operand> words) const {
+    return words.size() == 2 && user_->unit == Unit::Double && context_.value_of(words[0]).value_or(0) != 0;
   }
 
   // The other half of an aligned pair of constants, if the block reads it too.
@@ -65,17 +70,6 @@ class ScalarLoader {
     return in.unit != Unit::Tensor;
   }
 
-  // The words of a vector lie in consecutive registers, so one that is there twice must be copied.
-  void separate_words(Instruction& store) {
-    for (auto word = store.src.begin() + 2; word != store.src.end(); ++word) {
-      if (!word->is_register() || std::find(store.src.begin() + 2, word, *word) == word) continue;
-      code_.push_back(caused_by(store, make_copy(context_.function.new_register(), *word)));
-      code_.back().name = "dup";
-      code_.back().immediate = word - store.src.begin();
-      *word = code_.back().dst[0];
-    }
-  }
-
   void load_for(Instruction& in) {
     std::vector<std::span<Operand>> scalars;
     for (size_t first = 0; first < in.src.size(); first += width_of(in, first)) {
@@ -93,7 +87,8 @@ class ScalarLoader {
     for (const std::span<Operand> words : scalars) {
       if (in.unit != Unit::Uniform && plain(words[0]) != kept) {
         load(words, false);
-      } else if (is_parameter(words[0]) && context_.target.has_uniform_path && context_.is_entry) {
+      } else if ((is_parameter(words[0]) || is_long_number(words)) && context_.target.has_uniform_path &&
+                 context_.is_entry) {
         load(words, true);
       }
     }
@@ -116,6 +111,12 @@ class ScalarLoader {
         if (is_parameter(word)) {
           copy.name = "ldc";
           copy.unit = to_uniform ? Unit::Uniform : (context_.target.has_uniform_path ? Unit::Constant : Unit::Integer);
+        } else if (to_uniform) {
+          copy.name = "number";
+          copy.unit = Unit::Uniform;
+          copy.immediate = region_;
+        } else if (word.is_constant() && user_->unit != Unit::Single) {
+          copy.name = "number";
         }
         const std::optional<Operand> next = to_uniform || words.size() == 2 ? neighbour_of(word) : std::nullopt;
         if (next && !is_at_hand(*next)) {
@@ -123,7 +124,7 @@ class ScalarLoader {
           copy.dst.push_back(fresh(*next));
           copy.src.push_back(*next);
         }
-        copy.origin = origin_;
+        copy.origin = user_->origin;
         code_.push_back(std::move(copy));
       }
       Loaded& loaded = loaded_.at({plain(word), to_uniform});
@@ -136,13 +137,18 @@ class ScalarLoader {
   Code code_;
   std::map<std::pair<Operand, bool>, Loaded> loaded_;
   std::map<Constant, Operand> parameters_;
-  u32 origin_ = 0;
+  const u32 region_;
+  const Instruction* user_ = nullptr;
 };
 
 }  // namespace
 
 void load_scalar_operands(Context& context) {
-  for (BasicBlock& block : context.function.blocks) ScalarLoader(context).run(block);
+  const Loops loops = Shape(context.function).loops;
+  for (u32 block = 0; block < loops.innermost.size(); ++block) {
+    const u32 loop = loops.innermost[block];
+    ScalarLoader(context, loop == kNowhere ? block : loops.all[loop].header).run(context.function.blocks[block]);
+  }
 }
 
 }  // namespace warpline::isa::lower

@@ -12,14 +12,10 @@ namespace {
 constexpr size_t kWindow = 192;   // instructions that are considered at once
 constexpr u32 kGuardLatency = 9;  // a guard is needed this much earlier than a source
 constexpr u32 kWidestMargin = 3;
-// A load reads its address some time after it issues, so ptxas keeps fewer in flight than the registers would hold.
-constexpr u32 kAddressesInFlight = 4;
-constexpr u32 kMissLatency = 300;  // what a global load is expected to take
-
-bool may_miss(const Instruction& in) {
-  return (in.unit == Unit::Memory && in.space != Space::Local) || in.unit == Unit::Texture;
-}
-bool is_slow_load(const Instruction& in) { return may_miss(in) && !in.dst.empty(); }
+// ptxas starts loads early, and what they need, until this many registers are left; anything else, until the second.
+constexpr int kLeftByLoads = 2, kLeftByOthers = 8;
+constexpr u32 kEarlyPredicates = 5;  // of the hardware's seven
+constexpr u32 kMissLatency = 300;    // what a global load is expected to take
 
 // Counts the registers in use as instructions are issued, relative to the start of the block.
 class Tally {
@@ -95,15 +91,30 @@ Indices lazy_order(const Code& code, const Dependences& graph) {
 // List scheduling. An instruction jumps the queue only if those that it passes still fit in `room` more registers.
 class ListScheduler {
  public:
-  ListScheduler(const Target& target, const Code& code, const Dependences& graph, int room)
-      : target_(target), code_(code), room_(room), tally_(graph), states_(code.size()) {
+  ListScheduler(const Target& target, const Code& code, const Dependences& graph, int room, bool is_sparing)
+      : target_(target),
+        code_(code),
+        graph_(graph),
+        room_(room),
+        is_sparing_(is_sparing),
+        tally_(graph),
+        states_(code.size()),
+        loads_left_(std::ranges::count_if(code, is_slow_load)) {
     for (u32 at = code.size(); at-- > 0;) {
-      states_[at].blockers = graph.nodes[at].after.size();
-      if (!code[at].dst.empty()) states_[at].height = std::max(states_[at].height, latency(at));
-      for (const auto& [from, needs_result, is_guard] : graph.nodes[at].after) {
-        const u32 delay = needs_result ? latency(from) + (is_guard ? kGuardLatency : 0) : 1;
-        states_[from].followers.emplace_back(at, delay);
-        states_[from].height = std::max(states_[from].height, states_[at].height + delay);
+      State& state = states_[at];
+      state.blockers = graph.nodes[at].after.size();
+      state.leads_to_load = is_slow_load(code[at]) || state.leads_to_load;
+      if (!code[at].dst.empty()) state.height = std::max(state.height, latency_of_hit(at));
+      for (const Dependences::Edge edge : graph.nodes[at].after) {
+        const auto delay = [&](u32 cycles) {
+          return edge.needs_result ? cycles + (edge.is_guard ? kGuardLatency : 0) : 1;
+        };
+        const u32 hit = latency_of_hit(edge.from);
+        State& earlier = states_[edge.from];
+        earlier.followers.emplace_back(at, delay(may_miss(code[edge.from]) ? kMissLatency : hit));
+        earlier.height = std::max(earlier.height, state.height + delay(hit));
+        earlier.leads_to_load |= edge.needs_result && state.leads_to_load;
+        earlier.testers += tests_predicate(edge);
       }
     }
   }
@@ -124,21 +135,35 @@ class ListScheduler {
   struct State {
     std::vector<std::pair<u32, u32>> followers;  // with the cycles that each must wait
     u32 blockers = 0, height = 0;
+    u32 testers = 0;  // of the predicate that it sets, which have not issued
     u64 ready = 0;
+    bool leads_to_load = false;
   };
 
-  u32 latency(u32 at) const {
-    return may_miss(code_[at]) ? kMissLatency : target_.latency[static_cast<size_t>(code_[at].unit)];
+  // Urgency goes by this, so that a gather's first loads do not take all the registers before its second ones start.
+  u32 latency_of_hit(u32 at) const {
+    return target_.latency[static_cast<size_t>(may_miss(code_[at]) ? Unit::Memory : code_[at].unit)];
+  }
+
+  bool tests_predicate(Dependences::Edge edge) const {
+    return edge.needs_result && code_[edge.from].dst[0].is_predicate();
   }
 
   u64 start_of(u32 at) const {
     return std::max({now_, states_[at].ready, unit_free_[static_cast<size_t>(code_[at].unit)]});
   }
 
+  int room_for(u32 at) const {
+    if (!is_sparing_ || loads_left_ == 0) return room_;
+    return room_ - (states_[at].leads_to_load ? kLeftByLoads : kLeftByOthers);
+  }
+
   size_t choose() {
     candidates_.clear();
     for (size_t place = 0; place < window_.size(); ++place) {
-      if (states_[window_[place]].blockers == 0) candidates_.emplace_back(place, tally_.growth(window_[place]));
+      const State& state = states_[window_[place]];
+      const bool lacks_predicate = state.testers > 0 && predicates_ >= kEarlyPredicates;
+      if (state.blockers == 0 && !lacks_predicate) candidates_.emplace_back(place, tally_.growth(window_[place]));
     }
     const auto rank = [&](size_t place) {
       return std::pair(start_of(window_[place]), ~states_[window_[place]].height);
@@ -149,7 +174,7 @@ class ListScheduler {
       if (rank(place) >= rank(best)) continue;
       for (; growth > 0 && passed < place && peak < room_; ++passed)
         peak = std::max(peak, tally_.issue(window_[passed]));
-      if (growth <= 0 || peak + growth <= room_) best = place;
+      if (growth <= 0 || peak + growth <= room_for(window_[place])) best = place;
     }
     while (passed > 0) tally_.undo(window_[--passed]);
     return best;
@@ -162,6 +187,11 @@ class ListScheduler {
     unit_free_[static_cast<size_t>(in.unit)] = start + interval * in.passes;
     now_ = start + 1;
     tally_.issue(at);
+    loads_left_ -= is_slow_load(in);
+    predicates_ += states_[at].testers > 0;
+    for (const Dependences::Edge edge : graph_.nodes[at].after) {
+      if (tests_predicate(edge) && --states_[edge.from].testers == 0) --predicates_;
+    }
     for (const auto& [follower, delay] : states_[at].followers) {
       --states_[follower].blockers;
       states_[follower].ready = std::max(states_[follower].ready, start + delay);
@@ -170,9 +200,13 @@ class ListScheduler {
 
   const Target& target_;
   const Code& code_;
+  const Dependences& graph_;
   const int room_;
+  const bool is_sparing_;
   Tally tally_;
   std::vector<State> states_;
+  size_t loads_left_;
+  u32 predicates_ = 0;
   Indices window_;
   std::vector<std::pair<size_t, int>> candidates_;
   std::array<u64, kUnitCount> unit_free_{};
@@ -186,9 +220,7 @@ void reorder(Code& code, const Indices& order) {
   code = std::move(result);
 }
 
-}  // namespace
-
-void schedule(Context& context) {
+void save_registers(Context& context) {
   std::vector<BasicBlock>& blocks = context.function.blocks;
   const Liveness liveness(context.function, FlowGraph(context.function));
   const bool spills = std::ranges::max(block_pressures(context, liveness)) > context.register_limit;
@@ -200,20 +232,28 @@ void schedule(Context& context) {
     const Indices lazy = lazy_order(code, graph);
     if (peak_of(graph, lazy) < peak_of(graph, written) + (spills ? 0 : 1)) reorder(code, lazy);
   }
+}
 
-  const u32 pressure = std::ranges::max(block_pressures(context, liveness)),
-            target = register_target(context, pressure);
+}  // namespace
+
+void schedule(Context& context) {
+  save_registers(context);
+  std::vector<BasicBlock>& blocks = context.function.blocks;
+  // Computing values again pays if it spares spills, or meets a budget that ptxas is known to have met.
+  const u32 budget = context.known_registers ? register_target(context, 0) : context.register_limit;
+  if (pressure_of(context) > budget) recompute_cheap_values(context, budget);
+  const u32 pressure = pressure_of(context), target = register_target(context, pressure);
   // Code that will spill is scheduled afterwards: the order as written keeps a value's uses close together.
   if (pressure > context.register_limit) return;
   const std::vector<BasicBlock> frugal = blocks;
   // The allocator may need a few more registers than are ever live at once.
   for (u32 margin = 0;; ++margin, blocks = frugal) {
-    hide_latencies(context, target - margin, kAddressesInFlight);
+    hide_latencies(context, target - margin, true);
     if (margin == kWidestMargin || pressure + margin >= target || registers_needed(context) <= target) return;
   }
 }
 
-void hide_latencies(Context& context, u32 registers, u32 kept_for_addresses) {
+void hide_latencies(Context& context, u32 registers, bool is_sparing) {
   std::vector<BasicBlock>& blocks = context.function.blocks;
   const Liveness liveness(context.function, FlowGraph(context.function));
   const std::vector<bool> is_vector = vector_variables(context);
@@ -222,8 +262,7 @@ void hide_latencies(Context& context, u32 registers, u32 kept_for_addresses) {
     if (code.size() < 2) continue;
     const Dependences graph(context, code, liveness.out[block]);
     const int live_in = std::ranges::count_if(liveness.in[block], [&](u32 variable) { return is_vector[variable]; });
-    const int kept = std::ranges::any_of(code, is_slow_load) ? int(kept_for_addresses) : 0;
-    reorder(code, ListScheduler(context.target, code, graph, int(registers) - live_in - kept).run());
+    reorder(code, ListScheduler(context.target, code, graph, int(registers) - live_in, is_sparing).run());
   }
 }
 
@@ -232,7 +271,8 @@ void balance_units(Context& context) {
   const auto is_flexible = [&](const Instruction& in) {
     if (in.unit != Unit::Integer || in.dst.size() != 1 || !in.dst[0].is_register()) return false;
     const bool shifts_left = in.is("shl") && context.value_of(in.src[1]);
-    return in.is("mov") || ((in.is("add") || in.is("sub") || in.is("neg") || shifts_left) && is_integer(in.type));
+    return in.is("mov") || in.is("number") || in.is("dup") ||
+           ((in.is("add") || in.is("sub") || in.is("neg") || shifts_left) && is_integer(in.type));
   };
   for (BasicBlock& block : context.function.blocks) {
     int lead = 0;  // of the integer unit, in half passes

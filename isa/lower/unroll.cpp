@@ -1,88 +1,89 @@
-// Unrolls counted loops of one block: turns are taken four at a time, then two, then singly by the loop itself.
+// Unrolls counted loops of one block. If the number of turns is known, they are laid out in full or many at a time.
+// Otherwise they are taken four at a time, then two, then singly by the loop itself.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "isa/exec/warp.h"
+#include "isa/lower/counted_loops.h"
 #include "isa/lower/expand.h"
 #include "isa/lower/liveness.h"
-#include "isa/lower/values.h"
 
 namespace warpline::isa::lower {
 namespace {
 
-constexpr s32 kLargestStep = 1 << 24;
-
-// The loop goes on at least while `counter`, after `step` has been added to it, is short of `bound`.
-struct Count {
-  Operand counter, bound;
-  s32 step;
-  Type type;
-  bool wraps;   // it ends only on reaching the bound exactly
-  size_t test;  // the comparison's place
-};
-
-std::optional<Count> find_count(const Context& context, const Code& code) {
-  const auto writes_to = [&](Operand variable) {
-    std::vector<size_t> places;
-    for (size_t at = 0; at < code.size(); ++at) {
-      if (std::ranges::find(code[at].dst, plain(variable)) != code[at].dst.end()) places.push_back(at);
-    }
-    return places;
-  };
-  const Operand guard = code.back().guard;
-  const std::vector<size_t> tests = writes_to(guard);
-  if (tests.size() != 1) return std::nullopt;
-  const Instruction& test = code[tests[0]];
-  if (!is_integer_op(&test, "setp", 32) || !is_movable(test) || test.dst.size() != 1) return std::nullopt;
-  if (!test.has("and") || test.src[2] != Operand::always()) return std::nullopt;
-
-  const bool is_swapped = writes_to(test.src[0]).empty();
-  const Operand counter = test.src[is_swapped], bound = test.src[!is_swapped];
-  const std::vector<size_t> steps = writes_to(counter);
-  if (steps.size() != 1 || steps[0] > tests[0] || !writes_to(bound).empty()) return std::nullopt;
-  const Instruction& add = code[steps[0]];
-  if (!is_integer_op(&add, "add", 32) || add.is_guarded() || add.src[0] != counter) return std::nullopt;
-  const auto step = static_cast<s32>(context.value_of(add.src[1]).value_or(0));
-  if (step == 0 || step > kLargestStep || step < -kLargestStep) return std::nullopt;
-
-  const bool wants_less = (step > 0) != is_swapped;
-  const bool is_true =
-      test.has("ne") || (wants_less ? test.has("lt") || test.has("le") : test.has("gt") || test.has("ge"));
-  const bool is_false =
-      test.has("eq") || (wants_less ? test.has("gt") || test.has("ge") : test.has("lt") || test.has("le"));
-  if (!(guard.negated ? is_false : is_true)) return std::nullopt;
-  const bool wraps = test.has("eq") || test.has("ne");
-  return Count{counter, bound, step, wraps ? Type::S32 : test.type, wraps, tests[0]};
-}
-
-// ptxas unrolls longer loops if they have loads to overlap. The sizes were found by trying it on loops of each kind.
-bool is_worth_unrolling(const Code& code) {
-  constexpr size_t kLargest = 21, kLargestWithSharedLoads = 36, kLargestWithLoads = 50, kPerSharedLoad = 3;
-  size_t size = 0, shared_loads = 0;
-  bool has_loads = false;
-  for (const Instruction& in : code) {
-    if (in.is_ordered || in.kind == Kind::Sleep || in.kind == Kind::System) return false;
-    if (in.kind == Kind::Load && in.space == Space::Shared) {
-      ++shared_loads;
-    } else if (in.is_access()) {
-      size += 2;
-      has_loads |= in.kind == Kind::Load && in.space != Space::Constant;
-    } else if (in.is("div") || in.is("rem") || recipe_for(in).find('B') != std::string_view::npos) {
-      size += std::ranges::count(recipe_for(in), ' ') + 1;
-    } else {
-      size += !(in.is("mul") && in.has("wide")) && !in.is("mov");
+// A loop as ptxas weighs it. This and the limits below were found by trying it on loops of each kind and size.
+struct Weight {
+  explicit Weight(const Code& code) {
+    for (const Instruction& in : code) {
+      if (in.kind == Kind::Load && in.space == Space::Shared) {
+        ++shared_loads;
+      } else if (in.is_access()) {
+        size += 2;
+        has_loads |= in.kind == Kind::Load && in.space != Space::Constant;
+      } else if (in.is("div") || in.is("rem") || recipe_for(in).find('B') != std::string_view::npos) {
+        size += std::ranges::count(recipe_for(in), ' ') + 1;
+      } else {
+        size += !(in.is("mul") && in.has("wide")) && !in.is("mov");
+      }
     }
   }
-  return size <=
-         (has_loads ? kLargestWithLoads : std::min(kLargest + kPerSharedLoad * shared_loads, kLargestWithSharedLoads));
+
+  // With an unknown number of turns. Longer loops qualify if they have loads to overlap.
+  bool is_worth_stages() const {
+    constexpr u64 kLargest = 21, kLargestWithSharedLoads = 36, kLargestWithLoads = 50, kPerSharedLoad = 3;
+    return size <= (has_loads ? kLargestWithLoads
+                              : std::min(kLargest + kPerSharedLoad * shared_loads, kLargestWithSharedLoads));
+  }
+
+  // Of a known number. The shorter a loop, the more of it is its own counting, and the longer the code may grow.
+  u64 turns_at_once(u64 turns) const {
+    constexpr u64 kCounting = 2, kLongestInFull = 400, kLargestSquare = 25'000, kLargest = 75, kLongestBody = 320;
+    const u64 work = std::max(size + shared_loads, kCounting + 1) - kCounting;
+    if (turns <= kLongestInFull / work || turns <= std::min(kLargestSquare / (work * work), kLongestInFull))
+      return turns;
+    return work <= kLargest ? std::min(turns / 2, kLongestBody / work) : 1;
+  }
+
+  u64 size = 0, shared_loads = 0;
+  bool has_loads = false;
+};
+
+bool can_unroll(const BasicBlock& block) {
+  const Instruction* last = terminator(block);
+  if (!is_jump(last) || !last->is_guarded() || last->targets[0] != block.label || last->ptx_count_if_taken)
+    return false;
+  return block.may_unroll && std::ranges::none_of(block.code, [](const Instruction& in) {
+           return in.is_ordered || in.kind == Kind::Sleep || in.kind == Kind::System;
+         });
 }
 
-// Picks the lane with the farthest to go from the first source up to the second.
+// Turns that are certain to be followed by another, or not to be.
+void append_turns(Code& to, const Code& loop, u64 turns) {
+  for (u64 turn = 0; turn < turns; ++turn) {
+    to.insert(to.end(), loop.begin(), loop.end());
+    retire(to.back());
+  }
+}
+
+// The odd turns come first, in a block of their own.
+void unroll_known(Function& function, std::vector<BasicBlock>& blocks, BasicBlock& loop, u64 turns, u64 at_once) {
+  const Code turn = std::exchange(loop.code, {});
+  blocks.push_back({.label = std::exchange(loop.label, function.label_count++)});
+  append_turns(blocks.back().code, turn, turns % at_once);
+  append_turns(loop.code, turn, at_once);
+  if (at_once == turns) return;
+  loop.code.back() = turn.back();
+  loop.code.back().targets[0] = loop.label;
+}
+
+// Picks the lane with the farthest to go from the first source up to the second. Their low words tell.
 void pick_longest(const Instruction& in, Warp& warp, LaneMask lanes) {
   const auto distance = [&](u32 lane) {
     const u32 from = warp.row(in.src[0])[lane], to = warp.row(in.src[1])[lane];
     if (is_untyped(in.type)) return s64{to - from - 1};
+    if (bits_of(in.type) == 64) return s64{s32(to - from)};
     return is_signed(in.type) ? s64{s32(to)} - s32(from) : s64{to} - from;
   };
   u32 longest = std::countr_zero(lanes);
@@ -110,9 +111,19 @@ class Unroller {
  private:
   void add(Instruction in) { blocks_.back().code.push_back(caused_by(loop_.code.back(), std::move(in))); }
 
-  Operand compute(std::string_view operation, Operands sources) {
-    const Operand result = operation.starts_with("setp") ? function_.new_predicate() : function_.new_register();
-    add(make(fmt::format("{}.{}", operation, name_of(count_.type)), {result}, std::move(sources)));
+  Operands literal(u64 value) const {
+    Operands words{context_.literal(value), context_.literal(value >> 32)};
+    words.resize(count_.counter.size());
+    return words;
+  }
+
+  Operands compute(std::string_view operation, Operands a, const Operands& b) {
+    const bool compares = operation.starts_with("setp");
+    Operands result(compares ? 1 : a.size());
+    for (Operand& word : result) word = compares ? function_.new_predicate() : function_.new_register();
+    a.insert(a.end(), b.begin(), b.end());
+    if (compares) a.push_back(Operand::always());
+    add(make(fmt::format("{}.{}", operation, name_of(count_.type)), result, std::move(a)));
     return result;
   }
 
@@ -131,8 +142,9 @@ class Unroller {
   void count_longest_lanes() {
     const Operand longest = function_.new_predicate();
     const bool rises = count_.step > 0;
-    Instruction pick = make_step("longest", Unit::Integer, {longest},
-                                 {rises ? count_.counter : count_.bound, rises ? count_.bound : count_.counter});
+    Instruction pick =
+        make_step("longest", Unit::Integer, {longest},
+                  {(rises ? count_.counter : count_.bound)[0], (rises ? count_.bound : count_.counter)[0]});
     pick.execute = pick_longest;
     pick.type = count_.wraps ? Type::B32 : count_.type;
     pick.is_ordered = true;
@@ -144,25 +156,25 @@ class Unroller {
   }
 
   // While the counter is short of this, `turns` more turns are certain.
-  Operand limit_for(s32 turns) {
-    const s32 margin = (turns - 1) * count_.step;
-    const u32 lowest = is_signed(count_.type) ? 1U << 31 : 0, extreme = count_.step > 0 ? lowest : lowest - 1;
-    const Operand safe = compute(count_.step > 0 ? "max" : "min", {count_.bound, context_.literal(extreme + margin)});
-    return compute("add", {safe, context_.literal(-margin)});
+  Operands limit_for(s32 turns) {
+    const s64 margin = (turns - 1) * count_.step;
+    const u64 lowest = u64{is_signed(count_.type)} << (bits_of(count_.type) - 1);
+    const u64 extreme = count_.step > 0 ? lowest : lowest - 1;
+    return compute("add", compute(count_.step > 0 ? "max" : "min", count_.bound, literal(extreme + margin)),
+                   literal(-margin));
   }
 
   void add_stage(s32 turns) {
-    const Operand limit = limit_for(turns);
+    const Operands limit = limit_for(turns);
     const auto has_room = [&] {
-      return compute(count_.step > 0 ? "setp.lt.and" : "setp.gt.and", {count_.counter, limit, Operand::always()});
+      return compute(count_.step > 0 ? "setp.lt.and" : "setp.gt.and", count_.counter, limit)[0];
     };
     const u32 body = function_.label_count++, after = function_.label_count++;
     add(make_jump(after, !has_room()));
     blocks_.push_back({.label = body});
     for (s32 turn = 0; turn < turns; ++turn) {
       Code& code = blocks_.back().code;
-      code.insert(code.end(), loop_.code.begin(), loop_.code.end());
-      retire(code.back());
+      append_turns(code, loop_.code, 1);
       if (Instruction& tally = code.end()[-2]; tally.is("nop")) {
         tally.ptx_count_if_taken *= turn == 0 ? turns : 0;
         retire(tally);
@@ -187,15 +199,25 @@ class Unroller {
 }  // namespace
 
 void unroll_loops(Context& context) {
+  // Known numbers of turns can multiply code by hundreds, which a generated kernel of many loops could not bear.
+  constexpr u64 kMostAdded = 20'000;
+  const FlowGraph graph(context.function);
   std::vector<BasicBlock>& old = context.function.blocks;
   std::vector<BasicBlock> blocks;
-  for (size_t index = 0; index < old.size(); ++index) {
+  u64 added = 0;
+  for (u32 index = 0; index < old.size(); ++index) {
     BasicBlock& block = old[index];
-    const Instruction* last = terminator(block);
-    const bool is_loop = is_jump(last) && last->is_guarded() && last->targets[0] == block.label;
-    if (is_loop && block.may_unroll && last->ptx_count_if_taken == 0 && is_worth_unrolling(block.code)) {
-      if (const auto count = find_count(context, block.code))
+    if (const std::optional<Count> count = can_unroll(block) ? find_count(context, block.code) : std::nullopt) {
+      const Weight weight(block.code);
+      const bool has_one_entry = graph.predecessors[index] == Indices{index - 1, index};
+      const auto turns =
+          has_one_entry && added < kMostAdded ? find_turns(context, *count, blocks.back().code) : std::nullopt;
+      if (turns) {
+        unroll_known(context.function, blocks, block, *turns, weight.turns_at_once(*turns));
+        added += block.code.size();
+      } else if (weight.is_worth_stages()) {
         Unroller(context, blocks, block, *count).run(old[index + 1].label);
+      }
     }
     blocks.push_back(std::move(block));
   }

@@ -43,6 +43,8 @@ inline Lowering lower_and_run(const test::RandomKernel& kernel, const CompileOpt
   std::memcpy(parameters.host + 8, &out.address, 8);
   for (u64 byte = 0; byte < in.bytes; ++byte) in.host[byte] = split_mix(byte);
 
+  const std::vector<Texture> textures{{.address = in.address, .type = Type::U32, .width = kernel.in_words}};
+
   const auto run = [&](const Program& program) {
     std::memset(out.host, 0, out.bytes);
     Launch launch{.program = &program,
@@ -51,29 +53,34 @@ inline Lowering lower_and_run(const test::RandomKernel& kernel, const CompileOpt
                   .memory = &memory,
                   .parameter_base = parameters.address,
                   .max_cycles = 10'000'000};
+    launch.textures = &textures;
     launch.prepare();
     PtxRun result{.out = std::vector<u32>(kernel.out_words), .instructions = run_functional(launch)};
     std::memcpy(result.out.data(), out.host, out.bytes);
     return result;
   };
   Lowering result{.program = compile(module, module->kernel_named("k"), options)};
-  result.as_written = run(compile_functional(module, module->kernel_named("k")));
   result.lowered = run(result.program);
+  result.as_written = run(compile_functional(module, module->kernel_named("k")));
   return result;
 }
 
-// Two warps run `body`, which finds its thread's number in %t, the buffer `in` (4096 words) in %in, that thread's word
+// `body` finds its thread's number in %t, the buffer `in` (4096 words) in %in, that thread's word
 // of it in %x and its address in %mine, and the block's size in %n. What it leaves in %r0 is the thread's result.
+inline std::string kernel_of(const std::string& body, const std::string& directives = "",
+                             const std::string& globals = "") {
+  return ".version 8.5 .target sm_90 .address_size 64 " + globals + " .entry k(.param .u64 in, .param .u64 out) " +
+         directives +
+         " { .reg .pred %p<8>; .reg .b32 %t, %n, %x, %r<300>; .reg .b64 %in, %out, %mine, %d<8>; .reg .f32 %f<8>;"
+         "ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; mov.u32 %t, %tid.x; mov.u32 %n, %ntid.x; mov.u32 %r0, 0;"
+         "mad.wide.u32 %mine, %t, 4, %in; ld.global.u32 %x, [%mine];\n" +
+         body + "\nmad.wide.u32 %d0, %t, 4, %out; st.global.u32 [%d0], %r0; ret; }";
+}
+
+// Two warps run it.
 inline Lowering lower_body(const std::string& body, const CompileOptions& options = {},
                            const std::string& directives = "", const std::string& globals = "") {
-  const std::string ptx =
-      ".version 8.5 .target sm_90 .address_size 64 " + globals + " .entry k(.param .u64 in, .param .u64 out) " +
-      directives +
-      " { .reg .pred %p<8>; .reg .b32 %t, %n, %x, %r<300>; .reg .b64 %in, %out, %mine, %d<8>; .reg .f32 %f<8>;"
-      "ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; mov.u32 %t, %tid.x; mov.u32 %n, %ntid.x; mov.u32 %r0, 0;"
-      "mad.wide.u32 %mine, %t, 4, %in; ld.global.u32 %x, [%mine];\n" +
-      body + "\nmad.wide.u32 %d0, %t, 4, %out; st.global.u32 [%d0], %r0; ret; }";
-  Lowering result = lower_and_run({ptx, 1, 64, 4096, 128}, options);
+  Lowering result = lower_and_run({kernel_of(body, directives, globals), 1, 64, 4096, 128}, options);
   CHECK(result.lowered.out == result.as_written.out);
   CHECK(result.lowered.instructions == result.as_written.instructions);
   return result;

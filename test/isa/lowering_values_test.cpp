@@ -53,6 +53,23 @@ TEST_CASE("pairs of operations become the hardware's single instructions") {
   CHECK(result.count(gone) == 0);
 }
 
+TEST_CASE("a double's lower word and each byte of a vector take instructions of their own") {
+  const auto numbers = [](const std::string& addend) {
+    return lower_body("cvt.rn.f64.u32 %d1, %x; add.f64 %d1, %d1, " + addend + "; cvt.rzi.u32.f64 %r0, %d1;")
+        .count("number");
+  };
+  CHECK(numbers("0.1") == numbers("0.5") + 2);
+  CHECK(lower_body("ld.global.v4.u8 {%r1, %r2, %r3, %r4}, [%mine]; mad.lo.u32 %r0, %r1, %r2, %r4;").count("prmt") == 3);
+}
+
+TEST_CASE("a mask stays unless the row of its source says that it has no higher bits") {
+  const auto masks = [](const std::string& load) {
+    return lower_body(".shared .align 16 .b32 s[4];" + load + " %r1, [s]; and.b32 %r0, %r1, 0xffff;").count("and");
+  };
+  CHECK(masks("ld.shared.u16") == 0);
+  CHECK(masks("ldmatrix.sync.aligned.m8n8.x1.shared.b16") == 1);
+}
+
 TEST_CASE("the constant part of an address moves into the access") {
   const Lowering result = lower_body(
       ".shared .b32 s[128]; add.u64 %d1, %mine, 64; ld.global.u32 %r1, [%d1+4];"

@@ -20,6 +20,7 @@ Ending run_random(const RandomKernel& kernel, GpuDescription gpu, DeviceOptions 
   for (size_t i = 0; i < in.size(); ++i) in[i] = split_mix(7, i);
   const std::array<u64, 2> buffers{device.allocate(4 * in.size()), device.allocate(4 * out.size())};
   device.copy_to_device(buffers[0], in.data(), 4 * in.size());
+  device.create_texture({.address = buffers[0], .type = isa::Type::U32, .width = kernel.in_words});
   launch.grid = {kernel.blocks};
   launch.block = {kernel.threads};
   LaunchResult result = device.launch(find_kernel(device.load_module("random.ptx", kernel.ptx), "k"),
@@ -43,9 +44,10 @@ std::pair<std::vector<LaunchResult>, std::vector<u8>> run_reference(const std::s
 TEST_CASE("random kernels without races give the functional result under random settings and register limits") {
   const std::array gpus{"h100", "gtx580", "rx6900xt", "rx580", "k40"};
   for (u64 seed = 1; seed <= 150; ++seed) {
-    const RandomKernel kernel = RandomKernelWriter(seed).write(30);
     const std::vector<std::string> settings = random_settings(seed);
     const char* gpu = gpus[seed % gpus.size()];
+    const RandomKernel kernel =
+        RandomKernelWriter(seed, {.independent_threads = gpu == gpus[0], .hopper_units = false}).write(30);
     const LaunchOptions launch{.max_registers = std::array{0U, 16U, 24U, 40U}[seed / 5 % 4],
                                .load_cache = seed % 3 ? isa::LoadCache::Default : isa::LoadCache::Cg};
     INFO("seed " << seed << " on " << gpu << " with " << fmt::to_string(fmt::join(settings, " ")));
