@@ -9,8 +9,9 @@ namespace warpline::isa {
 
 struct Access {
   static constexpr u32 kMaxWords = 8;
-  // A texture fetch keeps its texels' offsets, then their values, in the first rows of `data`.
-  static constexpr u32 kMaxTexels = 4;
+  // A texture fetch keeps its texels' offsets, then their values, in the first rows of `data`: up to four words for
+  // each of eight texels. The next row has the lanes that need each of those, and three more are the fetch's own.
+  static constexpr u32 kMaxTexels = 32, kMaxRows = kMaxTexels + 4;
   // cp.async: where in shared memory each lane's bytes go, and how many of them come from memory.
   static constexpr u32 kCopyTarget = 4, kCopySize = 5;
 
@@ -20,19 +21,20 @@ struct Access {
   u32 bytes = 0;                    // for each lane
   u32 texels = 0;
   bool is_run = false;  // all lanes are in one buffer or in shared memory, and access one word after another
-  std::array<LaneMask, kMaxTexels> texel_lanes{};
   const Allocation* allocation = nullptr;           // set if every global lane is inside the same one
   Row* data = nullptr;                              // a lane's bytes are a column: four in each row
   alignas(64) std::array<u64, kWarpLanes> address;  // within the lane's space
 
   // The rows of `data` that its owner must provide.
   static u32 rows_for(const Instruction& in) {
+    if (in.kind == Kind::Texture) return kMaxRows;
     const bool is_plain = in.is("ld") || in.is("st");
     return is_plain ? (in.bytes + 3) / 4 : (in.kind == Kind::Atomic && in.bytes <= 8 ? 4 : kMaxWords);
   }
 
   LaneMask& in(Space space) { return lanes[static_cast<size_t>(space)]; }
   LaneMask in(Space space) const { return lanes[static_cast<size_t>(space)]; }
+  Row& texel_lanes() const { return data[kMaxTexels]; }
   u32 words() const { return (bytes + 3) / 4; }
   // An atomic's two operands are in rows 0 to 3; the old value replaces the first.
   u64 operand(size_t which, u32 lane) const { return join_words(data[2 * which][lane], data[2 * which + 1][lane]); }

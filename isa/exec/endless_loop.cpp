@@ -194,7 +194,7 @@ class Prover {
     if (in.kind != Kind::Load && in.space != Space::Local && placed != lanes) return false;
     LaneMask found = 0;
     if (placed) {
-      std::array<Row, Access::kMaxWords> rows{};
+      std::array<Row, Access::kMaxRows> rows{};
       Access access{.data = rows.data()};
       begin_access(in, scratch_, placed, access);
       if (in.kind != Kind::Load) watch_.note_writes(in, scratch_, access, known_sources(in));

@@ -243,7 +243,7 @@ class Executor {
     if (!in.is_access() || in.kind == Kind::Prefetch) return;
     begin_access(in, warp, lanes, access_);
     for (u32 texel = 0; texel < access_.texels; ++texel) {
-      load_lanes(access_, access_.texel_lanes[texel], texel, access_.bytes,
+      load_lanes(access_, access_.texel_lanes()[texel], texel, access_.bytes,
                  [&](u32 lane) { return launch_.memory->host(access_.address[lane] + access_.data[texel][lane]); });
     }
     if (access_.in(Space::Global)) perform_global(in, *launch_.memory, access_);
@@ -269,7 +269,7 @@ class Executor {
   std::vector<Storage> storage_;
   std::vector<u32> free_storage_;
   LaneMask no_predicates_ = kAllLanes;  // marks a warp that has no storage yet
-  std::array<Row, Access::kMaxWords> access_rows_{};
+  std::array<Row, Access::kMaxRows> access_rows_{};
   Access access_{.data = access_rows_.data()};
   u64 instructions_ = 0, steps_ = 0;  // of PTX, and as they were carried out
 };

@@ -19,7 +19,6 @@ inline constexpr auto kRefusals = std::to_array<Refusal>({
     {"dynamic parallelism", "cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize __cudaCDP*"},
     {"the device heap", "malloc free"},
     {"surfaces", "suld sust sured suq"},
-    {"3D textures", ".3d"},
     {"block-scaled matrices", ".block_scale"},
     {"multi-GPU memory", "multimem"},
 });

@@ -14,13 +14,13 @@ namespace {
 
 // Rows of the access's data that carry what is needed once the texels have come. The first has a byte for each axis,
 // the weight of the next texel along it, and above those the number of texels to blend.
-constexpr u32 kWeightsRow = Access::kMaxTexels, kTextureRow = kWeightsRow + 1, kReferenceRow = kWeightsRow + 2;
+constexpr u32 kWeightsRow = Access::kMaxTexels + 1, kTextureRow = kWeightsRow + 1, kReferenceRow = kWeightsRow + 2;
 // The hardware's filter weights have eight bits.
 constexpr s64 kWhole = 256;
 
 bool is_cube(const Instruction& in) { return in.has("cube") || in.has("acube"); }
 
-u32 axes_of(const Instruction& in) { return in.has("1d") || in.has("a1d") ? 1 : 2; }
+u32 axes_of(const Instruction& in) { return in.has("1d") || in.has("a1d") ? 1 : in.has("3d") ? 3 : 2; }
 
 u32 gathered_channel(const Instruction& in) { return in.has("g") + 2 * in.has("b") + 3 * in.has("a"); }
 
@@ -89,7 +89,6 @@ class LaneFetch {
                                   is_cube(in_) ? Sampler::Mode::Clamp : sampler.modes[axis], filters || gathers);
     }
     const u32 corners = filters || gathers ? 1U << axes_of(in_) : 1, words = words_per_texel(texture_, gathers);
-    if (corners * words > Access::kMaxTexels) warp_.fault(in_, lane_, "texels of more than 32 bits cannot be filtered");
     access.texels = std::max(access.texels, corners * words);
     access.data[kWeightsRow][lane_] = spans[0].weight | spans[1].weight << 8 | spans[2].weight << 16 | corners << 24;
     access.data[kReferenceRow][lane_] = source(kReference);
@@ -99,7 +98,7 @@ class LaneFetch {
       const s64 x = spans[0].texels[corner % 2], y = spans[1].texels[corner / 2 % 2], z = spans[2].texels[corner / 4];
       if ((x | y | z) < 0) continue;
       for (u32 word = 0; word < words; ++word) {
-        access.texel_lanes[corner * words + word] |= kLaneBit[lane_];
+        access.texel_lanes()[corner * words + word] |= kLaneBit[lane_];
         access.data[corner * words + word][lane_] = texture_.offset_of(x, z * sizes[1] + y) + 4 * (first_word + word);
       }
     }
@@ -125,7 +124,7 @@ class LaneFetch {
 
 void plan_fetch(const Instruction& in, Warp& warp, Access& access) {
   access.lanes = {};
-  access.texel_lanes = {};
+  access.texel_lanes() = {};
   access.texels = 1;
   access.bytes = 0;
   const bool gathers = in.is("tld4");
@@ -177,7 +176,7 @@ class LaneTexels {
     const Type type = texture_.type;
     const u32 width = bits_of(type), first_bit = channel * width;
     const u32 row = corner * words_per_texel(texture_, gathers_) + (gathers_ ? 0 : first_bit / 32);
-    if (!(access_.texel_lanes[row] & kLaneBit[lane_])) return 0;
+    if (!(access_.texel_lanes()[row] & kLaneBit[lane_])) return 0;
     const u32 bits = access_.data[row][lane_] >> first_bit % 32 & low_bits(width);
     if (is_half(type)) return std::bit_cast<u32>(static_cast<float>(format_of(type).decode(bits)));
     const u32 number = is_signed(type) ? sign_extend(bits, width) : bits;

@@ -34,7 +34,9 @@ class FetchReader {
   }
 
  private:
-  size_t axes() const { return in_.has("1d") || in_.has("a1d") ? 1 : in_.has("cube") || in_.has("acube") ? 3 : 2; }
+  size_t axes() const {
+    return in_.has("1d") || in_.has("a1d") ? 1 : in_.has("3d") || in_.has("cube") || in_.has("acube") ? 3 : 2;
+  }
 
   void set(size_t which, Operand value) {
     if (in_.src.size() <= which) in_.src.resize(which + 1, s_.literal(0));
@@ -109,8 +111,9 @@ class FetchReader {
 void read_fetch(Statement& s) { FetchReader(s).read(); }
 
 constexpr auto kTextureForms = std::to_array<Form>({
-    {"tex [base level grad] (1d 2d a1d a2d) v4 <u32 s32 f16 f32> <s32 f32>", "", Unit::Texture, bind_fetch, read_fetch},
-    {"tex [base level grad] (1d 2d a1d a2d) v2 <f16x2> <s32 f32>", "", Unit::Texture, bind_fetch, read_fetch},
+    {"tex [base level grad] (1d 2d 3d a1d a2d) v4 <u32 s32 f16 f32> <s32 f32>", "", Unit::Texture, bind_fetch,
+     read_fetch},
+    {"tex [base level grad] (1d 2d 3d a1d a2d) v2 <f16x2> <s32 f32>", "", Unit::Texture, bind_fetch, read_fetch},
     {"tex [base level grad] (cube acube) v4 <u32 s32 f16 f32> <f32>", "", Unit::Texture, bind_fetch, read_fetch},
     {"tex [base level grad] (cube acube) v2 <f16x2> <f32>", "", Unit::Texture, bind_fetch, read_fetch},
     {"tex [base] (2dms a2dms) v4 <u32 s32 f16 f32> <s32>", "", Unit::Texture, bind_fetch, read_fetch},

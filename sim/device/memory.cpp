@@ -15,7 +15,6 @@ void check_texture(const isa::Texture& texture) {
   const u32 bytes = texture.texel_bytes();
   if (texture.channels > 4 || !std::has_single_bit(texture.channels))
     throw InputError("a texel has 1, 2 or 4 channels");
-  if (texture.linear_filter && bytes > 4) throw InputError("only texels of up to 32 bits can be filtered");
   if (texture.normalized_values && (is_real(texture.type) || bytes_of(texture.type) > 2))
     throw InputError("only integers of 8 or 16 bits can be read as normalised values");
   if (bytes == 0 || bytes_of(texture.type) > 4)

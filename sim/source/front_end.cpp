@@ -11,6 +11,7 @@
 #include "sim/io/process.h"
 #include "sim/source/compiler.h"
 #include "sim/source/opencl.h"
+#include "sim/source/shaders.h"
 
 namespace warpline {
 
@@ -73,7 +74,7 @@ fs::path find_clang() {
 
 bool is_source_file(const fs::path& file) {
   const std::string ending = lower_case(file.extension().string());
-  return ending == ".ptx" || ending == ".cu" || ending == ".cl";
+  return ending == ".ptx" || ending == ".cu" || ending == ".cl" || is_compute_shader(file);
 }
 
 CommandLine clang_for_cuda(const fs::path& scratch) {
@@ -102,7 +103,9 @@ CommandLine clang_for_cuda(const fs::path& scratch) {
           "-O3"};
 }
 
-PtxText read_source(const fs::path& source, const std::vector<std::string>& defines) {
+PtxText read_source(const fs::path& source, const std::vector<std::string>& defines,
+                    const std::set<std::string>& kernels) {
+  if (is_compute_shader(source)) return {source.string() + ".ptx", compile_compute_shader(source, defines, kernels)};
   const std::string ending = lower_case(source.extension().string());
   if (ending == ".cu" || ending == ".cl") {
     open_input(source);
@@ -113,8 +116,10 @@ PtxText read_source(const fs::path& source, const std::vector<std::string>& defi
     std::cerr << program.warnings;
     return {source.string() + ".ptx", program.ptx};
   }
-  if (ending != ".ptx") throw InputError(quote(source.filename().string()) + " must end in .ptx, .cu or .cl");
-  if (!defines.empty()) throw InputError("'defines' needs a .cu or .cl source");
+  if (ending != ".ptx")
+    throw InputError(quote(source.filename().string()) +
+                     " must end in .ptx, .cu or .cl, or for a shader .comp, .glsl, .hlsl or .spv");
+  if (!defines.empty()) throw InputError("'defines' needs a .cu or .cl source, or a shader");
   return {source.lexically_normal(), read_text(source, isa::kMaxPtxBytes)};
 }
 

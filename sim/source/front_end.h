@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,10 @@ struct PtxText {
 bool is_source_file(const std::filesystem::path& file);
 
 // Reads a .ptx file; compiles a .cu file with nvcc, or without it with clang; compiles a .cl file with clang and
-// libclc. `defines` are NAME or NAME=VALUE. A compiler's errors become an InputError, and its warnings go to standard
-// error.
-PtxText read_source(const std::filesystem::path& source, const std::vector<std::string>& defines = {});
+// libclc; compiles a compute shader, and if it is HLSL the entry points `kernels`. `defines` are NAME or NAME=VALUE. A
+// compiler's errors become an InputError, and its warnings go to standard error.
+PtxText read_source(const std::filesystem::path& source, const std::vector<std::string>& defines = {},
+                    const std::set<std::string>& kernels = {});
 
 // The newest suitable clang. Throws InputError if there is none.
 std::filesystem::path find_clang();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "isa/ptx/limits.h"
@@ -43,7 +44,11 @@ class ArgumentPacker {
 
  private:
   std::vector<ParameterLoad> loads(const isa::Variable& parameter) const {
-    return loads_of(parameter, *kernel_.definition, *kernel_.module);
+    if (is_untyped(parameter.type)) return loads_of(parameter, *kernel_.definition, *kernel_.module);
+    std::vector<ParameterLoad> elements;
+    for (u64 offset = 0; offset < parameter.bytes; offset += bytes_of(parameter.type))
+      elements.push_back({offset, parameter.type});
+    return elements;
   }
 
   // Compilers declare signed parameters unsigned, so an integer may be either.
@@ -72,12 +77,52 @@ class ArgumentPacker {
   u32& shared_bytes_;
 };
 
+bool is_buffer_size(const isa::Variable& parameter) { return parameter.name.ends_with(isa::spirv::kBufferSizeMark); }
+
+Extent& extent_named(const Yaml& argument, NamedExtents& extents) {
+  const auto found = extents.find(argument.text());
+  if (found == extents.end()) argument.fail(unknown("buffer or texture", argument.text(), keys_of(extents)));
+  return found->second;
+}
+
+// What is not an image counts as one row.
+isa::spirv::StorageImage storage_image(const Yaml& argument, Extent& extent, u32 texel_bytes) {
+  if (extent.texel_bytes && extent.texel_bytes != texel_bytes) {
+    argument.fail(fmt::format("the texels of {} have {} bytes, but the shader's format has {}", quote(argument.text()),
+                              extent.texel_bytes, texel_bytes));
+  }
+  extent.is_storage_image = true;
+  isa::spirv::StorageImage image = extent.image;
+  if (!extent.texel_bytes) image.width = std::min<u64>(extent.bytes / texel_bytes, UINT32_MAX);
+  return image;
+}
+
+// Returns false if the parameter is not one of those that a shader marks.
+bool pack_extent(const Yaml& argument, const isa::Variable& parameter, NamedExtents& extents, std::span<u8> bytes) {
+  if (is_buffer_size(parameter)) {
+    const u64 size = std::min<u64>(extent_named(argument, extents).bytes, UINT32_MAX);
+    std::memcpy(bytes.data(), &size, std::min(bytes.size(), sizeof size));
+    return true;
+  }
+  const size_t mark = parameter.name.find(isa::spirv::kStorageImageMark);
+  if (mark == std::string::npos || bytes.size() != sizeof(isa::spirv::StorageImage)) return false;
+  const u64 texel_bytes = std::strtoul(&parameter.name[mark + isa::spirv::kStorageImageMark.size()], nullptr, 10);
+  const isa::spirv::StorageImage image =
+      storage_image(argument, extent_named(argument, extents), std::clamp<u64>(texel_bytes, 1, 16));
+  std::memcpy(bytes.data(), &image, sizeof image);
+  return true;
+}
+
 }  // namespace
 
 std::vector<u8> pack_arguments(const LaunchSpec& launch, const KernelHandle& kernel, const NamedArguments& names,
-                               const NamedMaps& maps, u32& shared_bytes) {
+                               const NamedMaps& maps, NamedExtents& extents, u32& shared_bytes) {
   const isa::FunctionDefinition& definition = *kernel.definition;
-  const size_t wanted = definition.parameters.size();
+  // A buffer's size comes from the same argument as the buffer before it.
+  const auto takes_argument = [](const isa::Variable& parameter) {
+    return parameter.address == 0 || !is_buffer_size(parameter);
+  };
+  const auto wanted = static_cast<size_t>(std::ranges::count_if(definition.parameters, takes_argument));
   if (launch.arguments.size() != wanted) {
     const Yaml* arguments = launch.entry.find("args");
     (arguments ? *arguments : launch.entry)
@@ -86,9 +131,12 @@ std::vector<u8> pack_arguments(const LaunchSpec& launch, const KernelHandle& ker
   }
   std::vector<u8> bytes(definition.bytes);
   ArgumentPacker packer(kernel, names, maps, shared_bytes);
-  for (size_t i = 0; i < wanted; ++i) {
-    const isa::Variable& parameter = definition.parameters[i];
-    packer.pack(launch.arguments[i], parameter, std::span(bytes).subspan(parameter.address, parameter.bytes));
+  size_t taken = 0;
+  for (const isa::Variable& parameter : definition.parameters) {
+    taken += takes_argument(parameter);
+    const Yaml& argument = launch.arguments[taken - 1];
+    const std::span<u8> own = std::span(bytes).subspan(parameter.address, parameter.bytes);
+    if (!pack_extent(argument, parameter, extents, own)) packer.pack(argument, parameter, own);
   }
   return bytes;
 }

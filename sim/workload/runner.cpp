@@ -24,9 +24,18 @@ LaunchOptions launch_options(const Workload& workload, const LaunchSpec& launch)
 WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
     : device_(device), workload_(workload), module_(device.load_module(workload.ptx_name, workload.ptx)) {
   NamedArguments names;
+  NamedExtents extents;
   for (const BufferSpec& buffer : workload.buffers) {
     buffers_.push_back(place(buffer));
     names[buffer.name] = buffers_.back().address;
+    extents[buffer.name] = {.image = {buffers_.back().address}, .bytes = buffers_.back().bytes};
+  }
+  for (const TextureSpec& spec : workload.textures) {
+    const isa::Texture texture = spec.entry.blame([&] { return texture_of(spec); });
+    extents[spec.name] = {
+        .image = {texture.address, texture.width, std::max(texture.height, 1U), std::max(texture.depth, 1U)},
+        .bytes = buffers_[spec.buffer].bytes,
+        .texel_bytes = texture.height ? texture.texel_bytes() : 0};
   }
   NamedMaps maps;
   for (const TensorMapSpec& spec : workload.tensor_maps) {
@@ -37,7 +46,7 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
     for (const LaunchSpec& spec : workload.launches) {
       PreparedLaunch launch{.options = launch_options(workload, spec)};
       launch.kernel = spec.entry.require("kernel").blame([&] { return find_kernel(module_, spec.kernel); });
-      launch.parameters = pack_arguments(spec, launch.kernel, names, maps, launch.options.shared_bytes);
+      launch.parameters = pack_arguments(spec, launch.kernel, names, maps, extents, launch.options.shared_bytes);
       launch.options.functional =
           device.options().functional || device.results().size() + launches_.size() < device.options().skip;
       device.compile(launch.kernel, launch.options);  // its errors have their own place, in the PTX
@@ -56,7 +65,11 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
         [&] { buffer.initialise(isa::GlobalMemory::to_fill(device.edit(buffers_[i].address, buffer.bytes()))); });
   }
   for (const TextureSpec& texture : workload.textures) {
-    names[texture.name] = texture.entry.blame([&] { return create_texture(texture); });
+    // One that a shader stores to stays in its buffer.
+    const bool is_tiled = texture.height && !extents[texture.name].is_storage_image;
+    names[texture.name] = texture.entry.blame([&] {
+      return is_tiled ? device.create_image(texture_of(texture)) : device.create_texture(texture_of(texture));
+    });
     device.bind_texture(module_, texture.name, names[texture.name]);
   }
   if (!workload.textures.empty()) prepare_launches();
@@ -79,7 +92,7 @@ DeviceRange WorkloadRunner::place(const BufferSpec& buffer) {
   });
 }
 
-u64 WorkloadRunner::create_texture(const TextureSpec& spec) {
+isa::Texture WorkloadRunner::texture_of(const TextureSpec& spec) const {
   const BufferSpec& buffer = workload_.buffers[spec.buffer];
   isa::Texture texture{.address = buffers_[spec.buffer].address,
                        .type = buffer.type,
@@ -91,17 +104,16 @@ u64 WorkloadRunner::create_texture(const TextureSpec& spec) {
                        .normalized_coordinates = spec.normalized_coordinates,
                        .normalized_values = spec.normalized_values,
                        .repeat = spec.repeat,
-                       .depth = spec.layers,
-                       .is_layered = spec.layers > 0};
+                       .depth = spec.depth,
+                       .is_layered = spec.is_layered};
   const u64 count = buffers_[spec.buffer].bytes / texture.texel_bytes();
   if (spec.width * texture.rows() > count) {
     throw InputError(fmt::format("the image has {} x {} texels, but buffer {} has only {} {}", spec.width,
                                  texture.rows(), quote(buffer.name), count,
                                  spec.channels == 1 ? "elements" : "texels"));
   }
-  if (spec.height) return device_.create_image(texture);
-  texture.width = std::min<u64>(count, UINT32_MAX);
-  return device_.create_texture(texture);
+  if (!spec.height) texture.width = std::min<u64>(count, UINT32_MAX);
+  return texture;
 }
 
 void WorkloadRunner::run() {

@@ -33,7 +33,7 @@ class WorkloadRunner {
   };
 
   DeviceRange place(const BufferSpec& buffer);
-  u64 create_texture(const TextureSpec& spec);
+  isa::Texture texture_of(const TextureSpec& spec) const;
 
   Device& device_;
   const Workload& workload_;

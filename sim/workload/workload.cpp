@@ -9,6 +9,7 @@
 #include "isa/ptx/limits.h"
 #include "sim/io/number.h"
 #include "sim/source/front_end.h"
+#include "sim/source/shaders.h"
 
 namespace warpline {
 namespace {
@@ -62,7 +63,8 @@ size_t find_buffer(const Yaml& name, const Yaml& entry, const std::vector<Buffer
 
 TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<BufferSpec>& buffers) {
   constexpr u32 kLargestSide = 1 << 16;
-  entry.allow_keys({"buffer", "width", "height", "layers", "channels", "filter", "address", "coordinates", "values"});
+  entry.allow_keys(
+      {"buffer", "width", "height", "depth", "layers", "channels", "filter", "address", "coordinates", "values"});
   TextureSpec texture{.name = name.text(), .entry = entry, .buffer = find_buffer(name, entry, buffers)};
   if (const Yaml* filter = entry.find("filter"))
     texture.linear_filter = filter->as_choice("filter", {"point", "linear"});
@@ -77,8 +79,11 @@ TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<
   if (const Yaml* kind = entry.find("values"))
     texture.normalized_values = kind->as_choice("kind of values", {"stored", "normalized"});
   if (const Yaml* channels = entry.find("channels")) texture.channels = channels->as_count(1, 4);
-  if (const Yaml* layers = entry.find("layers")) texture.layers = layers->as_count(1, kLargestSide);
-  if (entry.find("width") || entry.find("height") || texture.layers) {
+  texture.is_layered = entry.find("layers") != nullptr;
+  if (texture.is_layered && entry.find("depth")) entry.fail("a texture has 'depth' or 'layers', not both");
+  if (const Yaml* depth = entry.find(texture.is_layered ? "layers" : "depth"))
+    texture.depth = depth->as_count(1, kLargestSide);
+  if (entry.find("width") || entry.find("height") || texture.depth) {
     texture.width = entry.require("width").as_count(1, kLargestSide);
     texture.height = entry.require("height").as_count(1, kLargestSide);
   } else if (texture.linear_filter || entry.find("address") || texture.normalized_coordinates) {
@@ -91,7 +96,7 @@ LaunchSpec read_launch(const Yaml& entry, bool cache_actions) {
   entry.allow_keys({"kernel", "grid", "block", "cluster", "shared_bytes", "args", "cache_actions"});
   LaunchSpec launch{.entry = entry, .kernel = entry.require("kernel").text(), .cache_actions = cache_actions};
   launch.grid = read_shape(entry.require("grid"));
-  launch.block = read_shape(entry.require("block"));
+  if (const Yaml* block = entry.find("block")) launch.block = read_shape(*block);
   if (const Yaml* cluster = entry.find("cluster")) launch.cluster = read_shape(*cluster);
   if (const Yaml* bytes = entry.find("shared_bytes")) launch.shared_bytes = bytes->as_count(0, isa::kMaxSharedBytes);
   if (const Yaml* arguments = entry.find("args")) launch.arguments = arguments->items();
@@ -112,6 +117,18 @@ std::vector<std::string> read_defines(const Yaml& document) {
     defines.push_back(name.text() + "=" + text);
   }
   return defines;
+}
+
+// A launch with no `block` has the one that its kernel requires.
+void take_blocks_from_kernels(Workload& workload) {
+  std::optional<isa::Module> module;
+  for (LaunchSpec& launch : workload.launches) {
+    if (launch.entry.find("block")) continue;
+    if (!module) module.emplace(workload.ptx_name, workload.ptx);
+    const std::optional<isa::Dim3> required =
+        launch.entry.require("kernel").blame([&] { return module->kernel_named(launch.kernel).required_block; });
+    launch.block = required ? *required : read_shape(launch.entry.require("block"));
+  }
 }
 
 // Better to say so now than to be killed while filling them.
@@ -167,7 +184,8 @@ Workload load_workload(const std::filesystem::path& file) {
   }
   check_host_memory(workload.buffers);
   for (const auto& [name, entry] : named_entries(document, "textures")) {
-    workload.textures.push_back(read_texture(name, entry, workload.buffers));
+    TextureSpec& texture = workload.textures.emplace_back(read_texture(name, entry, workload.buffers));
+    if (is_compute_shader(workload.source) && !entry.find("coordinates")) texture.normalized_coordinates = true;
   }
   for (const auto& [name, entry] : named_entries(document, "tensor_maps")) {
     if (std::ranges::count(workload.textures, name.text(), &TextureSpec::name)) {
@@ -183,9 +201,12 @@ Workload load_workload(const std::filesystem::path& file) {
   if (workload.launches.empty()) launches.fail("a workload needs at least one launch");
 
   const std::vector<std::string> defines = read_defines(document);
-  PtxText ptx = source.blame([&] { return read_source(workload.source, defines); });
+  std::set<std::string> kernels;
+  for (const LaunchSpec& launch : workload.launches) kernels.insert(launch.kernel);
+  PtxText ptx = source.blame([&] { return read_source(workload.source, defines, kernels); });
   workload.ptx_name = std::move(ptx.name);
   workload.ptx = std::move(ptx.text);
+  take_blocks_from_kernels(workload);
   return workload;
 }
 

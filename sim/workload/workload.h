@@ -17,7 +17,8 @@ struct TextureSpec {
   size_t buffer = 0;          // index into Workload::buffers
   u32 width = 0, height = 0;  // both 0: linear memory
   bool linear_filter = false, border = false;
-  u32 channels = 1, layers = 0;
+  u32 channels = 1, depth = 0;  // slices or layers
+  bool is_layered = false;
   isa::Texture::Repeat repeat = isa::Texture::Repeat::None;
   bool normalized_coordinates = false, normalized_values = false;
 };

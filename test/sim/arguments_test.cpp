@@ -15,8 +15,9 @@ std::vector<Element> packed(const std::string& argument, u32 alignment, u32 byte
                    " .b8 p[" + std::to_string(bytes) + "]) {\n.reg .b16 %h; .reg .b32 %r<4>; .reg .b64 %d<2>;\n" +
                    loads + "\nret; }\n.entry other(.param .u32 p) { .reg .b16 %h; ld.param.u8 %h, [p+1]; ret; }");
   u32 shared_bytes = 0;
+  NamedExtents extents;
   const std::vector<u8> all = pack_arguments({.arguments = {Yaml::parse(argument, "w.yaml")}}, find_kernel(module, "k"),
-                                             {{"table", 0x1000}}, {}, shared_bytes);
+                                             {{"table", 0x1000}}, {}, extents, shared_bytes);
   std::vector<Element> elements(all.size() / sizeof(Element));
   std::memcpy(elements.data(), all.data(), all.size());
   return elements;

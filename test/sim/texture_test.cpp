@@ -73,6 +73,14 @@ TEST_CASE("a layer, or a cube's face, picks one of a texture's images") {
   CHECK(sample(layers, "tex.acube.v4.f32.f32 %v, [%t, {1, -0.2, -1.0, 0.2}];") == reals(9 * 16 + 5));
 }
 
+TEST_CASE("a volume is filtered between its slices, whatever its texels' size") {
+  const std::string volume = kSquare + ", depth: 4";
+  CHECK(sample(volume, "tex.3d.v4.f32.s32 %v, [%t, {1, 2, 2, 0}], {0, 0, 1, 0};") == reals(57));
+  CHECK(sample(volume + ", address: border", "tex.3d.v4.f32.f32 %v, [%t, {1.5, 1.5, 4.5, 0.0}];") == reals(0));
+  CHECK(sample(volume + ", channels: 4, filter: linear", "tex.3d.v4.f32.f32 %v, [%t, {1.0, 1.0, 1.75, 0.0}];") ==
+        reals(90, 91, 92, 93));
+}
+
 TEST_CASE("a sampler overrides how a texture is filtered and addressed") {
   CHECK(sample(kSquare, "tex.2d.v4.f32.f32 %v, [image, wrapping, {5.5, 1.5}];") == reals(5));
   CHECK(sample(kSquare, "tex.2d.v4.f32.f32 %v, [image, wrapping, {1.5, 5.5}];") == reals(0));

@@ -9,7 +9,7 @@ namespace warpline::arch {
 
 class AccessPool {
  public:
-  AccessPool(PartitionArena& local_arena, Arena& arena) : arena_(arena), free_(isa::Access::kMaxWords, &local_arena) {}
+  AccessPool(PartitionArena& local_arena, Arena& arena) : arena_(arena), free_(isa::Access::kMaxRows, &local_arena) {}
 
   isa::Access& take(u32 rows) {
     std::pmr::vector<isa::Access*>& free = free_[rows - 1];

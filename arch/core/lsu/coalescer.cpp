@@ -118,7 +118,7 @@ void Coalescer::split_texels(const MemoryInstruction& instruction, u8 row) {
   for (u32 warp = 0; warp < 2; ++warp) {
     const isa::Access* access = instruction.warps[warp];
     if (!access) continue;
-    addresses.lanes |= u64{access->texel_lanes[row]} << kWarpLanes * warp;
+    addresses.lanes |= u64{access->texel_lanes()[row]} << kWarpLanes * warp;
     addresses.of_warp[warp] = located[warp].data();
     for (u32 lane = 0; lane < kWarpLanes; ++lane) located[warp][lane] = access->address[lane] + access->data[row][lane];
   }

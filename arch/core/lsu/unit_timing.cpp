@@ -107,7 +107,7 @@ u32 UnitTiming::count_quad_conflicts(const isa::Access& access) const {
     std::array<u64, 4> lines{};
     std::array<u8, 32> tag_banks{}, data_banks{};
     u8 deepest = 0;
-    for (const u32 i : Bits(access.texel_lanes[0] >> quad & 15)) {
+    for (const u32 i : Bits(access.texel_lanes()[0] >> quad & 15)) {
       const u64 address = access.address[quad + i] + access.data[0][quad + i];
       if (std::ranges::count(lines, address / kSegmentBytes)) continue;
       lines[i] = address / kSegmentBytes;

@@ -15,8 +15,9 @@ namespace {
 // A line table can name any file, and reports get passed on, so only files that look like source are quoted.
 std::string source_text(const std::filesystem::path& ptx, const std::filesystem::path& source) {
   constexpr u64 kMostBytes = 16 << 20;
-  static const std::set<std::string> kEndings{".cu", ".cuh", ".cl",  ".c",   ".cc", ".cpp", ".cxx",
-                                              ".h",  ".hpp", ".inl", ".inc", ".py", ".rs",  ".jl"};
+  static const std::set<std::string> kEndings{".comp", ".glsl", ".hlsl", ".vert", ".frag", ".cu", ".cuh",
+                                              ".cl",   ".c",    ".cc",   ".cpp",  ".cxx",  ".h",  ".hpp",
+                                              ".inl",  ".inc",  ".py",   ".rs",   ".jl"};
   if (!kEndings.contains(lower_case(source.extension().string()))) return "";
   for (const std::filesystem::path& path :
        {ptx.parent_path() / source, source, ptx.parent_path() / source.filename()}) {
