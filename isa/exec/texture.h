@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "isa/base/sampler.h"
 #include "isa/base/types.h"
@@ -27,6 +28,7 @@ struct Texture {
   Repeat repeat = Repeat::None;         // of the image, beyond its edges
   u32 depth = 0;                        // images, one after another: the slices of a volume, or else layers
   bool is_layered = false;              // a cube has six layers
+  std::optional<std::array<Sampler::Mode, 3>> modes;  // for each axis, in place of `border` and `repeat`
 
   u32 texel_bytes() const { return channels * bytes_of(type); }
   bool reads_reals() const { return is_real(type) || normalized_values; }
@@ -35,7 +37,7 @@ struct Texture {
     using enum Sampler::Mode;
     const Sampler::Mode beyond = border || height == 0 ? Border : Clamp;
     const Sampler::Mode mode = repeat == Repeat::Wrap ? Wrap : repeat == Repeat::Mirror ? Mirror : beyond;
-    return {.linear = linear_filter, .modes = {mode, mode, mode}};
+    return {.linear = linear_filter, .modes = modes.value_or(std::array{mode, mode, mode})};
   }
   u32 tiles_across() const { return divide_up(u64{width} * texel_bytes(), kTileRowBytes); }
   u64 tiled_bytes() const { return divide_up(rows(), kTileRows) * tiles_across() * kTileBytes; }

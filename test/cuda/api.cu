@@ -168,7 +168,42 @@ cudaArray_t array_of(const Texel (&rows)[2][kWidth]) {
   return array;
 }
 
+__global__ void sample_slices(cudaTextureObject_t volume, cudaTextureObject_t layers, float* results) {
+  results[0] = tex3D<float2>(volume, 1.25f, 0.25f, 2.0f / 3).y;
+  results[1] = tex2DLayered<float2>(layers, 0.75f, 1.5f, 2).y;
+}
+
+// Three slices of 2 x 2, of which only the last two are filled.
+cudaTextureObject_t slices(unsigned flags) {
+  float2 texels[8];
+  for (int i = 0; i < 8; ++i) texels[i] = {0, 10.0f * i};
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float2>();
+  cudaMemcpy3DParms copy{};
+  OK(cudaMalloc3DArray(&copy.dstArray, &format, {2, 2, 3}, flags));
+  copy.srcPtr = {texels, 2 * sizeof(float2), 2, 2};
+  copy.extent = {2, 2, 2};
+  copy.kind = cudaMemcpyHostToDevice;
+  copy.dstPos.z = 2;
+  CHECK(cudaMemcpy3D(&copy) == cudaErrorInvalidValue && cudaGetLastError());
+  copy.dstPos.z = 1;
+  OK(cudaMemcpy3D(&copy));
+  cudaResourceDesc resource{};
+  resource.res.array.array = copy.dstArray;
+  cudaTextureDesc sampling{};
+  sampling.normalizedCoords = 1;
+  sampling.filterMode = cudaFilterModeLinear;
+  sampling.addressMode[1] = cudaAddressModeClamp;
+  cudaTextureObject_t texture;
+  OK(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+  return texture;
+}
+
 void textures() {
+  float* results;
+  OK(cudaMallocManaged(&results, 2 * sizeof(float)));
+  sample_slices<<<1, 1>>>(slices(0), slices(cudaArrayLayered), results);
+  OK(cudaDeviceSynchronize());
+  CHECK(results[0] == 20 && results[1] == 70);
   const float reals[2][4]{{0, 1, 2, 3}, {4, 5, 6, 7}}, changed = 40;
   const float4 vectors[2][2]{{{0, 0, 0, 0}, {0, 0, 0, 0}}, {{0, 0, 0, 0}, {1, 2, 3, 4}}};
   const uchar4 pixels[2][2]{{{0, 51, 0, 255}, {0, 153, 0, 255}}};

@@ -55,6 +55,7 @@ enum { cudaHostRegisterDefault, cudaHostRegisterPortable, cudaHostRegisterMapped
 enum { cudaMemAttachGlobal = 1, cudaMemAttachHost, cudaMemAttachSingle = 4 };
 enum { cudaDeviceScheduleAuto, cudaDeviceScheduleSpin, cudaDeviceScheduleYield, cudaDeviceScheduleBlockingSync = 4,
        cudaDeviceBlockingSync = 4, cudaDeviceMapHost = 8 };
+enum { cudaArrayLayered = 1, cudaArrayCubemap = 4, cudaArrayTextureGather = 8 };
 enum { cudaCpuDeviceId = -1, cudaArrayDefault, cudaOccupancyDefault = 0 };
 
 enum cudaMemcpyKind {

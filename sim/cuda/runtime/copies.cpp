@@ -15,6 +15,16 @@ Rows rows_in(const cudaPitchedPtr& memory, const cudaPos& corner, const Extent& 
   return rows_of_box(address_of(memory.ptr), memory.pitch, memory.ysize, {corner.x, corner.y, corner.z}, extent);
 }
 
+Rows rows_in_array(cudaArray_t array, const cudaPos& corner, const cudaExtent& texels, u32 texel_bytes) {
+  const isa::Texture& rows = context().arrays.at(array).rows;
+  const auto fits = [](size_t first, size_t count, u32 size) { return first <= size && count <= size - first; };
+  require(rows.texel_bytes() == texel_bytes && fits(corner.x, texels.width, rows.width) &&
+          fits(corner.y, texels.height, rows.height) && fits(corner.z, texels.depth, std::max(rows.depth, 1U)));
+  return rows_of_box(rows.address, u64{rows.width} * texel_bytes, rows.height,
+                     {corner.x * texel_bytes, corner.y, corner.z},
+                     {texels.width * texel_bytes, texels.height, texels.depth});
+}
+
 // Pointers decide where the bytes go, but the host's ordinary memory cannot pass for the device's.
 void check_direction(u64 to, u64 from, cudaMemcpyKind kind) {
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
@@ -24,10 +34,16 @@ void check_direction(u64 to, u64 from, cudaMemcpyKind kind) {
 
 cudaError_t copy_box(const cudaMemcpy3DParms* box, InStream stream) {
   return api_call([&] {
-    if (given(box).srcArray || box->dstArray) stop("cudaMemcpy3D cannot copy an array; use cudaMemcpy2DToArray");
-    const Extent extent{box->extent.width, box->extent.height, box->extent.depth};
+    // With an array on either side, the width counts its texels.
+    const cudaArray_t array = given(box).srcArray ? box->srcArray : box->dstArray;
+    const u32 unit = array ? context().arrays.at(array).rows.texel_bytes() : 1;
+    const Extent extent{box->extent.width * unit, box->extent.height, box->extent.depth};
     if (extent.bytes() == 0) return;
-    const Rows to = rows_in(box->dstPtr, box->dstPos, extent), from = rows_in(box->srcPtr, box->srcPos, extent);
+    const auto side = [&](cudaArray_t own, const cudaPitchedPtr& memory, const cudaPos& corner) {
+      require(!own || !memory.ptr);
+      return own ? rows_in_array(own, corner, box->extent, unit) : rows_in(memory, corner, extent);
+    };
+    const Rows to = side(box->dstArray, box->dstPtr, box->dstPos), from = side(box->srcArray, box->srcPtr, box->srcPos);
     check_direction(to.address, from.address, box->kind);
     copy(to, from, extent, stream_of(stream.value_or(nullptr)), mode_of(stream));
   });

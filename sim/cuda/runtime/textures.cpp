@@ -41,7 +41,6 @@ isa::Texture texture_of(const cudaResourceDesc& resource) {
 }
 
 void set_sampling(isa::Texture& texture, const cudaTextureDesc& sampling) {
-  using Repeat = isa::Texture::Repeat;
   const bool is_narrow_integer = is_integer(texture.type) && bytes_of(texture.type) < 4;
   texture.normalized_values = sampling.readMode == cudaReadModeNormalizedFloat && is_narrow_integer;
   if (sampling.sRGB) stop("sRGB textures are not supported; convert the texels in the kernel");
@@ -50,21 +49,17 @@ void set_sampling(isa::Texture& texture, const cudaTextureDesc& sampling) {
   texture.normalized_coordinates = sampling.normalizedCoords;
   texture.linear_filter = sampling.filterMode == cudaFilterModeLinear;
   require(!texture.linear_filter || texture.reads_reals(), cudaErrorInvalidFilterSetting);
-  if (texture.linear_filter && texture.texel_bytes() > 4) {
-    stop("texels of more than 32 bits cannot be filtered; use one texture for each channel");
-  }
   // Only normalised coordinates repeat.
   const auto mode_along = [&](int axis) {
+    using enum isa::Sampler::Mode;
     const cudaTextureAddressMode mode = sampling.addressMode[axis];
-    return sampling.normalizedCoords || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
+    if (mode == cudaAddressModeBorder) return Border;
+    if (!sampling.normalizedCoords || mode == cudaAddressModeClamp) return Clamp;
+    return mode == cudaAddressModeWrap ? Wrap : Mirror;
   };
-  const cudaTextureAddressMode mode = mode_along(0);
-  if (texture.height > 1 && mode != mode_along(1)) stop("a texture must have the same address mode along both axes");
-  texture.repeat = mode == cudaAddressModeWrap     ? Repeat::Wrap
-                   : mode == cudaAddressModeMirror ? Repeat::Mirror
-                                                   : Repeat::None;
-  texture.border = mode == cudaAddressModeBorder;
-  if (texture.border && std::ranges::count(sampling.borderColor, 0.0F) != 4)
+  const std::array modes{mode_along(0), mode_along(1), mode_along(2)};
+  texture.modes = modes;
+  if (std::ranges::count(modes, isa::Sampler::Mode::Border) && std::ranges::count(sampling.borderColor, 0.0F) != 4)
     stop("a texture's border colour must be 0");
 }
 
@@ -98,14 +93,27 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
   return {x, y, z, w, kind};
 }
 
-cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width, size_t height,
-                            unsigned /*flags*/) {
+cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format, cudaExtent extent,
+                              unsigned flags) {
   return api_call([&] {
-    require(array != nullptr);
-    isa::Texture rows = texture_of(given(format), nullptr, width, std::max<size_t>(height, 1));
-    rows.address = allocate(Region::Kind::Device, row_bytes(rows) * rows.height, "cudaMallocArray");
+    constexpr size_t kDeepest = 1 << 14, kFaces = 6;
+    const bool is_layered = flags & cudaArrayLayered, is_cube = flags & cudaArrayCubemap;
+    require(array != nullptr && extent.depth <= kDeepest);
+    require(is_layered ? extent.depth > 0 : extent.height > 0 || extent.depth == 0);
+    require(!is_cube ||
+            (extent.width == extent.height && (is_layered ? extent.depth % kFaces == 0 : extent.depth == kFaces)));
+    isa::Texture rows = texture_of(given(format), nullptr, extent.width, std::max<size_t>(extent.height, 1));
+    rows.depth = extent.depth;
+    rows.is_layered = is_layered || is_cube;
+    require(rows.rows() <= UINT32_MAX / row_bytes(rows), cudaErrorMemoryAllocation);
+    rows.address = allocate(Region::Kind::Device, row_bytes(rows) * rows.rows(), "cudaMallocArray");
     *array = context().arrays.add({rows});
   });
+}
+
+cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width, size_t height,
+                            unsigned flags) {
+  return cudaMalloc3DArray(array, format, {width, height, 0}, flags);
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {

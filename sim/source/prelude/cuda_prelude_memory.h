@@ -89,6 +89,15 @@ WARPLINE_DEVICE T __warpline_texel(Vector v) {
 #define WARPLINE_LINEAR(type) "1d.v4." type ".s32"
 #define WARPLINE_ROW(type) "1d.v4." type ".f32"
 #define WARPLINE_IMAGE(type) "2d.v4." type ".f32"
+#define WARPLINE_VOLUME(type) "3d.v4." type ".f32"
+#define WARPLINE_LAYER(type) "a2d.v4." type ".f32"
+#define WARPLINE_CUBE(type) "cube.v4." type ".f32"
+template <class T>
+WARPLINE_DEVICE T tex3D(cudaTextureObject_t texture, float x, float y, float z) { WARPLINE_FETCH(WARPLINE_VOLUME, "{%5, %6, %7, %7}", "f"(x), "f"(y), "f"(z)) }
+template <class T>
+WARPLINE_DEVICE T tex2DLayered(cudaTextureObject_t texture, float x, float y, int layer) { WARPLINE_FETCH(WARPLINE_LAYER, "{%5, %6, %7, %7}", "r"(layer), "f"(x), "f"(y)) }
+template <class T>
+WARPLINE_DEVICE T texCubemap(cudaTextureObject_t texture, float x, float y, float z) { WARPLINE_FETCH(WARPLINE_CUBE, "{%5, %6, %7, %7}", "f"(x), "f"(y), "f"(z)) }
 template <class T>
 WARPLINE_DEVICE T tex1Dfetch(cudaTextureObject_t texture, int x) { WARPLINE_FETCH(WARPLINE_LINEAR, "{%5}", "r"(x)) }
 template <class T>
