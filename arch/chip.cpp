@@ -6,6 +6,7 @@
 #include "arch/interconnect/cluster_caches.h"
 #include "arch/interconnect/input_queue.h"
 #include "arch/interconnect/partition_link.h"
+#include "arch/interconnect/store_buffer.h"
 #include "arch/memory/data_share.h"
 #include "arch/memory/dram.h"
 #include "arch/memory/external_memory.h"
@@ -148,9 +149,9 @@ void Chip::add_channel(u32 channel, ChipPartition& partition, const MemoryFactor
   }
   const u32 sources = config_.crossbar.arbitration == "round_robin" ? config_.clusters : 1;
   for (u32 index = 0; index < config_.l2.slices / config_.dram.channels; ++index) {
-    const u32 slice = l2_slices_.size();
+    const u32 slice = l2_slices.size();
     InputQueue& queue = add_input_queue(numbered("input_queue", index), partition, slice, sources);
-    queue.target(*l2_slices_.emplace_back(&add_slice(Level::L2, slice, partition, *last_level)));
+    queue.target(*l2_slices.emplace_back(&add_slice(Level::L2, slice, partition, *last_level)));
     if (config_.crossbar.merge_limit > 1) queue.coalescer.emplace(config_, partition.local_arena);
     slice_queues_.push_back(&queue);
   }
@@ -159,14 +160,14 @@ void Chip::add_channel(u32 channel, ChipPartition& partition, const MemoryFactor
 void Chip::join_l2_partitions() {
   const Within section(add_section("partition_links"));
   std::vector<Wires*> wires_from;
-  for (const L2Slice* slice : l2_slices_) {
+  for (const L2Slice* slice : l2_slices) {
     ChipPartition& partition = slice->partition();
     wires_from.push_back(
         &own<Wires>(partition, config_.l2.partition_bytes_per_cycle, partition.counters[Busy::PartitionLinks]));
   }
-  for (u32 number = 0; number < l2_slices_.size(); ++number) {
+  for (u32 number = 0; number < l2_slices.size(); ++number) {
     const u32 other = map_.counterpart_of(number);
-    L2Slice &slice = *l2_slices_[number], &counterpart = *l2_slices_[other];
+    L2Slice &slice = *l2_slices[number], &counterpart = *l2_slices[other];
     auto& link = add<PartitionLink>(numbered("link", number), slice.partition(), config_.l2, *wires_from[number],
                                     *wires_from[other]);
     slice.remote(link);
@@ -228,6 +229,11 @@ void Chip::add_core_group(u32 group) {
     prefetcher.lower(link);
     way_out = &prefetcher;
   }
+  if (config_.core_link.store_buffer_lines) {
+    auto& buffer = add<StoreBuffer>(numbered("store_buffer", group), partition, config_.core_link);
+    buffer.lower(*way_out);
+    way_out = &buffer;
+  }
   std::map<Level, MemoryPort*> first;
   L1Listeners* listeners = nullptr;
   for (u32 id = group * size; id < std::min(config_.cores, (group + 1) * size); ++id) {
@@ -251,6 +257,14 @@ u8 Chip::peek(u32 core, u64 address) const {
   const auto l1s = private_caches(Level::L1);
   const std::optional<u8> dirty = l1s.empty() ? std::nullopt : l1s[core / config_.l1.shared_by]->peek(address);
   return dirty.value_or(*memory_.host(address));
+}
+
+// Of a long one, only the end can stay.
+void Chip::transfer(u64 address, u64 bytes) {
+  const u64 line_bytes = config_.l2.line_bytes, end = address + bytes;
+  const u64 first = end - std::min(bytes, u64{config_.l2.size_kib} << 10);
+  for (u64 line = first - first % line_bytes; line < end; line += line_bytes)
+    l2_slices[map_.home_of(line)]->transfer(line);
 }
 
 Counters Chip::take_counters(std::span<const u16> running) {

@@ -35,6 +35,8 @@ class Chip : public sc_core::sc_module {
   }
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
+  // A copy or a set of these addresses passes through the L2.
+  void transfer(u64 address, u64 bytes);
   // Adds up and clears the partitions' counters, but for those of the launches that are still running.
   Counters take_counters(std::span<const u16> running);
 
@@ -48,6 +50,7 @@ class Chip : public sc_core::sc_module {
   Dispatcher dispatcher;
   std::vector<Core*> cores;
   std::vector<L2Slice*> slices;  // the L2's and the L3's
+  std::vector<L2Slice*> l2_slices;
   std::vector<CpuTraffic*> cpus;
 
  private:
@@ -96,7 +99,6 @@ class Chip : public sc_core::sc_module {
   std::vector<ChipPartition*> partition_of_group_;
   std::vector<ResponsePort*> response_ports_;
   std::array<std::vector<PrivateCache*>, kLevelCount> private_caches_;
-  std::vector<L2Slice*> l2_slices_;
   std::vector<Component*> slice_queues_;
   Component* data_share_queue_ = nullptr;
   const L1Listeners no_listeners_;

@@ -63,6 +63,15 @@ struct L2Config : CacheConfig {
   double partial_write_cycles = 0;
   bool texture_only = false;
   u32 partition_credits = 256;
+  u32 stripe_bytes = 4096;
+  u32 stripe_slices = 1;
+  bool writes_make_copies = false;
+  double rewrite_cycles = 0;
+  bool fill_on_write_back = false;
+  u32 dirty_ways = 64;
+  u32 partial_ways = 64;
+  bool caches_transfers = false;
+  u32 write_queue_cycles = 0;
   std::string prefetcher = "none";
 };
 
@@ -146,10 +155,14 @@ struct LinkConfig {
   u32 latency = 32;
   double request_bytes_per_cycle = 32;
   double response_bytes_per_cycle = 32;
+  u32 read_request_bytes = 32;
+  u32 mask_bytes = 0;
 };
 
 struct CoreLinkConfig : LinkConfig {
   u32 max_outstanding = 256;
+  u32 store_buffer_lines = 0;
+  u32 store_buffer_cycles = 64;
 };
 
 struct CrossbarConfig : LinkConfig {
@@ -158,6 +171,8 @@ struct CrossbarConfig : LinkConfig {
   u32 merge_limit = 1;
   u32 merge_cycles = 100;
   u32 merge_cores = 1;
+  u32 merge_pause_cycles = 0;
+  double merged_read_cycles = 0;
 };
 
 struct TlbConfig {
@@ -206,6 +221,7 @@ struct HostConfig {
 
 struct DispatchConfig {
   u32 launch_overhead = 3000;
+  u32 cold_launch_overhead = 0;
   u32 latency = 64;
   double block_cycles = 1;
   double warp_cycles = 1;

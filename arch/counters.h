@@ -42,6 +42,7 @@ namespace warpline::arch {
   X(SharedStoreWavefronts, "shared.store_wavefronts", "passes", "through the banks, for stores") \
   X(SharedAtomicWavefronts, "shared.atomic_wavefronts", "passes", "through the banks, for atomics") \
   X(SharedConflicts, "shared.bank_conflicts", "passes", "those beyond the fewest that accesses of their width need") \
+  X(MergedStoreSectors, "core_link.merged_store_sectors", "sectors", "stored again while they were in the store buffer") \
   X(Tlb1Lookups, "tlb1.lookups", "requests", "translated on their way to the crossbar") \
   X(Tlb1Misses, "tlb1.misses", "requests", "that missed the first TLB") \
   X(Tlb2Misses, "tlb2.misses", "requests", "that missed the second TLB") \

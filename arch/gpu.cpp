@@ -19,6 +19,7 @@ struct Running {
   KernelContext kernel;
   Cycle started;
   bool calls_host;
+  Cycle overhead;
   u64 blocks_reported = 0;
   std::optional<Cycle> ended;
 };
@@ -70,6 +71,7 @@ struct Gpu::Simulation {
   std::list<Running> running;
   isa::HangDetector hangs{patience_for(config)};
   u16 last_launch = 0;
+  bool l2_is_empty = true;
   bool observers_follow_overlap = true;
   std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
   u64 local_address = 0, local_bytes = 0;                        // for a launch on an idle GPU
@@ -213,7 +215,7 @@ LaunchResult Gpu::Simulation::collect(const Running& launch) {
   LaunchResult result{.kernel_cycles = *launch.ended - launch.started,
                       .occupancy = kernel.occupancy,
                       .counters = chip.take_counters(others)};
-  result.cycles = result.kernel_cycles + config.dispatch.launch_overhead;
+  result.cycles = result.kernel_cycles + launch.overhead;
   u64 idle = result.kernel_cycles * config.cores * config.core.schedulers;
   for (size_t stall = 0; stall < kStallCount; ++stall)
     idle -= std::min(idle, result.counters[static_cast<Stall>(stall)]);
@@ -247,6 +249,12 @@ bool Gpu::can_start(const isa::Launch& launch, const LaunchOptions& options) con
          simulation.occupancy_for(launch, options).shared_kib == simulation.running.front().kernel.occupancy.shared_kib;
 }
 
+Cycle Gpu::launch_overhead(bool cache_actions) const {
+  const GpuConfig& config = simulation_->config;
+  const bool is_cold = simulation_->l2_is_empty || (cache_actions && config.l2.between_launches == "invalidate");
+  return config.dispatch.launch_overhead + (is_cold ? config.dispatch.cold_launch_overhead : 0);
+}
+
 void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
   if (!can_start(launch, options)) throw InputError("this launch must wait until the GPU is idle");
   Simulation& simulation = *simulation_;
@@ -271,9 +279,14 @@ void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
   if (is_idle()) chip.observers.launch_start = now;
   simulation.hangs.begin_anew(now);
   const bool calls_host = std::ranges::count(launch.program->code, isa::Kind::System, &isa::Instruction::kind) > 0;
+  const Cycle overhead = launch_overhead(options.cache_actions);
+  simulation.l2_is_empty = false;
   const KernelContext& kernel =
-      simulation.running.emplace_back(Running{{config, launch, number, occupancy, layout}, now, calls_host}).kernel;
+      simulation.running.emplace_back(Running{{config, launch, number, occupancy, layout}, now, calls_host, overhead})
+          .kernel;
   simulation.prepare_caches(kernel, options.cache_actions);
+  for (L2Slice* slice : chip.l2_slices)
+    slice->set_fetch_bytes(options.l2_fetch_bytes ? options.l2_fetch_bytes : config.l2.fetch_bytes);
   for (Core* core : chip.cores) core->begin_launch(kernel);
   for (CpuTraffic* cpu : chip.cpus) cpu->start(now);
   for (const u32 core : chip.dispatcher.send_first_blocks(now)) chip.cores[core]->await_dispatcher();
@@ -312,7 +325,14 @@ void Gpu::before_host_write(u64 address, u64 bytes) {
   simulation_->chip.observers.notify(&Observer::host_wrote, address, bytes);
 }
 
+void Gpu::after_transfer(u64 address, u64 bytes) {
+  if (!simulation_->config.l2.caches_transfers) return;
+  simulation_->l2_is_empty = false;
+  simulation_->chip.transfer(address, bytes);
+}
+
 void Gpu::flush() {
+  simulation_->l2_is_empty = true;
   simulation_->for_each_private_cache([](PrivateCache& cache) { cache.invalidate_range(0, kNever); });
   for (L2Slice* slice : simulation_->chip.slices) slice->invalidate_range(0, kNever);
   simulation_->chip.observers.notify(&Observer::host_wrote, u64{0}, kNever);

@@ -21,6 +21,7 @@ struct LaunchOptions {
   std::optional<u32> carveout_kib;
   bool cache_actions = true;  // each cache's `between_launches`, before this launch
   int priority = 0;           // a lower number's blocks go first
+  u32 l2_fetch_bytes = 0;     // in place of the setting, if it is not 0
 };
 
 // Several may exist at once, but only one host thread may use them. One whose launch threw must be replaced.
@@ -47,6 +48,8 @@ class Gpu {
   bool is_idle() const;
   // If not, it must wait until the GPU is idle: its shared memory needs another carve-out, or an observer needs that.
   bool can_start(const isa::Launch& launch, const LaunchOptions& options = {}) const;
+  // Of a launch that started now.
+  Cycle launch_overhead(bool cache_actions) const;
   // Its blocks are placed from now on: the launch overhead is the caller's to wait for. `launch` must last until it
   // ends.
   void start(const isa::Launch& launch, const LaunchOptions& options = {});
@@ -57,6 +60,8 @@ class Gpu {
   // Between runs memory has every byte, so the host may read it at will. Call this before it writes: the lines
   // leave the L2 and the L3.
   void before_host_write(u64 address, u64 bytes);
+  // A copy or a set has read or written these bytes: they stay in the L2, if it caches transfers.
+  void after_transfer(u64 address, u64 bytes);
   // Empties every cache: for a launch that is not timed.
   void flush();
 

@@ -76,6 +76,7 @@ class Declarations {
 void declare_dispatch(Declarations& d, DispatchConfig& c) {
   d.section("dispatch");
   d.number("launch_overhead", c.launch_overhead, 0, 1e9, "cycles", "added to each launch's `cycles`, and left out of its `kernel_cycles`");
+  d.number("cold_launch_overhead", c.cold_launch_overhead, 0, 1e9, "cycles", "more for a launch that finds the L2 empty, as a workload's first does: its code and description come from DRAM");
   d.latency("latency", c.latency, "from the dispatcher to a core, and again for the news that a block has ended", kLeastLinkLatency);
   d.rate("block_cycles", c.block_cycles, "cycles", "between one block and the next, for the whole GPU");
   d.rate("warp_cycles", c.warp_cycles, "cycles", "that a core takes to start each warp");
@@ -195,15 +196,24 @@ void declare_l2(Declarations& d, L2Config& c) {
   declare_cache(d, Level::L2, c);
   d.number("fetch_bytes", c.fetch_bytes, kSectorBytes, kMaxLineBytes, "bytes", "that a miss fetches at least, aligned");
   d.flag("fill_on_write", c.fill_on_write, "a write to part of a sector fetches the rest");
+  d.flag("fill_on_write_back", c.fill_on_write_back, "a sector that is still only partly written reads the rest when it is written back");
+  d.number("dirty_ways", c.dirty_ways, 1, 64, "lines", "of one set that can be dirty; one more has another written back early, which stays in the cache");
+  d.number("partial_ways", c.partial_ways, 1, 64, "lines", "likewise, for lines with a sector that is only partly written");
+  d.latency("write_queue_cycles", c.write_queue_cycles, "of writing, at `write_bytes_per_cycle`, that can wait while reads go on; a write then holds the slice only as long as a read would. 0 if there is no such queue");
+  d.flag("caches_transfers", c.caches_transfers, "the host's copies and sets pass through it, and leave their lines there");
   d.number("slices", c.slices, 1, 512, "", "a multiple of `dram.channels`");
   d.number("interleave_bytes", c.interleave_bytes, kMaxLineBytes, 1 << 20, "bytes", "of consecutive addresses in one slice; a power of two");
+  d.number("stripe_slices", c.stripe_slices, 1, 256, "slices", "that one stripe of addresses lies on: a power of two, which is halved until it divides a partition's slices; 1 for no stripes");
+  d.number("stripe_bytes", c.stripe_bytes, kMaxLineBytes, 1 << 24, "bytes", "of consecutive addresses in one stripe; a power of two");
   d.choice("slice_indexing", c.slice_indexing, Registry<Indexing>::names(), "which slice an address belongs to");
   d.number("partitions", c.partitions, 1, 2, "", "with two, each serves half of the clusters and keeps copies of the other's lines");
   d.latency("partition_latency", c.partition_latency, "from one partition to the other, each way", kLeastLinkLatency);
   d.rate("partition_bytes_per_cycle", c.partition_bytes_per_cycle, "bytes", "between the partitions, for one slice and direction");
   d.number("partition_credits", c.partition_credits, 1, 65536, "requests", "that one slice can have unanswered in the other partition");
-  d.rate("atomic_cycles", c.atomic_cycles, "cycles", "between two updates of one line; each covers a sector, and lanes with the same word take turns");
-  d.number("partial_write_cycles", c.partial_write_cycles, 0, kMostCycles, "cycles", "more of the home slice's time for a write that covers part of a sector: the line is read first, to renew its check bits");
+  d.flag("writes_make_copies", c.writes_make_copies, "a write of whole sectors leaves a copy in the writer's partition, on its way to the other");
+  d.number("rewrite_cycles", c.rewrite_cycles, 0, kMostCycles, "cycles", "more of a slice's time for a write to a line whose last write is still crossing to the other partition");
+  d.rate("atomic_cycles", c.atomic_cycles, "cycles", "between two updates of one sector; lanes with the same word take turns");
+  d.number("partial_write_cycles", c.partial_write_cycles, 0, kMostCycles, "cycles", "more of the home slice's time for a write, or an atomic of several lanes, that covers part of a sector: the line is read first, to renew its check bits");
   d.flag("texture_only", c.texture_only, "global and local accesses bypass it");
   d.choice("prefetcher", c.prefetcher, none_or_names<Prefetcher>(), "watches the reads that leave on each `core_link`, and has lines fetched into the L2");
 }
@@ -211,7 +221,9 @@ void declare_l2(Declarations& d, L2Config& c) {
 void declare_link(Declarations& d, const char* name, LinkConfig& c) {
   d.section(name);
   d.latency("latency", c.latency, "each way", kLeastLinkLatency);
-  d.rate("request_bytes_per_cycle", c.request_bytes_per_cycle, "bytes", "towards memory, for one port; a request takes at least a sector's time");
+  d.rate("request_bytes_per_cycle", c.request_bytes_per_cycle, "bytes", "towards memory, for one port");
+  d.number("read_request_bytes", c.read_request_bytes, 1, kMaxLineBytes, "bytes", "that a read takes of those; a write or an atomic takes its sectors");
+  d.number("mask_bytes", c.mask_bytes, 0, kMaxLineBytes, "bytes", "more for a write, or an atomic of several lanes, that covers part of a sector");
   d.rate("response_bytes_per_cycle", c.response_bytes_per_cycle, "bytes", "towards the cores, for one port");
 }
 
@@ -258,6 +270,8 @@ void declare_memory_side(Declarations& d, GpuConfig& c) {
   d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors that a slice can serve as one");
   d.number("merge_cores", c.crossbar.merge_cores, 1, 1024, "cores", "of one cluster, whose reads can be merged with each other");
   d.latency("merge_cycles", c.crossbar.merge_cycles, "after a slice has taken a read, for which others can still join it");
+  d.latency("merge_pause_cycles", c.crossbar.merge_pause_cycles, "for which a line's reads do not merge, after one has asked for other sectors than those before it");
+  d.number("merged_read_cycles", c.crossbar.merged_read_cycles, 0, kMostCycles, "cycles", "of the slice's time for a read that has joined another");
   declare_l2(d, c.l2);
   declare_cache(d, Level::L3, c.l3);
   d.section("gds");
@@ -299,6 +313,8 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_cache(d, Level::Instruction, c.instruction);
   declare_link(d, "core_link", c.core_link);
   d.number("max_outstanding", c.core_link.max_outstanding, 1, 65536, "requests", "that one port can have unanswered; this bounds every queue up to the L2");
+  d.number("store_buffer_lines", c.core_link.store_buffer_lines, 0, 256, "lines", "in which weak stores of whole words wait before the link, and merge; 0 if there is no such buffer");
+  d.latency("store_buffer_cycles", c.core_link.store_buffer_cycles, "for which a line waits there after its latest store", 1);
   declare_cache(d, Level::ClusterConstant, c.cluster_constant);
   declare_cache(d, Level::Mid, c.mid);
   d.flag("merges_misses", c.mid.merges_misses, "a read of sectors that are on their way waits for them, and does not go to the L2 itself");

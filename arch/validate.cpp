@@ -111,6 +111,8 @@ void check_memory_side(const GpuConfig& config) {
   require(l2.fetch_bytes <= l2.line_bytes, {"l2.fetch_bytes", "l2.line_bytes"},
           "must not be larger than l2.line_bytes");
   require_power_of_two(l2.interleave_bytes, "l2.interleave_bytes");
+  require_power_of_two(l2.stripe_bytes, "l2.stripe_bytes");
+  require_power_of_two(l2.stripe_slices, "l2.stripe_slices");
   require_power_of_two(config.tlb1.page_kib, "tlb1.page_kib");
   require_power_of_two(config.tlb2.page_kib, "tlb2.page_kib");
   require_power_of_two(config.dram.burst_bytes, "dram.burst_bytes");

@@ -99,6 +99,7 @@ l2:
   read_bytes_per_cycle: 16          # [assumed]
   write_bytes_per_cycle: 16         # [assumed]
   atomic_cycles: 2                  # [assumed]
+  caches_transfers: true            # [assumed] as on the H100
 
 dram:
   size_mib: 1536                    # [assumed]

@@ -7,7 +7,9 @@ cores: 132                          # [published: HOP]
 clusters: 8                         # [published: HOP]
 
 dispatch:
-  launch_overhead: 4130             # [measured] probes/empty_1x32, less the time that its one warp takes here
+  launch_overhead: 3640             # [measured] an empty kernel with warm caches, less the time that it takes here
+  cold_launch_overhead: 490         # [measured] probes/empty_1x32
+  scheduler: by_cluster             # [measured] contention/same_stream_*
   latency: 200                      # [assumed] it brings short blocks near their measured occupancy
   block_cycles: 1.19                # [measured] probes/empty_32768x32
   warp_cycles: 1                    # [assumed]
@@ -108,7 +110,10 @@ core_link:
   latency: 32                       # [assumed] a part of the L2's measured latency
   request_bytes_per_cycle: 32       # [measured] probes/write_bandwidth_one_core
   response_bytes_per_cycle: 64      # [measured] probes/read_bandwidth_l2_one_core
+  mask_bytes: 32                    # [measured] one core stores a scattered word every 2 cycles, a whole sector every 1
   max_outstanding: 320              # [assumed]
+  store_buffer_lines: 20            # [measured] contention/store_keys_8192_*: 8% of stores to 256 lines merge
+  store_buffer_cycles: 64           # [measured] contention/store_keys_256_run_32
 
 cluster_constant:
   size_kib: 128                     # [published: SIM]
@@ -124,10 +129,14 @@ cluster_constant:
 crossbar:
   latency: 44                       # [assumed] a part of the L2's measured latency
   latency_spread: 80                # [assumed] likewise: 40 on average
-  request_bytes_per_cycle: 512      # [assumed]
-  response_bytes_per_cycle: 512     # [assumed]
-  merge_limit: 2                    # [measured] apps/convolve_cg: half the sectors reach the L2
-  merge_cycles: 170                 # [measured] apps/gather_cg: 9% of random reads meet another
+  request_bytes_per_cycle: 350      # [measured] stores from all the cores of one cluster
+  read_request_bytes: 20            # [assumed] one cluster sends at least 15.3 reads in a cycle
+  mask_bytes: 32                    # [measured] as for core_link
+  response_bytes_per_cycle: 512     # [measured] loads by all the cores of one cluster
+  merge_limit: 4                    # [measured] contention/hot_word_1_*
+  merge_cycles: 90                  # [measured] contention/hot_word_256_apart_128
+  merge_pause_cycles: 150           # [measured] contention/hot_word_*_apart_32
+  merged_read_cycles: 0.39          # [measured] contention/walk_rows_32_*
   merge_cores: 18                   # [measured] apps/binary_search_cg: a whole cluster
 
 l2:
@@ -137,16 +146,25 @@ l2:
   ways: 20                          # [published: SIM]
   fetch_bytes: 64                   # [measured] probes/chase_cold_stride_32
   indexing: hashed                  # [assumed]
-  interleave_bytes: 128             # [measured] apps/histogram_global_256
+  interleave_bytes: 256             # [measured] contention/latency_map_apart_128
+  stripe_bytes: 4096                # [measured] likewise
+  stripe_slices: 8                  # [measured] likewise
   latency: 56                       # [measured] probes/chase_4m
   partition_latency: 72             # [measured] probes/chase_cold_stride_128
   partition_bytes_per_cycle: 17     # [assumed] probes/write_bandwidth_all_cores needs at least 14
   miss_registers: 256               # [assumed]
-  requests_per_cycle: 0.883         # [measured] one in each cycle of the L2's clock
-  read_bytes_per_cycle: 56.5        # [measured] 64 in each
-  write_bytes_per_cycle: 28.3       # [measured] 32 in each
-  partial_write_cycles: 0.9         # [measured] apps/transpose_naive, apps/strided_write_8
+  requests_per_cycle: 0.86          # [measured] one in each cycle of the L2's clock
+  read_bytes_per_cycle: 55          # [measured] 64 in each
+  write_bytes_per_cycle: 27.5       # [measured] 32 in each
+  partial_write_cycles: 0.7         # [measured] apps/transpose_naive, apps/strided_write_8
   atomic_cycles: 2                  # [measured] probes/atomic_global
+  writes_make_copies: true          # [measured] runtime_timing.txt: after a set, three reads in four hit nearby
+  rewrite_cycles: 5                 # [measured] contention/store_keys_8192_*
+  fill_on_write_back: true          # [measured] contention/store_stream_*_step_2
+  partial_ways: 3                   # [measured] likewise: about 7 MiB stay partly written
+  dirty_ways: 8                     # [measured] contention/store_stream_*_step_1: about 21 MiB stay dirty
+  write_queue_cycles: 32            # [assumed] survey kernels that both read and write need the overlap
+  caches_transfers: true            # [measured] runtime_timing.txt
 
 dram:
   size_mib: 81920                   # [assumed] sold as 80 GB

@@ -93,6 +93,7 @@ l2:
   read_bytes_per_cycle: 32          # [assumed]
   write_bytes_per_cycle: 32         # [assumed]
   atomic_cycles: 1                  # [assumed]
+  caches_transfers: true            # [assumed] as on the H100
 
 dram:
   size_mib: 12288                   # [assumed]

@@ -88,6 +88,7 @@ l2:
   miss_registers: 256               # [assumed]
   read_bytes_per_cycle: 32          # [assumed]
   write_bytes_per_cycle: 32         # [assumed]
+  caches_transfers: true            # [assumed] as on the H100
 
 dram:
   size_mib: 16384                   # [assumed]

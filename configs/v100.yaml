@@ -124,6 +124,7 @@ l2:
   requests_per_cycle: 0.87          # [assumed] one in each cycle of the L2's clock
   read_bytes_per_cycle: 27.8        # [published: JK, RRZE] 32 in each
   write_bytes_per_cycle: 27.8       # [assumed]
+  caches_transfers: true            # [assumed] as on the H100
 
 dram:
   size_mib: 16384                   # [assumed] the first of its two sizes

@@ -162,7 +162,8 @@ class Device {
   // Changes how the allocation that holds `address` is cached.
   void set_memory_options(DeviceAddress address, MemoryOptions options);
 
-  // Copies take no simulated time. They see the caches' dirty lines, and leave no stale ones.
+  // Copies take no simulated time. They see the caches' dirty lines, and leave no stale ones. With
+  // l2.caches_transfers their bytes then stay in the L2.
   void copy_to_device(DeviceAddress to, const void* from, u64 bytes);
   void copy_from_device(void* to, DeviceAddress from, u64 bytes);
   void copy_on_device(DeviceAddress to, DeviceAddress from, u64 bytes);
@@ -170,7 +171,12 @@ class Device {
   // The same without a copy: the bytes themselves, which stay where they are until they are freed, but are current
   // only until the next launch.
   std::span<const u8> view(DeviceAddress address, u64 bytes);
-  std::span<u8> edit(DeviceAddress address, u64 bytes);
+  std::span<u8> edit(DeviceAddress address, u64 bytes);  // they leave the L2, so a kernel finds them cold
+  // Leaves these bytes in the L2 as a copy would have, after `view` or `edit` stood in for one.
+  void pass_through_l2(DeviceAddress address, u64 bytes);
+  // What a miss in the L2 fetches at least, from the next launch on. It is rounded to a size that the GPU has.
+  u32 l2_fetch_bytes() const;
+  void set_l2_fetch_bytes(u64 bytes);
 
   // Parses PTX, and places and initialises its .global and .const variables. `name` is for messages.
   ModuleHandle load_module(std::string name, std::string ptx, std::optional<BinaryOptions> binary = {});

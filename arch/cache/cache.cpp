@@ -20,11 +20,14 @@ Cache::Cache(const sc_core::sc_module_name& name, ChipPartition& partition, cons
       counts_(&counters().of(traits.level, CacheCounter{})),
       fills_(for_fills, local_arena()) {
   request_cost_ = Throughput::cost_of(1 / config_.requests_per_cycle);
+  merged_read_cost_ = Throughput::cost_of(traits.merged_read_cycles);
   line_shift_ = std::countr_zero(config_.line_bytes);
   latency_ = config_.latency;
-  fetch_bytes_ = std::max(config_.sector_bytes, config_.fetch_bytes);
+  set_fetch_bytes(config_.fetch_bytes);
   sector_read_cost_ = Throughput::cost_of(kSectorBytes / config_.read_bytes_per_cycle);
-  sector_write_cost_ = Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle);
+  // Writes that have a queue of their own are paced there, and take the port only for as long as reads do.
+  sector_write_cost_ =
+      traits.write_queue_cycles ? sector_read_cost_ : Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle);
 }
 
 // A read can be served from a sector that is not present, if every byte that it needs has been written.
@@ -72,6 +75,7 @@ bool Cache::observe(Packet& packet, SectorMask hits, bool bypassed) {
   if (observers().any() && hits) packet.progress.found_in |= level_bit(traits_.level);
   if (packet.progress.is_merged) {
     counters()[Counter::MergedSectors] += count_sectors(packet.sectors);
+    port_.reserve(now(), merged_read_cost_);
     return false;
   }
   if (observers().any()) {

@@ -21,6 +21,7 @@ class Cache : public Module, public MemoryPort, private Requester {
   // For the host, between runs. Memory has every byte but local ones, which end when no launch is running.
   void before_launch(bool cache_actions, bool others_run = false);
   void invalidate_range(u64 address, u64 bytes);
+  void set_fetch_bytes(u32 bytes) { fetch_bytes_ = std::max(config_.sector_bytes, bytes); }
 
  protected:
   // A line that is evicted while it awaits a fill loses its tag, but keeps its way for the reads that wait.
@@ -133,13 +134,13 @@ class Cache : public Module, public MemoryPort, private Requester {
  private:
   void receive_response(Packet& packet, Cycle at) final;
   ByteMask byte_mask_of(const Packet& packet) const final { return static_cast<const WriteBack&>(packet).written; }
-  // Returns false if the request costs the cache nothing, and is not among its data counters either.
+  // Returns false for a merged read, which has then had its time, and is not among the cache's data counters.
   bool observe(Packet& packet, SectorMask hits, bool bypassed);
   bool counts_as_other(const Packet& packet) const;
 
   u64* counts_;
   u32 fetch_bytes_;
-  Throughput::Cost sector_read_cost_, sector_write_cost_;
+  Throughput::Cost sector_read_cost_, sector_write_cost_, merged_read_cost_;
   Shortage shortage_ = Shortage::None;
   Cycle stalled_at_ = 0;
   Pool<Fill> fills_;

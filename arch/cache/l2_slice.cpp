@@ -11,6 +11,9 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, ChipPartition& partition, 
       writes_back_(config_.write_policy == "back"),
       keeps_copies_(traits.is_point_of_coherence && environment.gpu().l2.partitions > 1),
       partial_write_cost_(Throughput::cost_of(traits.partial_write_cycles)),
+      queued_sector_cost_(Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle)),
+      rewrite_cost_(Throughput::cost_of(traits.rewrite_cycles)),
+      crossing_cycles_(environment.gpu().l2.partition_latency),
       updated_until_(tags_.sets(), arena()) {}
 
 [[gnu::flatten]] Cycle L2Slice::try_send(Packet& packet) {
@@ -47,19 +50,22 @@ Cycle L2Slice::read(Packet& packet, Lookup& where) {
   return kAccepted;
 }
 
-// A write to a copy updates it, takes no line, and goes on to the home.
 Cycle L2Slice::write(Packet& packet, Lookup& where) {
-  const bool may_stay = !must_bypass(packet) && !where.is_copy, hit = where.line;
+  if (where.is_copy) return write_to_copy(packet, where);
+  const bool may_stay = !must_bypass(packet), hit = where.line;
   const bool stays = may_stay && writes_back_;
   if (hit || (may_stay && config_.write_allocate)) {
     const Shortage shortage = claim_line(packet.request(), packet.control.outer, where, false);
     if (shortage != Shortage::None && stays && !packet.progress.from_remote) return stall(shortage);
   }
   perform(packet);
-  where.is_copy && !hit ? accept_bypass(packet) : accept(packet, hit ? packet.sectors : 0);
+  accept(packet, hit ? packet.sectors : 0);
+  queue_write(queued_sector_cost_ * count_sectors(packet.sectors) + (packet.carries_mask() ? partial_write_cost_ : 0));
+  const Line before = where.line ? *where.line : Line{};
   if (where.line) {
     mark_written(packet, where);
     if (!is_from_remote(packet)) invalidate_copy(*where.line, where.tag);
+    where.line->has_remote_copy |= is_from_remote(packet) && makes_copy(packet);
   }
   if (!where.line || !stays) {
     send_on(packet, where);
@@ -67,11 +73,41 @@ Cycle L2Slice::write(Packet& packet, Lookup& where) {
   }
   where.line->dirty |= packet.sectors;
   // The rest of a sector is read first, to renew its check bits.
-  if (!packet.covers_its_sectors()) port_.reserve(now(), partial_write_cost_);
+  if (packet.carries_mask()) port_.reserve(now(), partial_write_cost_);
   const SectorMask partial = packet.sectors & ~where.line->present & ~where.line->pending;
   if (partial && config_.fill_on_write && !mshrs_.is_full()) fetch(packet, where, partial);
+  if (!before.dirty) limit_dirty_lines(where.slot);
+  if (partial_sectors(*where.line) && !partial_sectors(before))
+    clean(tags_.next_beyond(traits_.partial_ways, where.slot, partial_sectors));
   respond(packet, now() + latency_);
   return kAccepted;
+}
+
+// It goes on to the home, and never waits for a line.
+Cycle L2Slice::write_to_copy(Packet& packet, Lookup& where) {
+  if (where.line || (makes_copy(packet) && !must_bypass(packet)))
+    claim_line(packet.request(), packet.control.outer, where, false);
+  perform(packet);
+  accept_bypass(packet);
+  if (where.line) mark_written(packet, where);
+  queue_write(request_cost_);
+  if (rewrite_cost_) {
+    const Crossing last =
+        std::exchange(crossings_[where.tag * 0x9E3779B9 >> (32 - kCrossingBits)], {where.tag, static_cast<u32>(now())});
+    if (last.tag == where.tag && static_cast<u32>(now()) - last.since < crossing_cycles_)
+      port_.reserve(now(), rewrite_cost_);
+  }
+  send_on(packet, where);
+  return kAccepted;
+}
+
+// Reads go on while the queue drains, but once it is full everything waits.
+void L2Slice::queue_write(Throughput::Cost cost) {
+  if (!traits_.write_queue_cycles) return;
+  write_queue_.reserve(now(), cost);
+  const Cycle room_until = port_.free_at() + traits_.write_queue_cycles;
+  if (write_queue_.free_at() > room_until)
+    port_.reserve(now(), (write_queue_.free_at() - room_until) * Throughput::kOneCycle);
 }
 
 // An atomic takes its time in the line's home, once the sectors are there.
@@ -89,15 +125,19 @@ Cycle L2Slice::write(Packet& packet, Lookup& where) {
   perform(packet);
   accept(packet, packet.sectors & ~lack.absent);
   count(CacheCounter::AtomicSectors, count_sectors(packet.sectors));
+  if (packet.carries_mask())
+    port_.reserve(now(), partial_write_cost_ * packet.progress.passes / count_sectors(packet.sectors));
+  const bool was_dirty = line.dirty;
   line.dirty |= packet.sectors;
   if (!is_from_remote(packet)) invalidate_copy(line, where.tag);
-  if (!writes_back_ || traits_.texture_only) write_back(where.slot, where.tag);
   if (lack.missing) {
     mshrs_.add_target(line.targets, packet, lack.missing);
     if (lack.absent) fetch(packet, where, sectors_to_fetch(line, lack.absent));
   } else {
     respond_from(where.slot, packet);
   }
+  if (!writes_back_ || traits_.texture_only) write_back(where.slot, where.tag);
+  if (!was_dirty) limit_dirty_lines(where.slot);
   return kAccepted;
 }
 
@@ -145,8 +185,9 @@ void L2Slice::receive_fill(Fill& fill, Cycle at) {
 void L2Slice::respond_from(Slot slot, Packet& packet) {
   Cycle ready = now();
   if (packet.operation == Operation::Atomic) {
-    // Updates of one line follow each other more slowly than those of different lines.
-    const auto cycles = static_cast<u32>(traits_.atomic_cycles * packet.progress.passes);
+    // Updates of one sector follow each other more slowly than those of different sectors.
+    const auto cycles =
+        static_cast<u32>(traits_.atomic_cycles * packet.progress.passes / count_sectors(packet.sectors));
     counters()[Busy::AtomicLines] += cycles * Throughput::kOneCycle;
     Cycle& until = updated_until_[slot];
     until = std::max(now(), until) + cycles;
@@ -162,7 +203,8 @@ void L2Slice::tick() {
       take_fill(static_cast<Fill&>(fills->pop()));
     }
   }
-  wake_at(std::min(from_lower_.due(), from_remote_.due()));
+  while (completions_.ready.due() <= now()) send(to_lower_, completions_.ready.pop());
+  wake_at(std::min({from_lower_.due(), from_remote_.due(), completions_.ready.due()}));
   drain(to_lower_);
   drain(to_remote_);
 }
@@ -187,8 +229,52 @@ void L2Slice::back_invalidate(u32 tag) {
   if (const Slot slot = tags_.find(set_of(tag, true), tag); slot.exists()) tags_.remove(slot);
 }
 
+void L2Slice::limit_dirty_lines(Slot newest) {
+  clean(tags_.next_beyond(traits_.dirty_ways, newest, [](const Line& line) { return line.dirty; }));
+}
+
+void L2Slice::clean(Slot slot) {
+  if (slot.exists()) write_back(slot, tags_.tag_at(slot));
+}
+
+// DRAM's check bits cover whole sectors, so the rest of one that is partly written is read first.
 [[gnu::noinline]] void L2Slice::write_back(Slot slot, u32 tag) {
-  send(to_lower_, begin_write_back({Operation::Write}, slot, tag));
+  Line& line = tags_.entry_at(slot);
+  const SectorMask partial = traits_.fills_on_write_back ? partial_sectors(line) : 0;
+  line.present |= partial;
+  WriteBack& write = begin_write_back({Operation::Write}, slot, tag);
+  if (!partial) return send(to_lower_, write);
+  Completions::Read& read = completions_.reads.take();
+  read.start({Operation::Read}, write.segment, partial, completions_);
+  read.write_back = &write;
+  count(CacheCounter::FillSectors, count_sectors(partial));
+  send(to_lower_, read);
+}
+
+void L2Slice::Completions::receive_response(Packet& packet, Cycle at) {
+  auto& read = static_cast<Read&>(packet);
+  ready.push(*read.write_back, std::max(at, slice.now() + 1));
+  reads.give_back(read);
+  slice.wake_at(ready.due());
+}
+
+void L2Slice::transfer(u64 address) {
+  const Request request{address - address % kSegmentBytes, sectors_of_line(address, config_.line_bytes)};
+  Lookup where = look_up(address >> line_shift_);
+  if (where.line) {
+    tags_.touch(where.slot, Priority::Normal, request);
+  } else {
+    where.slot = tags_.make_room(where.slot.set, request);
+    if (!where.slot.exists()) return;
+    where.line = &tags_.entry_at(where.slot);
+    if (const u32 victim = tags_.tag_at(where.slot)) {
+      if (where.line->has_remote_copy) remote_copies->back_invalidate(victim);
+      tags_.remove(where.slot);
+    }
+    tags_.insert(where.slot, where.tag, Priority::Normal, request);
+    *where.line = {};
+  }
+  where.line->present |= request.sectors & ~where.line->pending;
 }
 
 u32 L2Slice::set_of(u32 tag, bool is_copy) const {

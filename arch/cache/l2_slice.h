@@ -29,17 +29,48 @@ class L2Slice final : public Cache, public CopyPort {
   void back_invalidate(u32 tag) override;
   void host_prefetch_request(u32 segment, SectorMask sectors) override;
 
+  // For the host: a copy or a set passes through this line, whose home is here. It takes no time, and DRAM has the
+  // bytes of this line, and of the one that it replaces, before a kernel could tell.
+  void transfer(u64 address);
+
  private:
+  // The write-backs that wait for the rest of their sectors.
+  struct Completions final : arch::Requester {
+    struct Read : Packet {
+      Packet* write_back;
+    };
+
+    explicit Completions(L2Slice& of) : slice(of), reads(of.arena(), of.local_arena()), ready(of.local_arena()) {}
+    void receive_response(Packet& packet, Cycle at) override;
+
+    L2Slice& slice;
+    Pool<Read> reads;
+    DelayLine ready;
+  };
+  // A recent write to the other partition.
+  struct Crossing {
+    u32 tag, since;
+  };
+  static constexpr u32 kCrossingBits = 6;
+
+  static SectorMask partial_sectors(const Line& line) { return line.dirty & ~line.present & ~line.pending; }
+
   Cycle read(Packet& packet, Lookup& where);
   Cycle write(Packet& packet, Lookup& where);
+  Cycle write_to_copy(Packet& packet, Lookup& where);
   Cycle atomic(Packet& packet, Lookup& where);
   Cycle prefetch(Packet& packet, Lookup& where);
   Cycle bypass(Packet& packet, const Lookup& where);
   bool must_bypass(const Packet& packet) const { return traits_.texture_only && packet.client <= Client::Local; }
+  bool makes_copy(const Packet& write) const { return traits_.writes_make_copies && !write.carries_mask(); }
+  void queue_write(Throughput::Cost cost);
   void perform(Packet& packet);
   void fetch(const Packet& cause, const Lookup& where, SectorMask sectors);
   void send_on(Packet& packet, const Lookup& where) { send(where.is_copy ? to_remote_ : to_lower_, packet); }
   void invalidate_copy(Line& line, u32 tag);
+  void limit_dirty_lines(Slot newest);
+  // Writes the line back early, if there is one.
+  void clean(Slot slot);
   void write_back(Slot slot, u32 tag);
   bool is_copy(u32 tag) const { return keeps_copies_ && map_.home_of(address_of(tag)) != instance_; }
   u32 set_of(u32 tag, bool is_copy) const;
@@ -53,10 +84,14 @@ class L2Slice final : public Cache, public CopyPort {
 
   const AddressMap& map_;
   bool writes_back_, keeps_copies_;
-  Throughput::Cost partial_write_cost_;
+  Throughput::Cost partial_write_cost_, queued_sector_cost_, rewrite_cost_;
+  Throughput write_queue_;
+  Cycle crossing_cycles_;
   OutputQueue to_remote_{remote, local_arena()};
   DelayLine from_remote_{local_arena()};
-  WayTable<Cycle> updated_until_;
+  WayTable<Cycle> updated_until_;  // by atomics
+  Completions completions_{*this};
+  std::array<Crossing, 1 << kCrossingBits> crossings_{};  // by a hash of the tag
 };
 
 }  // namespace warpline::arch

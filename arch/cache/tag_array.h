@@ -81,6 +81,20 @@ class TagArray {
   u32 tag_at(Slot slot) const { return quad_of(slot).tags[slot.way % 4]; }
   Entry& entry_at(Slot slot) const { return quad_of(slot).entries[slot.way % 4]; }
 
+  // If more than `most` lines of its set pass the test, the next of them after `slot`: ways are filled in that order.
+  template <class Test>
+  Slot next_beyond(u32 most, Slot slot, Test test) const {
+    if (4 * layer_count_ <= most) return {slot.set, Slot::kNoWay};
+    Replacement::WayMask ways = 0;
+    for (u32 layer = 0; layer < layer_count_; ++layer) {
+      const Quad& quad = layers_[layer][slot.set];
+      for (u32 way = 0; way < 4; ++way) ways |= u64{quad.tags[way] && test(quad.entries[way])} << (4 * layer + way);
+    }
+    if (std::cmp_less_equal(std::popcount(ways), most)) return {slot.set, Slot::kNoWay};
+    const Replacement::WayMask later = ways & (~u64{1} << slot.way);
+    return {slot.set, static_cast<u32>(std::countr_zero(later ? later : ways))};
+  }
+
   // `visit` may remove the slot.
   template <class Visit>
   void for_each(Visit visit) const {

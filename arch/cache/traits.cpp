@@ -23,8 +23,15 @@ CacheTraits traits_of(const GpuConfig& gpu, Level level) {
               .counts_other_clients_apart = true,
               .is_point_of_coherence = true,
               .texture_only = gpu.l2.texture_only,
+              .writes_make_copies = gpu.l2.writes_make_copies,
+              .fills_on_write_back = gpu.l2.fill_on_write_back,
+              .dirty_ways = gpu.l2.dirty_ways,
+              .partial_ways = gpu.l2.partial_ways,
+              .write_queue_cycles = gpu.l2.write_queue_cycles,
               .partial_write_cycles = gpu.l2.partial_write_cycles,
-              .atomic_cycles = gpu.l2.atomic_cycles};
+              .rewrite_cycles = gpu.l2.rewrite_cycles,
+              .atomic_cycles = gpu.l2.atomic_cycles,
+              .merged_read_cycles = gpu.crossbar.merged_read_cycles};
     case Level::L3: break;
   }
   return {.level = level, .bytes = bytes / gpu.dram.channels, .counts_other_clients_apart = true};

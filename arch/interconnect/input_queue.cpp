@@ -59,7 +59,7 @@ Cycle InputQueue::pass_on(Arrival arrival) {
   if (retry != kAccepted) {
     Waypoint::remove_from_route(packet);
   } else if (may_merge) {
-    coalescer->add(key, is_merged, now());
+    coalescer->add(key, is_merged, arrival.at, now());
   }
   return retry;
 }

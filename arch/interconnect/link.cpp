@@ -12,7 +12,7 @@ Link::Link(const sc_core::sc_module_name& name, ChipPartition& partition, const 
       cluster_caches_(ends.cluster_caches ? partition.endpoint_of(*ends.cluster_caches) : Endpoint{}),
       credits_(config.max_outstanding),
       caches_take_data_(ends.caches_take_data),
-      requests_(config.request_bytes_per_cycle, counters()[Busy::LinkRequests]) {}
+      requests_(config.request_bytes_per_cycle, counters()[Busy::LinkRequests], config) {}
 
 Cycle Link::try_send(Packet& packet) {
   constexpr Cycle kQueueCycles = 32;  // of sending, that can wait at the near end
@@ -24,7 +24,7 @@ Cycle Link::try_send(Packet& packet) {
   if (partition().stage == kClusterCaches) packet.progress.from_cluster_caches = true;
   const bool to_caches = goes_to_caches(packet);
   partition().await_response(to_caches ? kClusterCaches : kResponsePorts);
-  const Cycle arrival = requests_.carry_request(packet.request_sectors(), now()) + config.latency;
+  const Cycle arrival = requests_.carry_request(packet, now()) + config.latency;
   partition().send(to_caches ? cluster_caches_ : request_port_, arrival, packet.as_payload());
   return kAccepted;
 }

@@ -28,8 +28,8 @@ class PartitionLink final : public Module, public MemoryPort, private Waypoint {
     add_to_route(packet);
     if (!crossing_.behind_front(kAhead - 1)) home->host_prefetch_request(packet.segment, packet.sectors);
     // A read's address has wires of its own, but keeps its place behind the writes.
-    const Cycle departure = packet.operation == Operation::Read ? std::max(now(), there_.free_at())
-                                                                : there_.carry_request(packet.request_sectors(), now());
+    const Cycle departure =
+        packet.operation == Operation::Read ? std::max(now(), there_.free_at()) : there_.carry_request(packet, now());
     if (crossing_.due() == kNever) wake_at(departure + latency_);
     crossing_.push(packet, departure + latency_);
     return kAccepted;

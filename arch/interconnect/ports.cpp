@@ -10,7 +10,7 @@ RequestPort::RequestPort(const sc_core::sc_module_name& name, ChipPartition& par
       topology_(topology),
       cluster_(cluster),
       latency_(config.crossbar.latency),
-      wires_(config.crossbar.request_bytes_per_cycle, counters()[Busy::CrossbarRequests]),
+      wires_(config.crossbar.request_bytes_per_cycle, counters()[Busy::CrossbarRequests], config.crossbar),
       second_tlb_(config.tlb2, arena(), Counter::Tlb2Misses) {
   // A cluster reaches only its own partition of the L2.
   for (u32 home = 0; home < config.l2.slices; ++home) {
@@ -35,7 +35,7 @@ void RequestPort::receive(const Message& message) {
   ++count[Counter::CrossbarRequests];
   count[Counter::CrossbarRequestBytes] += u64{kSectorBytes} * sectors;
   count[Counter::CrossbarResponseBytes] += u64{kSectorBytes} * packet.response_sectors();
-  Cycle departure = wires_.carry_request(sectors, now());
+  Cycle departure = wires_.carry_request(packet, now());
   if (!tlb_of_core_.empty()) {
     ++count[Counter::Tlb1Lookups];
     departure = std::max(departure, tlb_of_core_[packet.core]->translate(packet.address(), now(), count));

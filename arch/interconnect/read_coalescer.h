@@ -19,6 +19,7 @@ class ReadCoalescer {
   ReadCoalescer(const GpuConfig& config, std::pmr::memory_resource& memory)
       : limit_(config.crossbar.merge_limit),
         open_cycles_(config.crossbar.merge_cycles),
+        pause_cycles_(config.crossbar.merge_pause_cycles),
         groups_(1 << kTableBits, &memory),
         sources_(config.cores, &memory) {
     const u32 size = config.cores_per_group();
@@ -34,18 +35,25 @@ class ReadCoalescer {
   }
   Key key_of(const Packet& read) const {
     const u16 source = sources_[read.core];
-    const auto entry = static_cast<u16>((read.first_address() << 8 ^ source) * 0x9E3779B97F4A7C15 >> (64 - kTableBits));
+    const auto entry = static_cast<u16>((read.address() << 8 ^ source) * 0x9E3779B97F4A7C15 >> (64 - kTableBits));
     return {read.segment, entry, source, read.sectors};
   }
   bool can_join(const Key& key, Cycle arrival) const {
     const Group& group = groups_[key.entry];
-    return group.segment == key.segment && group.source == key.source && !(key.sectors & ~group.sectors) &&
-           arrival <= group.open_until && group.size < limit_;
+    return is_for(group, key) && arrival <= group.until && !(key.sectors & ~group.sectors) && group.size < limit_;
   }
-  // A read that the slice has accepted joins the group, or begins another in its place.
-  void add(const Key& key, bool joins, Cycle now) {
+  // A read that the slice has accepted joins the group, or begins another in its place. One for other sectors than an
+  // open group's stops the line from merging for a while.
+  void add(const Key& key, bool joins, Cycle arrival, Cycle now) {
     Group& group = groups_[key.entry];
     if (joins) return void(++group.size);
+    if (pause_cycles_ && is_for(group, key) && (key.sectors & ~group.sectors)) {
+      if (group.sectors == 0 && now < group.until) return;
+      if (group.sectors != 0 && arrival <= group.until) {
+        group = {now + pause_cycles_, key.segment, key.source, 0, 0};
+        return;
+      }
+    }
     group = {now + open_cycles_, key.segment, key.source, 1, key.sectors};
   }
 
@@ -53,13 +61,17 @@ class ReadCoalescer {
   static constexpr u32 kTableBits = 8;
 
   struct Group {
-    Cycle open_until;
+    Cycle until;  // it is open; or, if it has no sectors, its line pauses
     u32 segment;
     u16 source;
     u16 size : 12, sectors : 4;
   };
 
-  u32 limit_, open_cycles_;
+  static bool is_for(const Group& group, const Key& key) {
+    return group.segment == key.segment && group.source == key.source;
+  }
+
+  u32 limit_, open_cycles_, pause_cycles_;
   std::pmr::vector<Group> groups_;
   std::pmr::vector<u16> sources_;  // for each core: equal for those whose reads can be merged
 };

@@ -76,7 +76,7 @@ struct Packet : Header {
     LevelMask found_in;                // for observers: the caches that had, or were fetching, any of the sectors
     SectorMask hits : 4, fetched : 4;  // in the first-level cache
     bool from_remote : 1;              // it has been passed on to the other partition of the L2
-    bool is_merged : 1;                // with an earlier read, so it costs the L2 nothing
+    bool is_merged : 1;                // with an earlier read, so it costs the L2 little
     bool after_acquire : 1;            // the first from its cores since one of them emptied its L1
     bool from_cluster_caches : 1;      // which its response must go back through
   };
@@ -106,6 +106,11 @@ struct Packet : Header {
   }
   ByteMask bytes() const { return is_byte_masked ? requester->byte_mask_of(*this) : bytes_of_words(words); }
   bool covers_its_sectors() const { return is_byte_masked ? bytes() == bytes_in(sectors) : words == words_in(sectors); }
+  // Whether it must say which bytes of its sectors it changes. One lane's atomic has its address for that.
+  bool carries_mask() const {
+    return operation != Operation::Read && (is_byte_masked || words != words_in(sectors)) &&
+           (operation == Operation::Write || lane_count > 1);
+  }
   void write_to(u8* target) const {
     is_byte_masked ? copy_bytes(target, data, bytes()) : copy_words(target, data, words);
   }

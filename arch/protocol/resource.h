@@ -3,6 +3,7 @@
 
 #include "arch/config.h"
 #include "arch/engine/throughput.h"
+#include "arch/protocol/packet.h"
 
 namespace warpline::arch {
 
@@ -24,16 +25,22 @@ class Resource : private Throughput {
 // One direction of a link.
 class Wires {
  public:
-  Wires(double bytes_per_cycle, u64& busy)
-      : sector_cost_(Throughput::cost_of(kSectorBytes / bytes_per_cycle)), use_(busy) {}
+  Wires(double bytes_per_cycle, u64& busy, const LinkConfig& format = {})
+      : sector_cost_(Throughput::cost_of(kSectorBytes / bytes_per_cycle)),
+        read_cost_(Throughput::cost_of(format.read_request_bytes / bytes_per_cycle)),
+        mask_cost_(Throughput::cost_of(format.mask_bytes / bytes_per_cycle)),
+        use_(busy) {}
 
   Cycle free_at() const { return use_.free_at(); }
-  // These return when the packet leaves. A request takes at least a sector's time, and an acknowledgement none.
-  Cycle carry_request(u32 sectors, Cycle at) { return use_.reserve(at, sector_cost_ * std::max(1U, sectors)); }
+  // These return when the packet leaves. An acknowledgement takes no time.
+  Cycle carry_request(const Packet& packet, Cycle at) {
+    if (packet.operation == Operation::Read) return use_.reserve(at, read_cost_);
+    return use_.reserve(at, sector_cost_ * packet.request_sectors() + (packet.carries_mask() ? mask_cost_ : 0));
+  }
   Cycle carry_response(u32 sectors, Cycle at) { return use_.reserve(at, sector_cost_ * sectors); }
 
  private:
-  Throughput::Cost sector_cost_;
+  Throughput::Cost sector_cost_, read_cost_, mask_cost_;
   Resource use_;
 };
 

@@ -124,6 +124,7 @@ struct Mark { bool starts; };                        // cudaProfilerStart or cud
 struct Allocate { u64 bytes; Placement placement; }; // a name -> its address
 struct Free { u64 address; };
 struct CountFreeBytes {};                            // -> them
+struct SetL2Fetch { u64 bytes; };                    // -> the size that it has been rounded to
 struct Write { Rows to; Extent extent; };            // the bytes ->
 struct Read { Rows from; Extent extent; };           // -> ; the bytes
 struct LoadModule { bool may_fail; };                // PTX, a cubin or a fat binary -> its module; else why not
@@ -151,7 +152,7 @@ struct Release { WorkId work; };
 using Any = std::variant<Describe, Stop, Warn, Reset, Mark, Allocate, Free, CountFreeBytes, Write, Read, LoadModule,
                          BuildOpenCl, UnloadModule, ListKernels, FindSymbol, FindKernel, DescribeKernel, CountBlocks,
                          CountClusters, CheckLaunch, CheckTensorMap, CreateTexture, DestroyTexture, Submit, Wait,
-                         WaitForAll, TimeWork, NextHostCall, Release>;
+                         WaitForAll, TimeWork, NextHostCall, Release, SetL2Fetch>;
 }  // namespace request
 // clang-format on
 

@@ -54,8 +54,13 @@ u8* Device::State::locate(DeviceAddress address, u64 bytes) const {
 DeviceAddress Device::allocate(u64 bytes, std::string name, MemoryOptions options) {
   ++state_->allocation_count;
   name = name.empty() ? fmt::format("allocation {}", state_->allocation_count) : "buffer " + quote(name);
-  isa::Allocation& allocation = state_->memory.allocate(
-      bytes, std::move(name), options.own_pages ? getpagesize() : isa::GlobalMemory::kAlignment);
+  // As with a real driver, the first begins a large page. That decides how many of the L2's slices a small table
+  // reaches.
+  constexpr u64 kLargePageBytes = 2 << 20;
+  const u64 alignment = state_->allocation_count == 1 ? kLargePageBytes
+                        : options.own_pages           ? getpagesize()
+                                                      : isa::GlobalMemory::kAlignment;
+  isa::Allocation& allocation = state_->memory.allocate(bytes, std::move(name), alignment);
   const DeviceAddress address = allocation.address;
   try {
     set_memory_options(address, options);
@@ -118,18 +123,38 @@ std::span<u8> Device::edit(DeviceAddress address, u64 bytes) {
 
 void Device::copy_to_device(DeviceAddress to, const void* from, u64 bytes) {
   if (bytes) std::memmove(isa::GlobalMemory::to_fill(edit(to, bytes)).data(), from, bytes);
+  pass_through_l2(to, bytes);
 }
 
 void Device::copy_from_device(void* to, DeviceAddress from, u64 bytes) {
   if (bytes) std::memmove(to, view(from, bytes).data(), bytes);
+  pass_through_l2(from, bytes);
 }
 
 void Device::copy_on_device(DeviceAddress to, DeviceAddress from, u64 bytes) {
+  pass_through_l2(from, bytes);
   copy_to_device(to, view(from, bytes).data(), bytes);
 }
 
 void Device::fill(DeviceAddress to, u8 value, u64 bytes) {
   std::ranges::fill(isa::GlobalMemory::to_fill(edit(to, bytes)), value);
+  pass_through_l2(to, bytes);
+}
+
+void Device::pass_through_l2(DeviceAddress address, u64 bytes) {
+  if (bytes == 0 || state_->options.functional || !state_->config().l2.caches_transfers) return;
+  state_->locate(address, bytes);
+  state_->timed_gpu().after_transfer(address, bytes);
+}
+
+u32 Device::l2_fetch_bytes() const {
+  return state_->l2_fetch_bytes ? state_->l2_fetch_bytes
+                                : std::max(state_->config().l2.fetch_bytes, state_->config().l2.sector_bytes);
+}
+
+void Device::set_l2_fetch_bytes(u64 bytes) {
+  const arch::L2Config& l2 = state_->config().l2;
+  state_->l2_fetch_bytes = std::bit_floor(std::clamp<u64>(bytes, l2.sector_bytes, l2.line_bytes));
 }
 
 u64 Device::create_texture(const isa::Texture& texture) {

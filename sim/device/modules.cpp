@@ -75,10 +75,10 @@ ModuleHandle Device::load_module(std::string name, std::string ptx, std::optiona
   for (const auto& [symbol, variable] : module->variables) {
     if (!is_in_device_memory(variable)) continue;
     const DeviceAddress address = range_of_variable(*module, variable).address;
-    copy_to_device(address, variable.initial.data(), variable.initial.size());
+    std::ranges::copy(variable.initial, edit(address, variable.initial.size()).begin());
     for (const isa::Variable::Reference& reference : variable.references) {
       const u64 value = resolve_reference(*module, reference) >> (8 * reference.first_byte);
-      copy_to_device(address + reference.at, &value, reference.bytes);
+      std::memcpy(edit(address + reference.at, reference.bytes).data(), &value, reference.bytes);
     }
   }
   state_->modules[module].binary = std::move(binary);
@@ -97,7 +97,7 @@ void Device::bind_texture(const ModuleHandle& module, std::string_view name, u64
   for (const auto& [symbol, variable] : module->variables) {
     if (variable.handle == isa::Variable::Handle::None || !is_in_device_memory(variable)) continue;
     if (variable.bytes < sizeof handle || (symbol != name && !isa::is_source_name_of(name, symbol))) continue;
-    copy_to_device(range_of_variable(*module, variable).address, &handle, sizeof handle);
+    std::memcpy(edit(range_of_variable(*module, variable).address, sizeof handle).data(), &handle, sizeof handle);
   }
 }
 

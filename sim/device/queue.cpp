@@ -19,7 +19,7 @@ void Device::State::end(QueuedLaunch& queued, const Fault* fault) {
 bool Device::State::try_to_start(QueuedLaunch& queued) {
   isa::Launch& launch = queued.launch;
   const arch::LaunchOptions choices{queued.options.shared_carveout_kib, queued.options.cache_actions,
-                                    queued.options.priority};
+                                    queued.options.priority, l2_fetch_bytes};
   if (queued.options.functional && gpu && !gpu->is_idle()) return false;
   prepare(queued);
   if (!queued.options.functional && !timed_gpu().can_start(launch, choices)) {

@@ -53,6 +53,7 @@ struct Device::State {
   u64 data_share_bytes = 0, allocation_count = 0;
   DeviceAddress parameter_ring = 0;
   u64 next_parameters = 0;
+  u32 l2_fetch_bytes = 0;  // 0: as the GPU has it
   std::vector<isa::Texture> textures;
   std::map<u64, DeviceAddress> images;  // by handle
   std::map<ModuleHandle, LoadedModule> modules;

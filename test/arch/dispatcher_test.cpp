@@ -109,6 +109,19 @@ TEST_CASE_METHOD(DispatchBench, "a small launch uses few cores, and few of their
   CHECK(std::tuple(used_cores, used_slots) == std::tuple(1, 1));
 }
 
+TEST_CASE("neighbouring blocks can go to one cluster, while a small grid still reaches all clusters") {
+  GpuConfig config;
+  config.cores = 8;
+  config.clusters = 2;
+  const auto policy =
+      Registry<BlockScheduler>::make("by_cluster", config.dispatch, {config, 0, nullptr, nullptr, nullptr});
+  const isa::Launch launch{};
+  const std::vector<u32> free_slots(config.cores, 1);
+  const BlockScheduler::State state{launch, 1, free_slots, config.cores, 0, 4};
+  policy->begin_launch(state);
+  for (const u32 core : {0, 2, 1, 3}) CHECK(policy->next(state)->core == core);
+}
+
 TEST_CASE_METHOD(DispatchBench, "paired blocks share a core, which waits until it has room for both") {
   config.dispatch.scheduler = "paired";
   dispatch(8, 2);

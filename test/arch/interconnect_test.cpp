@@ -3,6 +3,7 @@
 #include "arch/cache/l2_slice.h"
 #include "arch/interconnect/input_queue.h"
 #include "arch/interconnect/ports.h"
+#include "arch/interconnect/store_buffer.h"
 #include "test/arch/bench.h"
 
 namespace warpline::arch::testing {
@@ -37,6 +38,21 @@ struct QueueBench : Bench {
   StraightBack output{partition};
   std::optional<InputQueue> queue;
   std::optional<L2Slice> slice;
+};
+
+struct StoreBufferBench : Bench {
+  StoreBufferBench() {
+    script.to(buffer);
+    buffer.lower(memory);
+  }
+  Word& store(Cycle at, u64 address, u32 value) {
+    Word& word = script.write(at, address, value);
+    word.lane_count = 1;
+    return word;
+  }
+
+  PlainMemory memory{"memory", partition, bytes};
+  StoreBuffer buffer{"buffer", partition, {{}, 256, 2, 50}};
 };
 
 }  // namespace
@@ -79,6 +95,87 @@ TEST_CASE_METHOD(QueueBench, "reads of one sector merge, up to the limit and whi
   run();
   CHECK(partition.counters[Counter::MergedSectors] == 1);
   CHECK(count(Level::L2, CacheCounter::ReadSectors) == 3);
+}
+
+TEST_CASE_METHOD(QueueBench, "a read of another sector stops its line from merging for a while") {
+  config.crossbar.merge_limit = 4;
+  config.crossbar.merge_pause_cycles = GENERATE(0, 20);
+  build(1);
+  queue->coalescer.emplace(config, partition.arena);
+  arrive(1, base + 32);
+  for (const Cycle at : {2, 3, 4, 30, 31}) arrive(at, base);
+  run();
+  CHECK(partition.counters[Counter::MergedSectors] == (config.crossbar.merge_pause_cycles ? 1 : 3));
+}
+
+TEST_CASE_METHOD(QueueBench, "a merged read takes some of the slice's time") {
+  config.crossbar.merge_limit = 4;
+  config.crossbar.merged_read_cycles = GENERATE(0, 5);
+  build(1);
+  queue->coalescer.emplace(config, partition.arena);
+  for (const Cycle at : {1, 1, 1}) arrive(at, base);
+  const Word& other = arrive(1, base + 128);
+  run();
+  CHECK(other.answered == 2 + 2 * config.crossbar.merged_read_cycles + PlainMemory::kLatency + config.l2.latency);
+}
+
+TEST_CASE("wires take less time for a read than for a sector, and more for a write with a mask") {
+  u64 busy = 0;
+  Wires wires(8, busy, {.read_request_bytes = 16, .mask_bytes = 24});
+  const auto cycles_for = [&](Operation operation, WordMask words, u8 lanes) {
+    Packet packet;
+    packet.operation = operation;
+    packet.words = words;
+    packet.sectors = sectors_of_words(words);
+    packet.lane_count = lanes;
+    const Cycle start = wires.carry_request(packet, 0);
+    return wires.free_at() - start;
+  };
+  CHECK(cycles_for(Operation::Read, 0xFFFF, 16) == 2);
+  CHECK(cycles_for(Operation::Write, 0xFFFF, 16) == 8);
+  CHECK(cycles_for(Operation::Write, 1, 1) == 4 + 3);
+  CHECK(cycles_for(Operation::Atomic, 1, 1) == 4);
+  CHECK(cycles_for(Operation::Atomic, 3, 2) == 4 + 3);
+}
+
+TEST_CASE_METHOD(StoreBufferBench, "stores to one line leave as one, once there has been a pause") {
+  const Word& first = store(1, base, 70);
+  store(40, base + 64, 71);
+  store(80, base, 72);
+  const Word &low = script.read(500, base), &high = script.read(500, base + 64);
+  run();
+  CHECK(first.answered == 80 + 50 + PlainMemory::kLatency);
+  CHECK(std::tuple(memory.requests.size(), memory.requests[0].sectors) == std::tuple(3, 0b101));
+  CHECK(std::tuple(low.value, high.value) == std::tuple(72, 71));
+  CHECK(partition.counters[Counter::MergedStoreSectors] == 1);
+}
+
+TEST_CASE_METHOD(StoreBufferBench, "a waiting store leaves ahead of a load or a strong store to its line") {
+  store(1, base, 70);
+  const Word& load = script.read(2, base);
+  store(3, base, 71);
+  Word& strong = store(4, base, 72);
+  strong.control.is_strong = true;
+  const Word& last = script.read(500, base);
+  run();
+  CHECK(std::tuple(load.value, last.value) == std::tuple(70, 72));
+  CHECK(strong.answered == 4 + PlainMemory::kLatency);
+}
+
+TEST_CASE_METHOD(StoreBufferBench, "a full store buffer gives up the line that was written longest ago") {
+  const Word &kept = store(1, base, 0), &given_up = store(2, base + 128, 0);
+  store(3, base, 0);
+  store(4, base + 256, 0);
+  run();
+  CHECK(given_up.answered == 4 + PlainMemory::kLatency);
+  CHECK(kept.answered == 3 + 50 + PlainMemory::kLatency);
+}
+
+TEST_CASE_METHOD(StoreBufferBench, "a line that is stored to without a pause still leaves") {
+  const Word& first = store(0, base, 0);
+  for (Cycle at = 1; at < 1000; ++at) store(at, base, 0);
+  run();
+  CHECK(first.answered < 1000);
 }
 
 TEST_CASE_METHOD(QueueBench, "a busy slice takes the oldest request, or the clusters' in turn") {

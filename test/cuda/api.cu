@@ -109,6 +109,9 @@ void limits() {
   OK(cudaLaunchKernelExC(&launch, reinterpret_cast<void*>(recurse), arguments));
   OK(cudaDeviceSynchronize());
   CHECK(*number == 80200);
+  OK(cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 0));
+  OK(cudaDeviceGetLimit(&value, cudaLimitMaxL2FetchGranularity));
+  CHECK(value == 32);
   for (const size_t bytes : {1 << 24, 1 << 25}) OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes));
   OK(cudaDeviceGetLimit(&value, cudaLimitMallocHeapSize));
   CHECK(value == 1 << 25);

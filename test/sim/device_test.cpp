@@ -42,12 +42,60 @@ TEST_CASE("the host, timed launches and functional launches all see each other's
   CHECK(gpu.word_at(copy + 4) == 4);
 }
 
-TEST_CASE("memory that was freed while dirty in the L2 comes back zeroed") {
+TEST_CASE("copies and sets leave their bytes in the L2, and editing leaves them cold") {
+  const auto bytes_from_dram = [](auto prepare) {
+    LoadedDevice gpu;
+    const DeviceAddress other = gpu.device.allocate(64 << 20);
+    gpu.increment(other);  // which fetches the code
+    prepare(gpu.device, gpu.data, other);
+    return gpu.increment(gpu.data).counter("dram.read_bytes") / 128;
+  };
+  std::array<u8, 128> host{};
+  const auto cold = bytes_from_dram([](Device& device, auto data, auto) { device.edit(data, 128); });
+  CHECK(bytes_from_dram([](Device& device, auto data, auto) { device.fill(data, 0, 128); }) == cold - 1);
+  CHECK(bytes_from_dram([&](Device& device, auto data, auto) { device.copy_to_device(data, &host, 128); }) == cold - 1);
+  CHECK(bytes_from_dram([&](Device& device, auto data, auto) { device.copy_from_device(&host, data, 128); }) ==
+        cold - 1);
+  CHECK(bytes_from_dram([](Device& device, auto data, auto other) { device.copy_on_device(other, data, 128); }) ==
+        cold - 1);
+  CHECK(bytes_from_dram([](Device& device, auto data, auto other) {
+          device.fill(data, 0, 128);
+          device.fill(other, 0, 64 << 20);
+        }) >= cold);
+}
+
+TEST_CASE("only a launch that finds the L2 empty pays the cold overhead") {
+  LoadedDevice gpu;
+  const arch::DispatchConfig& dispatch = gpu.device.gpu().config->dispatch;
+  const auto overhead = [&] {
+    const LaunchResult result = gpu.increment(gpu.data);
+    return result.cycles - result.kernel_cycles;
+  };
+  const bool after_a_set = GENERATE(false, true);
+  if (after_a_set) gpu.device.fill(gpu.data, 0, 128);
+  CHECK(overhead() == dispatch.launch_overhead + (after_a_set ? 0 : dispatch.cold_launch_overhead));
+  CHECK(overhead() == dispatch.launch_overhead);
+}
+
+TEST_CASE("the L2's fetch size can be changed between launches, and is rounded to one that it has") {
+  const auto [asked, got] = GENERATE(table<u64, u32>({{0, 32}, {100, 64}, {4096, 128}}));
   LoadedDevice gpu;
   gpu.increment(gpu.data);
-  gpu.device.free(gpu.data);
-  REQUIRE(gpu.device.allocate(128) == gpu.data);
-  CHECK(gpu.word_at(gpu.data) == 0);
+  gpu.device.edit(gpu.data, 128);
+  gpu.device.set_l2_fetch_bytes(asked);
+  CHECK(gpu.device.l2_fetch_bytes() == got);
+  const LaunchResult result = gpu.device.launch(find_kernel(gpu.module, "increment"),
+                                                std::bit_cast<std::array<u8, 8>>(gpu.data), {.block = {1}});
+  CHECK(result.counter("dram.read_bytes") % 128 == got % 128);
+}
+
+TEST_CASE("memory that was freed while dirty in the L2 comes back zeroed") {
+  LoadedDevice gpu;
+  const DeviceAddress data = gpu.device.allocate(128);
+  gpu.increment(data);
+  gpu.device.free(data);
+  REQUIRE(gpu.device.allocate(128) == data);
+  CHECK(gpu.word_at(data) == 0);
 }
 
 TEST_CASE("a copy past the end of a buffer is refused, and names the buffer") {

@@ -132,7 +132,7 @@ TEST_CASE("a busy CPU pushes the GPU's lines out of the last level that they sha
       finish(twice, "hd530", {"l3.size_kib=6144", "cpu.gigabytes_per_second=20", "cpu.footprint_kib=65536"});
   CHECK(idle["cpu.requests"] == 0);
   // Exactly, since the end of the traffic must not move with the length of the engine's rounds.
-  CHECK(busy.of_each_launch("cpu.requests") == Counts{10'842, 22'731});
+  CHECK(busy.of_each_launch("cpu.requests") == Counts{11'115, 22'760});
   CHECK(idle.hit_rate("l3") == 1);
   CHECK(busy.hit_rate("l3") < 0.9);
   CHECK(busy.cycles() > 1.1 * idle.cycles());

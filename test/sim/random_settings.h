@@ -46,7 +46,12 @@ inline std::vector<std::string> random_settings(u64 seed) {
       {"l2.replacement=ship", "l2.partition_credits=1"},
       {"dispatch.scheduler=paired"},
       {"interconnect=mesh"},
-      {"mesh.link_bytes_per_cycle=4"}};
+      {"mesh.link_bytes_per_cycle=4"},
+      {"core_link.store_buffer_lines=1", "core_link.store_buffer_lines=4"},
+      {"l2.dirty_ways=1", "l2.partial_ways=1"},
+      {"l2.fill_on_write_back=true"},
+      {"l2.writes_make_copies=true"},
+      {"l2.stripe_slices=2", "l2.write_queue_cycles=1"}};
   std::vector<std::string> settings{"cores=8",         "clusters=2",     "l2.slices=4",
                                     "dram.channels=2", "l2.size_kib=16", "l2.line_bytes=128"};
   for (size_t i = 0; i < choices.size(); ++i) {

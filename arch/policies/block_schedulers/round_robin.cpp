@@ -23,12 +23,34 @@ class RoundRobinBlocks : public BlockScheduler {
     }
   }
 
- private:
+ protected:
   std::vector<u32> order_;
+
+ private:
   size_t turn_ = 0;
 };
 
+// Of the blocks that start together, neighbours go to one cluster, where their reads can merge.
+class BlocksByCluster : public RoundRobinBlocks {
+ public:
+  BlocksByCluster(const Context& context, const Environment& environment)
+      : RoundRobinBlocks(context, environment), gpu_(environment.gpu()), in_turn_(order_) {}
+
+  // A small grid is still spread over all clusters.
+  void begin_launch(const State& state) override {
+    RoundRobinBlocks::begin_launch(state);
+    order_ = in_turn_;
+    std::ranges::stable_sort(std::span(order_).first(std::min<u64>(state.left, order_.size())), {},
+                             [&](u32 core) { return gpu_.cluster_of(core); });
+  }
+
+ private:
+  const GpuConfig& gpu_;
+  const std::vector<u32> in_turn_;
+};
+
 const Registration<BlockScheduler, RoundRobinBlocks> kRoundRobinBlocks("round_robin");
+const Registration<BlockScheduler, BlocksByCluster> kBlocksByCluster("by_cluster");
 
 }  // namespace
 }  // namespace warpline::arch

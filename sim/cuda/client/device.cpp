@@ -79,7 +79,6 @@ const char* why_not_modelled(int limit) {
     case cudaLimitMallocHeapSize: return "cudaLimitMallocHeapSize is not modelled: kernels have no heap";
     case cudaLimitDevRuntimeSyncDepth:
     case cudaLimitDevRuntimePendingLaunchCount: return "the limits of dynamic parallelism are not modelled";
-    case cudaLimitMaxL2FetchGranularity: return "cudaLimitMaxL2FetchGranularity is not modelled: set l2.fetch_bytes";
     case cudaLimitPersistingL2CacheSize: return "cudaLimitPersistingL2CacheSize is not modelled: no line persists";
     default: return nullptr;
   }
@@ -108,6 +107,7 @@ void set_limit(int limit, size_t value) {
     require(value <= kMostStackBytes);
     value = round_up(value, kStackAlignment);
   }
+  if (limit == cudaLimitMaxL2FetchGranularity) value = ask(request::SetL2Fetch{value}).head.value;
   if (const char* why = why_not_modelled(limit)) warn(why);
   context().limits[limit] = value;
 }

@@ -96,6 +96,7 @@ Process::Answer Process::serve(request::Warn, const std::string& message) {
 
 Process::Answer Process::serve(request::Reset, const std::string&) {
   free_all();
+  device_.set_l2_fetch_bytes(device_.gpu().config->l2.fetch_bytes);
   fault_ = cudaSuccess;
   return {};
 }

@@ -71,6 +71,7 @@ class Process {
   Answer serve(request::Allocate, const std::string& name);
   Answer serve(request::Free, const std::string&);
   Answer serve(request::CountFreeBytes, const std::string&);
+  Answer serve(request::SetL2Fetch request, const std::string&);
   Answer serve(request::Write, const std::string& bytes);
   Answer serve(request::Read, const std::string&);
   Answer serve(request::CheckTensorMap, const std::string& map);

@@ -28,6 +28,11 @@ Process::Answer Process::serve(request::Free request, const std::string&) {
 
 Process::Answer Process::serve(request::CountFreeBytes, const std::string&) { return with_value(device_.free_bytes()); }
 
+Process::Answer Process::serve(request::SetL2Fetch request, const std::string&) {
+  device_.set_l2_fetch_bytes(request.bytes);
+  return with_value(device_.l2_fetch_bytes());
+}
+
 Process::Answer Process::serve(request::Write request, const std::string& bytes) {
   for_each_row(request.to, Rows::packed(0, request.extent), request.extent,
                [&](u64 to, u64 from) { device_.copy_to_device(to, &bytes[from], request.extent.width); });
@@ -97,6 +102,7 @@ Timeline::Work Process::work_for(const work::Fill& fill, const std::string& patt
       if (pattern.size() == 1) return device_.fill(to, pattern[0], fill.extent.width);
       const std::span<u8> row = device_.edit(to, fill.extent.width);
       for (u64 at = 0; at + pattern.size() <= row.size(); at += pattern.size()) std::ranges::copy(pattern, &row[at]);
+      device_.pass_through_l2(to, row.size());
     });
     note_write(fill.to.address);
   });

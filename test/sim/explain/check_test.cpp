@@ -43,7 +43,7 @@ TEST_CASE("the checker reports exactly the litmus tests whose second read is sta
 }
 
 TEST_CASE("the count of stale reads does not move with the length of the engine's rounds") {
-  CHECK(run_for_json({"run", silicon("apps/bfs_step"), "--check"}).json["findings"][0]["count"] == 4403);
+  CHECK(run_for_json({"run", silicon("apps/bfs_step"), "--check"}).json["findings"][0]["count"] == 3866);
 }
 
 TEST_CASE("a read is stale across launches only if the caches were left alone") {
