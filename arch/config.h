@@ -229,6 +229,11 @@ struct DispatchConfig {
   std::string scheduler = "round_robin";
 };
 
+// Lines of PTX that are timed as if they were better written.
+struct IdealConfig {
+  std::vector<u32> conflict_free_lines, coalesced_lines;
+};
+
 struct GpuConfig {
   std::string name = "custom";
   std::string description;
@@ -255,6 +260,7 @@ struct GpuConfig {
   DataShareConfig gds;
   CpuConfig cpu;
   HostConfig host;
+  IdealConfig ideal;
   DramConfig dram;
   // Those that policies declare, by path. One that is missing has its default.
   using PolicyValue = std::variant<u32, double, bool>;

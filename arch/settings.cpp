@@ -278,6 +278,9 @@ void declare_memory_side(Declarations& d, GpuConfig& c) {
   d.number("size_kib", c.gds.size_kib, 0, 16384, "KiB", "0 if there is none");
   d.latency("latency", c.gds.latency, "beyond the crossbar");
   d.rate("lanes", c.gds.lanes, "lanes", "served in one cycle");
+  d.section("ideal");
+  d.number("conflict_free_lines", c.ideal.conflict_free_lines, 1, 1e9, "", "their accesses to shared memory take the fewest passes that their width allows");
+  d.number("coalesced_lines", c.ideal.coalesced_lines, 1, 1e9, "", "the lanes of their global loads and stores are moved to neighbouring addresses in the same buffer, which makes the values wrong");
   d.section("cpu");
   d.number("gigabytes_per_second", c.cpu.gigabytes_per_second, 0, 1e4, "GB/s", "that it asks for, in random lines; 0 if there is none");
   d.number("footprint_kib", c.cpu.footprint_kib, 64, 1 << 20, "KiB", "that it reads");
@@ -347,6 +350,7 @@ std::string_view section_meaning(std::string_view section) {
       {"l2", "The cache that all cores agree on, and where atomics execute. An instance is a slice."},
       {"l3", "A memory-side cache. An instance is the part before one DRAM channel."},
       {"gds", "The global data share."},
+      {"ideal", "Lines of the PTX to time as if they were better written, as `--advise` does."},
       {"cpu", "A CPU that shares the L3, or else the DRAM."},
       {"host", "The host's calls and the bus, which whole programs meet."},
       {"dram", "The DRAM channels."},

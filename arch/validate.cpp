@@ -29,7 +29,7 @@ void check_range(const Setting& setting) {
   if (const auto* count = std::get_if<u32*>(&setting.value)) check(**count);
   if (const auto* real = std::get_if<double*>(&setting.value)) check(**real);
   if (const auto* list = std::get_if<std::vector<u32>*>(&setting.value)) {
-    require(!(*list)->empty(), {setting.path}, "must not be empty");
+    require(!(*list)->empty() || setting.path.starts_with("ideal."), {setting.path}, "must not be empty");
     std::ranges::for_each(**list, check);
   }
   const auto* name = std::get_if<std::string*>(&setting.value);

@@ -140,6 +140,15 @@ struct Transfer {
   u64 start_cycle = 0, cycles = 0;
 };
 
+// Hears what the host does to a device's memory.
+class MemoryWatcher {
+ public:
+  virtual ~MemoryWatcher() = default;
+
+  virtual void allocated(DeviceRange range) = 0;
+  virtual void host_filled(DeviceRange range) = 0;
+};
+
 // Memory and caches persist from launch to launch. One thread at a time may use devices.
 class Device {
  public:
@@ -222,6 +231,8 @@ class Device {
   // Watches timed launches from now on, and must outlive them.
   // Unless it `follows_overlap` (see arch/gpu.h), they then run one at a time.
   void add_observer(arch::Observer& observer, bool follows_overlap = false);
+  // From now on freed addresses are not given out again while there are others, so that a use after free faults.
+  void watch_memory(MemoryWatcher& watcher);
 
  private:
   struct State;

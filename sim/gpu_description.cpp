@@ -42,6 +42,8 @@ void assign_setting(std::vector<u32>* target, const Yaml& value) {
 
 class GpuLoader {
  public:
+  explicit GpuLoader(arch::GpuConfig start = {}) : config_(std::move(start)) {}
+
   // `extends` is the key that asked for this GPU, if one did.
   void load(const std::string& name, const fs::path& folder, const Yaml* extends) {
     constexpr u32 kLongestChain = 16;
@@ -147,6 +149,12 @@ class GpuLoader {
 GpuDescription load_gpu(const std::string& preset_or_file, const std::vector<std::string>& overrides) {
   GpuLoader loader;
   loader.load(preset_or_file, "", nullptr);
+  for (const std::string& assignment : overrides) loader.override_setting(assignment);
+  return loader.finish();
+}
+
+GpuDescription with_overrides(const GpuDescription& gpu, const std::vector<std::string>& overrides) {
+  GpuLoader loader(*gpu.config);
   for (const std::string& assignment : overrides) loader.override_setting(assignment);
   return loader.finish();
 }

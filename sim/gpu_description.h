@@ -21,6 +21,8 @@ struct GpuDescription {
 // A preset by its name in any letter case, or a file, which may `extends:` either. `overrides` are KEY=VALUE.
 GpuDescription load_gpu(const std::string& preset_or_file, const std::vector<std::string>& overrides = {});
 
+GpuDescription with_overrides(const GpuDescription& gpu, const std::vector<std::string>& overrides);
+
 std::vector<std::string> preset_names();
 
 // Every setting, as a file that `load_gpu` reads back to the same GPU. As JSON: see sim/statistics.h.

@@ -3,6 +3,7 @@
 
 #include "arch/counters.h"
 #include "sim/io/number.h"
+#include "sim/residency.h"
 #include "sim/statistics.h"
 
 namespace warpline {
@@ -78,9 +79,12 @@ std::string launch_text(const LaunchResult& launch, const arch::GpuConfig& confi
                             static_cast<double>(launch.cycles) / config.clock_mhz, with_commas(launch.kernel_cycles)));
   text += summary_row("instructions", fmt::format("{} issued, from {} of PTX",
                                                   with_commas(launch.counter("core.warp_instructions")), ptx));
-  text += summary_row("occupancy", fmt::format("up to {} of {} warps a core, limited by {}; {} registers a thread",
-                                               launch.occupancy.warps_per_core, config.core.max_warps,
-                                               launch.occupancy.limiter, launch.registers_per_thread));
+  const Occupancy& room = launch.occupancy;
+  const Residency residency =
+      Residency{room.blocks_per_core, room.warps_per_core, room.limiter}.held_to(launch.grid.volume(), config.cores);
+  text += summary_row("occupancy",
+                      fmt::format("up to {} of {} warps a core, limited by {}; {} registers a thread", residency.warps,
+                                  config.core.max_warps, residency.limiter, launch.registers_per_thread));
   return text + stall_row(launch) + memory_rows(launch, config);
 }
 

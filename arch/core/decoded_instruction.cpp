@@ -122,6 +122,11 @@ std::vector<DecodedInstruction> decode(const GpuConfig& config, const isa::Launc
       decoded.code_line = (code_address + u64{pc} * config.core.instruction_bytes) / config.instruction.line_bytes;
     decoded.constant_line = constant_line_of(in, launch, config.constant);
     if (in.is_access()) describe_access(decoded, config);
+    const auto is_among = [&](const std::vector<u32>& lines) {
+      return !lines.empty() && std::ranges::count(lines, program.origins[in.origin].position.line);
+    };
+    decoded.is_conflict_free = is_among(config.ideal.conflict_free_lines);
+    decoded.is_coalesced = (in.kind == Kind::Load || in.kind == Kind::Store) && is_among(config.ideal.coalesced_lines);
     // The host reads what the thread has stored.
     decoded.releases |= in.kind == Kind::System;
     decoded.has_prelude = decoded.releases || in.needs_whole_warp();

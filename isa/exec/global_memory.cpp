@@ -99,6 +99,9 @@ Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, b
   // A gap follows each allocation, so that running off its end faults.
   alignment = std::max(alignment, kAlignment);
   const u64 needed = round_up(bytes, alignment) + kAlignment;
+  if (holes_by_size_.lower_bound({needed + alignment + kPageBytes, 0}) == holes_by_size_.end()) {
+    for (const Range range : std::exchange(held_back_, {})) release(range);
+  }
   auto best = holes_by_size_.lower_bound({needed, 0});
   if (best != holes_by_size_.end() && place_from(best->second, needed, alignment) + needed > best->second + best->first)
     best = holes_by_size_.lower_bound({needed + alignment + kPageBytes, 0});
@@ -139,7 +142,12 @@ void GlobalMemory::free(u64 address) {
     mmap(old.host, old.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
   }
   freed_.insert(std::move(node));
+  if (!puts_off_reuse_) return release(taken);
+  held_back_.push_back(taken);
+  advise(whole_pages_in({host(taken.first), taken.end - taken.first}, getpagesize()), MADV_DONTNEED);
+}
 
+void GlobalMemory::release(Range taken) {
   Range hole = taken;
   if (const auto next = holes_.find(hole.end); next != holes_.end()) {
     hole.end = next->second;

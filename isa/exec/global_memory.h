@@ -46,6 +46,8 @@ class GlobalMemory {
   void free(u64 address);
   // The allocation, which has pages of its own, now lies in this file at the offset of its address. It is zeroed.
   void share(u64 address, int file);
+  // From now on, freed addresses are used again only when there are no others.
+  void put_off_reuse() { puts_off_reuse_ = true; }
   u64 free_bytes() const { return capacity_ - used_; }
 
   const Allocation* find(u64 address) const {
@@ -73,13 +75,16 @@ class GlobalMemory {
   // From the highest address down, so that `lower_bound` finds the one that starts at or below an address.
   using Allocations = std::map<u64, Placed, std::greater<>>;
 
+  void release(Range taken);
   void add_hole(Range hole);
   void remove_hole(Range hole);
   void back_up_to(u64 end, const std::string& name);
   void forget_freed(Range range);
 
   u64 capacity_, used_ = 0;
-  std::span<u8> reserved_;  // the host's addresses; pages become usable up to `backed_end_`
+  bool puts_off_reuse_ = false;
+  std::vector<Range> held_back_;  // freed, but not yet holes
+  std::span<u8> reserved_;        // the host's addresses; pages become usable up to `backed_end_`
   u8* bytes_ = nullptr;
   u64 backed_end_ = kFirstAddress;
   Allocations visible_, hidden_;

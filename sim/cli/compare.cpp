@@ -22,7 +22,10 @@ struct CompareFlags {
     flags.add("variant", "'KEY=VALUE ...'", request.bundles, "a variant that changes several keys; may be repeated");
     flags.add("per-load", per_load, "find out, for each global load, whether it should bypass the L1");
     flags.add("write-ptx", "FILE", ptx, "with --per-load: write the PTX with the chosen qualifiers");
-    flags.add("max-simulations", "N", most_simulations, "with --per-load: end the search here; 64 by default", 3);
+    flags.add("max-simulations", "N", search.most_simulations, "with --per-load: end the search here; 64 by default",
+              3);
+    flags.add("accept-races", search.accepts_races,
+              "with --per-load: let a load be cached though it then reads stale data");
     flags.add("json", "FILE", json, "write the verdict, and each variant's counters and settings");
     flags.add("html", "FILE", html,
               "write the comparison, with each variant's profile, as one page that works offline");
@@ -32,13 +35,14 @@ struct CompareFlags {
 
   explain::VariantRequest request;
   bool per_load = false;
-  u64 most_simulations = 64;
+  explain::PerLoadOptions search;
   std::string ptx, json, html;
   RunFlags run;
 };
 
 std::vector<explain::Variant> checked_variants(CompareFlags& flags, const DeviceOptions& options) {
   if (!flags.ptx.empty() && !flags.per_load) throw InputError("--write-ptx needs --per-load");
+  if (flags.search.accepts_races && !flags.per_load) throw InputError("--accept-races needs --per-load");
   if (flags.request.gpus.empty()) flags.request.gpus = {flags.run.gpu};
   std::vector<explain::Variant> variants = variants_of(flags.request);
   if (flags.per_load && variants.size() > 1)
@@ -76,8 +80,8 @@ int compare_command(const Words& words) {
   std::optional<explain::PerLoadResult> per_load;
   std::vector<explain::Measurement> measurements;
   if (flags.per_load) {
-    per_load = choose_per_load(variants[0], options, flags.most_simulations);
-    measurements = {per_load->all_on, per_load->all_off, per_load->best};
+    per_load = choose_per_load(variants[0], options, flags.search);
+    measurements = {per_load->as_written, per_load->all_on, per_load->all_off, per_load->best};
     variants.assign(measurements.begin(), measurements.end());
   }
   explain::Page page{.title = heading_of(flags.request, variants[0]), .per_load = per_load ? &*per_load : nullptr};
@@ -105,7 +109,7 @@ int compare_command(const Words& words) {
   if (!flags.run.quiet) {
     std::cout << page.title << "\n\n" << comparison_text(measurements, verdict);
     if (per_load && !per_load->loads.empty())
-      std::cout << '\n' << explain::table_text(per_load_table(*per_load), "><<><");
+      std::cout << '\n' << explain::table_text(per_load_table(*per_load), explain::kPerLoadAlignment);
     if (per_load) std::cout << '\n' << explain::paragraph(per_load_summary(*per_load));
   }
   page.measurements = &measurements;

@@ -5,9 +5,7 @@
 #include <iostream>
 
 #include "isa/base/errors.h"
-#include "sim/explain/check/read_only_loads.h"
-#include "sim/explain/check/shared_races.h"
-#include "sim/explain/check/stale_reads.h"
+#include "sim/explain/check/checker.h"
 #include "sim/explain/export/exports.h"
 #include "sim/explain/json.h"
 #include "sim/explain/page/page.h"
@@ -20,15 +18,11 @@ using namespace explain;
 
 class Explanation : public Report {
  public:
-  ~Explanation() override {
-    // A run that faults, or spins until it is stopped, often does so because of what has been found.
-    if (!has_finished_ && !findings_.groups().empty()) std::cout << findings_.text() << std::flush;
-  }
-
   void add_flags(Flags& flags) override {
     flags.section("Explaining (see docs/explaining.md)");
     flags.add("check", check_, "report stale reads, races and other misuses of memory; exit 1 if there are any");
     flags.add("profile", profile_, "print where the cycles and the bytes went, by line and by buffer; also in --json");
+    flags.add("advise", advise_, "simulate the changes that the profile suggests, and rank them by what they gain");
     flags.add("profile-lines", "N", profile_lines_, "how many of the hottest lines to print; 20 by default", 1);
     flags.add("html", "FILE", html_, "write the profile, with charts, as one page that works offline");
     flags.add("trace", "FILE", trace_, "write a timeline of every warp, for Perfetto");
@@ -50,16 +44,14 @@ class Explanation : public Report {
   void begin(Device& device, const Workload* workload) override {
     const arch::GpuConfig& config = *device.gpu().config;
     log_ |= !log_file_.empty();
+    profile_ |= advise_;
+    workload_ = workload;
     check_flags(device);
     title_ = workload ? workload->file.filename().string() : "CUDA program";
-    if (check_) {
-      device.add_observer(stale_reads_);
-      device.add_observer(read_only_loads_);
-      device.add_observer(shared_races_);
-    }
+    if (check_) checker_.emplace(device, workload != nullptr);
     if (profile_ || !html_.empty()) device.add_observer(profiler_);
     if (!html_.empty()) {
-      page_ = &open(html_);
+      page_ = &files_.emplace_back(html_);
       device.add_observer(timeline_.emplace(window_));
     }
     if (!trace_.empty()) exports_.push_back(make_trace(open(trace_), window_));
@@ -70,7 +62,8 @@ class Explanation : public Report {
   }
 
   void add_statistics(const Device& device, Json& statistics) const override {
-    add_to_statistics(statistics, profile_ ? &profiler_ : nullptr, *device.gpu().config, check_ ? &findings_ : nullptr);
+    add_to_statistics(statistics, profile_ ? &profiler_ : nullptr, *device.gpu().config, findings());
+    if (advise_) add_to_statistics(statistics, trials(device));
   }
 
   int finish(Device& device, std::ostream& out) override {
@@ -83,22 +76,45 @@ class Explanation : public Report {
       for (const KernelProfile& kernel : profiler_.kernels())
         out << profile_text(kernel, *device.gpu().config, profile_lines_);
     }
-    if (check_) out << findings_.text();
-    has_finished_ = true;
-    if (page_) {
-      *page_ << page_html({.title = title_,
-                           .runs = {{"", device.gpu(), &profiler_, &*timeline_}},
-                           .findings = check_ ? &findings_ : nullptr});
-    }
+    if (advise_) out << trials_text(trials(device));
+    if (check_) out << checker_->findings().text();
+    if (page_) write_page(device, "");
     for (OutputFile& file : files_) file.close();
-    return findings_.groups().empty() ? 0 : 1;
+    return check_ && !findings()->groups().empty() ? 1 : 0;
   }
 
   void commit() override {
     for (OutputFile& file : files_) file.commit();
   }
 
+  // A run that faults, or spins until it is stopped, often does so because of what has been found.
+  void abandon(Device& device, std::ostream& out, const std::string& cause) override {
+    if (!check_) return;
+    if (!findings()->groups().empty()) out << findings()->text() << std::flush;
+    if (!page_) return;
+    write_page(device, cause);
+    page_->commit();
+  }
+
  private:
+  const Findings* findings() const { return check_ ? &checker_->findings() : nullptr; }
+
+  const std::vector<Trial>& trials(const Device& device) const {
+    if (trials_) return *trials_;
+    DeviceOptions options = device.options();
+    options.print = [](std::string_view) {};
+    const Variant variant{"", std::make_shared<Workload>(*workload_), device.gpu()};
+    return trials_.emplace(try_changes(measure(variant, options), profiler_, options));
+  }
+
+  void write_page(const Device& device, const std::string& failure) {
+    page_->write(page_html({.title = title_,
+                            .failure = failure,
+                            .runs = {{"", device.gpu(), &profiler_, &*timeline_}},
+                            .findings = findings(),
+                            .trials = trials_ ? &*trials_ : nullptr}));
+  }
+
   void choose_warp(std::string_view text) {
     constexpr u64 kLastWarp = 31;
     const size_t colon = text.find(':');
@@ -111,12 +127,14 @@ class Explanation : public Report {
     const bool takes_window = log_ || !(html_ + trace_ + vcd_ + csv_).empty();
     if (device.options().functional && (check_ || profile_ || takes_window)) {
       throw InputError(
-          "--check, --profile, --html, --trace, --vcd, --csv and --log watch the timed model: drop --functional");
+          "--check, --profile, --advise, --html, --trace, --vcd, --csv and --log watch the timed model: drop "
+          "--functional");
     }
     if (!window_.is_whole() && !takes_window) {
       throw InputError(
           "--cores and --cycles limit --trace, --vcd, --csv, --log and --html, but none of those is given");
     }
+    if (advise_ && !workload_) throw InputError("--advise runs its input many times, and so needs a workload");
     const u32 cores = device.gpu().config->cores;
     for (const Window::Range& range : window_.cores) {
       if (range.first >= cores)
@@ -126,7 +144,7 @@ class Explanation : public Report {
 
   std::ostream& open(const std::string& path) { return files_.emplace_back(path).stream(); }
 
-  bool check_ = false, profile_ = false, log_ = false;
+  bool check_ = false, profile_ = false, advise_ = false, log_ = false;
   u64 profile_lines_ = 20;
   std::string html_, trace_, vcd_, csv_, log_file_;
   LoggedWarp logged_warp_;
@@ -134,15 +152,13 @@ class Explanation : public Report {
 
   std::string title_;
   std::list<OutputFile> files_;
-  std::ostream* page_ = nullptr;
-  Findings findings_;
-  StaleReads stale_reads_{findings_};
-  ReadOnlyLoads read_only_loads_{findings_};
-  SharedRaces shared_races_{findings_};
+  OutputFile* page_ = nullptr;
+  const Workload* workload_ = nullptr;
+  mutable std::optional<std::vector<Trial>> trials_;
+  mutable std::optional<Checker> checker_;
   Profiler profiler_;
   std::optional<Timeline> timeline_;
   std::vector<std::unique_ptr<Export>> exports_;
-  bool has_finished_ = false;
 };
 
 }  // namespace

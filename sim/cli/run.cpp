@@ -22,7 +22,7 @@ int run_command(const Words& words) {
   }
   auto simulation = std::make_unique<Simulation>(run, &workload);
   WorkloadRunner runner(simulation->device(), workload);
-  runner.run();
+  simulation->watch(std::cout, [&] { runner.run(); });
 
   std::list<OutputFile> dumps;
   if (!dump_folder.empty()) dumps = runner.dump(dump_folder);

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "isa/exec/launch.h"
 #include "sim/cli/explanation.h"
 #include "sim/cli/progress_bar.h"
 #include "sim/io/interrupt.h"
@@ -49,6 +50,23 @@ Simulation::Simulation(RunFlags& flags, const Workload* workload)
     : flags_(flags), workload_(workload), device_(flags.load_gpu(), flags.device_options()) {
   if (!flags.json.empty()) json_.emplace(flags.json);
   for (const auto& report : flags.reports) report->begin(device_, workload);
+}
+
+void Simulation::abandon(std::ostream& out, const std::string& cause) {
+  for (const auto& report : flags_.reports) report->abandon(device_, out, cause);
+}
+
+void Simulation::watch(std::ostream& out, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Fault& fault) {
+    abandon(out, fault.what());
+    throw;
+  } catch (const isa::Interrupted& stop) {
+    allow_time_to_finish();
+    abandon(out, stop.what());
+    throw;
+  }
 }
 
 int Simulation::finish(std::ostream& out) {

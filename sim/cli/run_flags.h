@@ -25,10 +25,12 @@ class Report {
   virtual void begin(Device& device, const Workload* workload) = 0;
   // After the last launch, if --json was given.
   virtual void add_statistics(const Device&, Json& /*statistics*/) const {}
-  // After the last launch and the summary: print, close files. Returns the exit status. Not called after a fault.
+  // After the last launch and the summary: print, close files. Returns the exit status.
   virtual int finish(Device& device, std::ostream& out) = 0;
   // Once every output of the run is whole.
   virtual void commit() = 0;
+  // Instead of those three, after a fault or Ctrl-C.
+  virtual void abandon(Device& device, std::ostream& out, const std::string& cause) = 0;
 };
 
 struct RunFlags {
@@ -61,6 +63,10 @@ class Simulation {
   Device& device() { return device_; }
   // Prints the summary, finishes the reports and writes the statistics. Returns the exit status.
   int finish(std::ostream& out);
+  // Instead of `finish`: lets the reports say what they have seen.
+  void abandon(std::ostream& out, const std::string& cause);
+  // Calls `work`, and abandons the run if that faults or is interrupted.
+  void watch(std::ostream& out, const std::function<void()>& work);
 
  private:
   RunFlags& flags_;

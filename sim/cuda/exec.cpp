@@ -23,11 +23,16 @@ int exec_command(const Words& words) {
 
   cuda::check_program(program.command);
   Simulation simulation(run);
-  const auto [status, has_faulted, used_gpu] = cuda::run_program(simulation.device(), program);
+  cuda::ProgramResult result;
+  simulation.watch(std::cerr, [&] { result = cuda::run_program(simulation.device(), program); });
+  const auto [status, has_faulted, used_gpu] = result;
   if (const int signal = status - 128; signal > 0 && signal < SIGRTMIN) {
     std::cerr << fmt::format("warpline: the program ended with status {} ({})\n", status, strsignal(signal));
   }
-  if (has_faulted) return status ? status : 1;
+  if (has_faulted) {
+    simulation.abandon(std::cerr, "A kernel faulted.");
+    return status ? status : 1;
+  }
   if (!used_gpu) std::cerr << "warpline: warning: the program did not use the simulated GPU\n";
   if (program.marked && used_gpu && simulation.device().results().empty())
     std::cerr << "warpline: warning: no launch lay between cudaProfilerStart and cudaProfilerStop\n";

@@ -69,7 +69,13 @@ DeviceAddress Device::allocate(u64 bytes, std::string name, MemoryOptions option
     throw;
   }
   allocation.on_host = options.on_host;
+  if (state_->memory_watcher) state_->memory_watcher->allocated({address, bytes});
   return address;
+}
+
+void Device::watch_memory(MemoryWatcher& watcher) {
+  state_->memory_watcher = &watcher;
+  state_->memory.put_off_reuse();
 }
 
 void Device::free(DeviceAddress address) {
@@ -118,6 +124,7 @@ std::span<u8> Device::edit(DeviceAddress address, u64 bytes) {
   if (bytes == 0) return {};
   u8* host = state_->locate(address, bytes);
   if (state_->gpu) state_->gpu->before_host_write(address, bytes);
+  if (state_->memory_watcher) state_->memory_watcher->host_filled({address, bytes});
   return {host, bytes};
 }
 

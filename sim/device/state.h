@@ -63,6 +63,7 @@ struct Device::State {
   std::list<QueuedLaunch> queue;
   std::deque<EndedLaunch> ended;                            // of which the caller has not heard
   std::vector<std::pair<arch::Observer*, bool>> observers;  // and whether each follows overlap
+  MemoryWatcher* memory_watcher = nullptr;
   std::unique_ptr<arch::Gpu> gpu;
 };
 

@@ -71,6 +71,9 @@ Json kernel_json(const KernelProfile& kernel, const arch::GpuConfig& config) {
   json["launches"] = kernel.totals.launches;
   json["kernel_cycles"] = kernel.totals.kernel_cycles;
   json["occupancy_limiter"] = kernel.occupancy.limiter;
+  const std::vector<Resource> resources = resources_of(kernel, config);
+  if (!resources.empty()) json["limiter"] = limiter_among(resources).name;
+  for (const Resource& resource : resources) json["resources"][resource.name] = resource.share;
   json["advice"] = Json::array();
   for (const Advice& advice : advise(kernel, config)) {
     json["advice"].push_back({{"title", advice.title}, {"text", advice.text}, {"line", advice.line}});
@@ -94,6 +97,7 @@ Json finding_json(const Finding& finding) {
   Json json;
   json["kind"] = label_of(finding.kind);
   json["kernel"] = finding.kernel;
+  json["launch"] = finding.launch;
   json["count"] = finding.count;
   json["summary"] = finding.summary;
   for (const Party& party : finding.parties) {
@@ -111,6 +115,7 @@ Json finding_json(const Finding& finding) {
 
 Json per_load_json(const PerLoadResult& result) {
   Json json;
+  json["gain_over_as_written"] = ratio(result.as_written.totals.cycles, result.best.totals.cycles);
   json["gain_over_all_cached"] = ratio(result.all_on.totals.cycles, result.best.totals.cycles);
   json["gain_over_all_bypassed"] = ratio(result.all_off.totals.cycles, result.best.totals.cycles);
   json["simulations"] = result.simulations;
@@ -121,7 +126,11 @@ Json per_load_json(const PerLoadResult& result) {
     entry["statement"] = load.statement;
     entry["buffers"] = load.buffers;
     entry["requests"] = load.requests;
+    entry["source"] = load.source;
     entry["cached"] = load.cached;
+    entry["cached_as_written"] = load.is_cached_as_written;
+    entry["races"] = load.races;
+    if (const std::string edit = what_to_write(load); !edit.empty()) entry["write"] = edit;
     if (!load.pinned.empty()) entry["never_cached_because"] = load.pinned;
     if (load.cycles_otherwise) entry["cycles_otherwise"] = *load.cycles_otherwise;
   }
@@ -139,6 +148,18 @@ void add_to_statistics(Json& statistics, const Profiler* profiler, const arch::G
   if (findings) {
     Json& all = statistics["findings"] = Json::array();
     for (const Finding& finding : findings->groups()) all.push_back(finding_json(finding));
+  }
+}
+
+void add_to_statistics(Json& statistics, const std::vector<Trial>& trials) {
+  Json& all = statistics["trials"] = Json::array();
+  for (const Trial& trial : trials) {
+    all.push_back({{"change", trial.change},
+                   {"for", trial.is_for_architect ? "architect" : "programmer"},
+                   {"settings", trial.settings},
+                   {"kernel_cycles", trial.kernel_cycles},
+                   {"gain", trial.gain},
+                   {"changes_values", trial.changes_values}});
   }
 }
 

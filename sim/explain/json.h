@@ -3,6 +3,7 @@
 
 #include "sim/explain/check/findings.h"
 #include "sim/explain/compare/per_load.h"
+#include "sim/explain/compare/trials.h"
 #include "sim/explain/profile/profiler.h"
 #include "sim/statistics.h"
 
@@ -14,5 +15,7 @@ void add_to_statistics(Json& statistics, const Profiler* profiler, const arch::G
 
 std::string comparison_json_text(const std::vector<Measurement>& measurements, const Verdict& verdict,
                                  const PerLoadResult* per_load);
+
+void add_to_statistics(Json& statistics, const std::vector<Trial>& trials);
 
 }  // namespace warpline::explain

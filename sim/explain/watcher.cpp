@@ -1,5 +1,7 @@
 #include "sim/explain/watcher.h"
 
+#include <filesystem>
+
 #include "isa/base/errors.h"
 #include "sim/explain/text.h"
 
@@ -43,6 +45,12 @@ std::string buffer_name(const isa::Allocation& allocation) {
   const std::string& name = allocation.name;
   const size_t quote = name.find('\'');
   return quote < name.size() - 1 && name.ends_with('\'') ? name.substr(quote + 1, name.size() - quote - 2) : name;
+}
+
+std::string source_place(const isa::Module& module, u32 file, u32 line) {
+  const auto found = module.source_files.find(file);
+  if (!line || found == module.source_files.end()) return "";
+  return one_line(std::filesystem::path(found->second).filename().string()) + ':' + std::to_string(line);
 }
 
 std::string statement_at(const isa::Module& module, const isa::Origin& origin) {

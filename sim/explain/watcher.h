@@ -110,6 +110,9 @@ Footprint footprint_of(const isa::Access& access, LaneMask lanes);
 // Without the words that faults put around it: x, for "buffer 'x'".
 std::string buffer_name(const isa::Allocation& allocation);
 
+// "file.cu:12", or nothing if the module has no line table.
+std::string source_place(const isa::Module& module, u32 file, u32 line);
+
 // The statement at an origin, on one line, with its guard and without its semicolon.
 std::string statement_at(const isa::Module& module, const isa::Origin& origin);
 

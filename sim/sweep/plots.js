@@ -33,6 +33,11 @@ function addPlot(heading, shown, measure, x, series) {
       plugins: { legend: { display: series !== NONE } },
     },
   });
+  const details = addElement(card, "details");
+  addElement(details, "summary", { textContent: "Values" });
+  const table = addElement(addElement(details, "div", { className: "scroll", tabIndex: 0 }), "table");
+  const cellsAt = (i) => datasets.map(({ data }) => data[i]?.toLocaleString("en") ?? "-");
+  fillTable(table, [dimensions[x], ...datasets.map(({ label }) => label ?? measures[measure])], valuesOf[x].map((value, i) => [value, ...cellsAt(i)]));
 }
 
 function drawPlots() {

@@ -44,7 +44,7 @@ const filters = (settings.length > 1 ? settings : []).map((d) => {
 
 function nameOf({ labels }) {
   const open = settings.filter((d) => !filters.some((filter) => filter.d === d && filter.select.value !== EVERY));
-  const part = (d) => (["gpu", "variant"].includes(dimensions[d]) ? labels[d] : `${dimensions[d]}=${labels[d]}`);
+  const part = (d) => (["gpu", "variant"].includes(dimensions[d]) ? labels[d] : `${dimensions[d]} ${labels[d]}`);
   return (open.length ? open : settings.length ? settings : [1]).map(part).join(", ");
 }
 
@@ -82,17 +82,16 @@ function drawSpeedupChart(shown) {
   });
 }
 
-function drawSpeedupTable(shown) {
-  const table = document.getElementById("speedup-table");
+function fillTable(table, headings, rows) {
   table.replaceChildren();
-  const addRow = (parent, name, tag, cells) => {
+  const addRow = (parent, tag, [name, ...cells]) => {
     const row = addElement(parent, "tr");
-    addElement(row, "th", { className: "left", textContent: name });
+    addElement(row, tag, { className: "left", textContent: name });
     for (const textContent of cells) addElement(row, tag, { textContent });
   };
-  addRow(table.createTHead(), "workload", "th", shown.map(nameOf));
+  addRow(table.createTHead(), "th", headings);
   const body = table.createTBody();
-  [...workloadNames, MEAN].forEach((name, w) => addRow(body, name, "td", shown.map(({ values }) => values[w]?.toFixed(3) ?? "-")));
+  for (const row of rows) addRow(body, "td", row);
 }
 
 function drawSpeedups() {
@@ -101,5 +100,6 @@ function drawSpeedups() {
   document.getElementById("speedup-note").textContent =
     shown.length < chosen.length ? `These are the first ${shown.length} of ${chosen.length} configurations; results.csv has them all.` : "";
   drawSpeedupChart(shown);
-  drawSpeedupTable(shown);
+  const rows = [...workloadNames, MEAN].map((name, w) => [name, ...shown.map(({ values }) => values[w]?.toFixed(3) ?? "-")]);
+  fillTable(document.getElementById("speedup-table"), ["workload", ...shown.map(nameOf)], rows);
 }

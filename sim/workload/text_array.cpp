@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iostream>
 #include <set>
 
 #include "sim/io/files.h"
 #include "sim/io/interrupt.h"
+#include "sim/io/warning.h"
 #include "sim/workload/elements.h"
 
 namespace warpline {
@@ -73,9 +73,8 @@ bool is_text_array(const std::filesystem::path& file, isa::Type type) {
   const std::string ending = lower_case(file.extension().string());
   if (kEndings.contains(ending) && (is_numbers || (is_wide && (is_text || is_utf16(start))))) return true;
   if (is_numbers || (has_lines && (is_wide || ending == ".csv" || ending == ".tsv"))) {
-    std::cerr << fmt::format(
-        "warpline: warning: '{}' looks like text, but is read as raw bytes; give 'format: text' or 'format: raw'\n",
-        file.string());
+    warn_once(fmt::format("'{}' looks like text, but is read as raw bytes; give 'format: text' or 'format: raw'",
+                          file.string()));
   }
   return false;
 }

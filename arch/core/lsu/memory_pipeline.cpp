@@ -21,6 +21,16 @@ Priority policy_of(const isa::Instruction& in, const isa::Warp& warp, LaneMask l
   return policy == 1 ? Priority::EvictFirst : policy == 2 ? Priority::EvictLast : Priority::Normal;
 }
 
+// For `ideal.coalesced_lines`. The place follows from the first lane's, so an access that is repeated is so here too.
+[[gnu::noinline]] void make_neighbours(isa::Access& access) {
+  const u64 span = u64{kWarpLanes} * access.bytes;
+  const isa::Allocation* buffer = access.allocation;
+  if (!buffer || access.is_run || buffer->bytes < span || access.in(Space::Global) != access.active) return;
+  const u64 place = split_mix(access.address[std::countr_zero(access.active)], 0) % (buffer->bytes / span);
+  for (const u32 lane : Bits(access.active))
+    access.address[lane] = buffer->address + place * span + u64{lane} * access.bytes;
+}
+
 }  // namespace
 
 // The lanes that are in shared memory are served at once. Any others take the instruction to its unit.
@@ -32,6 +42,7 @@ Priority policy_of(const isa::Instruction& in, const isa::Warp& warp, LaneMask l
     if (!lanes[warp]) continue;
     isa::Access& access = *(accesses[warp] = &accesses_.take(decoded.access_rows));
     isa::begin_access(*decoded.in, wave.warps[warp], lanes[warp], access);
+    if (decoded.is_coalesced) make_neighbours(access);
     leaves_core |= (access.in(Space::Global) | access.in(Space::Local) | access.in(Space::Constant)) != 0;
   }
   const Cycle ready = access_shared(wave, accesses);
@@ -59,6 +70,7 @@ Cycle MemoryPipeline::access_shared(Wave& wave, const Accesses& accesses) {
     passes = {passes.needed + of_warp.needed, passes.ideal + of_warp.ideal};
     words += access->words();
   }
+  if (wave.next->is_conflict_free) passes.needed = passes.ideal;
   Passes untold = passes;
   for (u32 warp = 0; warp < 2; ++warp) {
     if (!accesses[warp]) continue;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "sim/explain/text.h"
 #include "sim/explain/watcher.h"
 
@@ -11,21 +13,51 @@ Party party_at(const isa::KernelInfo& kernel, u32 origin, std::string role, std:
   Party party{std::move(role), std::move(who)};
   if (origin >= kernel.origins.size()) return party;
   party.place = one_line(kernel.describe_origin(origin), 1000);
+  party.kernel = isa::demangle(kernel.name());
   party.statement = statement_at(*kernel.module, kernel.origins[origin]);
   party.line = kernel.origins[origin].position.line;
   return party;
 }
 
-std::string describe_byte(const isa::GlobalMemory& memory, u64 address) {
-  const isa::Allocation* buffer = memory.find(address);
+std::string describe_byte(const isa::Launch& launch, isa::Space space, u64 address) {
+  if (space != isa::Space::Global) return fmt::format("byte {} of {} memory", address, name_of(space));
+  const isa::Allocation* buffer = launch.memory->find(address);
   return buffer ? fmt::format("byte {} of {}", address - buffer->address, one_line(buffer->name))
                 : fmt::format("{:#x}", address);
 }
 
+std::string thread_name(const isa::Launch& launch, u64 block, u32 thread) {
+  const auto text = [](isa::Dim3 at) { return fmt::format("({},{},{})", at.x, at.y, at.z); };
+  return fmt::format("thread {} of block {}", text(launch.block.at(thread)), text(launch.grid.at(block)));
+}
+
 std::string_view label_of(Finding::Kind kind) {
-  constexpr std::array kLabels{"stale read", "shared-memory race", "uninitialised read",
-                               "read-only load of written data"};
+  constexpr std::array kLabels{"stale read",         "shared-memory race",
+                               "global-memory race", "read-only load of written data",
+                               "uninitialised read", "overrun"};
   return kLabels[static_cast<size_t>(kind)];
+}
+
+std::string heading_of(const Finding& finding) {
+  return fmt::format("{} in {}, {}launch {}, {}", label_of(finding.kind), one_line(finding.kernel),
+                     finding.count == 1 ? "" : "first in ", finding.launch,
+                     finding.count == 1 ? "once" : counted(finding.count, "time"));
+}
+
+void Findings::drop_causes_of_stale_reads() {
+  std::set<std::string> stores;
+  for (const Finding& finding : groups_) {
+    if (finding.kind == Finding::Kind::StaleRead) stores.insert(finding.parties[1].place);
+  }
+  std::erase_if(groups_, [&](const Finding& finding) {
+    if (finding.kind != Finding::Kind::GlobalRace && finding.kind != Finding::Kind::WrittenReadOnly) return false;
+    const auto is_known = [&](const Party& party) { return party.role == "read" || stores.contains(party.place); };
+    const bool has_read = finding.parties[0].role != finding.parties[1].role;
+    if (!has_read || !std::ranges::all_of(finding.parties, is_known)) return false;
+    occurrences_ -= finding.count;
+    return true;
+  });
+  indices_.clear();
 }
 
 std::string Findings::text() const {
@@ -33,8 +65,7 @@ std::string Findings::text() const {
   std::string text;
   for (size_t i = 0; i < std::min(groups_.size(), kMostShown); ++i) {
     const Finding& finding = groups_[i];
-    text += fmt::format("\n{} in {}, {}\n{}", label_of(finding.kind), one_line(finding.kernel),
-                        finding.count == 1 ? "once" : counted(finding.count, "time"), paragraph(finding.summary, 2));
+    text += fmt::format("\n{}\n{}", heading_of(finding), paragraph(finding.summary, 2));
     for (const Party& party : finding.parties) {
       text += fmt::format("  {}{}{} by {}", party.role, party.value.empty() ? "" : " ", party.value, party.who);
       text += party.place.empty() ? "\n" : fmt::format(" at {}\n      {}\n", party.place, party.statement);

@@ -6,8 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "isa/exec/global_memory.h"
-#include "isa/program.h"
+#include "isa/exec/launch.h"
 
 namespace warpline::explain {
 
@@ -19,19 +18,23 @@ struct Party {
   std::string statement;
   u32 line = 0;  // in the PTX
   std::string value;
+  std::string kernel;
 };
 
 Party party_at(const isa::KernelInfo& kernel, u32 origin, std::string role, std::string who);
 
-// "byte 12 of buffer 'x'"
-std::string describe_byte(const isa::GlobalMemory& memory, u64 address);
+// "byte 12 of buffer 'x'", "byte 12 of shared memory"
+std::string describe_byte(const isa::Launch& launch, isa::Space space, u64 address);
+// "thread (1,0,0) of block (2,0,0)"
+std::string thread_name(const isa::Launch& launch, u64 block, u32 thread);
 
 struct Finding {
-  enum class Kind : u8 { StaleRead, SharedRace, UninitialisedRead, WrittenReadOnly };
+  enum class Kind : u8 { StaleRead, SharedRace, GlobalRace, WrittenReadOnly, UninitialisedRead, Overrun };
 
   Kind kind = Kind::StaleRead;
   std::string kernel;
-  std::string summary;  // of the first occurrence, as is the rest
+  u64 launch = 0;  // counted from 0; that of the first occurrence, as is the rest
+  std::string summary;
   std::vector<Party> parties;
   std::string cure;
   u32 offset = 0;  // of the first party's instruction in the PTX
@@ -40,27 +43,34 @@ struct Finding {
 
 // "stale read"
 std::string_view label_of(Finding::Kind kind);
+// "stale read in k, launch 2, 12 times"
+std::string heading_of(const Finding& finding);
 
 class Findings {
  public:
   static constexpr size_t kMostGroups = 1000;
 
-  // Counts occurrences at `origin`, and calls `describe(Finding&)` if they are the first of their group. `other` tells
+  void begin_launch(u64 number) { launch_ = number; }
+  // Counts one occurrence at `origin`, and calls `describe(Finding&)` if it is the first of its group. `other` tells
   // groups at one origin apart.
   template <class Describe>
-  void add(Finding::Kind kind, const isa::KernelInfo& kernel, u32 origin, u64 other, Describe describe, u64 count = 1) {
-    occurrences_ += count;
+  void add(Finding::Kind kind, const isa::KernelInfo& kernel, u32 origin, u64 other, Describe describe) {
+    ++occurrences_;
     const Key key{kind, kernel.definition, origin, other};
     if (const auto found = indices_.find(key); found != indices_.end()) {
-      groups_[found->second].count += count;
+      ++groups_[found->second].count;
     } else if (groups_.size() < kMostGroups) {
       indices_[key] = groups_.size();
       describe(groups_.emplace_back(Finding{.kind = kind,
                                             .kernel = isa::demangle(kernel.name()),
+                                            .launch = launch_,
                                             .offset = kernel.origins[origin].position.offset,
-                                            .count = count}));
+                                            .count = 1}));
     }
   }
+
+  // A race on a store that has made a read stale says nothing new. Nothing may be added after this.
+  void drop_causes_of_stale_reads();
 
   // In the order in which they were first seen.
   const std::vector<Finding>& groups() const { return groups_; }
@@ -72,7 +82,7 @@ class Findings {
 
   std::map<Key, size_t> indices_;
   std::vector<Finding> groups_;
-  u64 occurrences_ = 0;
+  u64 occurrences_ = 0, launch_ = 0;
 };
 
 }  // namespace warpline::explain

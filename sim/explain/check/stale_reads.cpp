@@ -173,7 +173,7 @@ void StaleReads::report(const Read& read, u32 byte, const Bytes& current, const 
     Bytes newer = read.data;
     copy_masked(newer.data(), current.data(), writer ? writer->bytes : read.bytes);
 
-    const std::string what = describe_byte(*launch().memory, read.request.address + first);
+    const std::string what = describe_byte(launch(), isa::Space::Global, read.request.address + first);
     const std::string when =
         !writer ? "the host had changed it"
         : writer->cycle < run_cycle(0)

@@ -1,6 +1,7 @@
 #include "sim/explain/check/thread_order.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/exec/global_memory.h"
 
@@ -16,7 +17,7 @@ void join_clocks(std::vector<u32>& to, const std::vector<u32>& from) {
 
 ThreadOrder::ThreadOrder(const isa::Block& block, u32 wave_lanes)
     : block_(block), wave_lanes_(wave_lanes), warps_(block.launch->warps_per_block()) {
-  for (WarpState& state : warps_) state.known.resize(warps_.size());
+  for (WarpState& state : warps_) state.known.resize(warps_.size() + 1);
 }
 
 bool ThreadOrder::is_before(u32 earlier, u32 time, u32 thread) const {
@@ -31,10 +32,18 @@ bool ThreadOrder::is_before(u32 earlier, u32 time, u32 thread) const {
 void ThreadOrder::step(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes) {
   WarpState& state = warps_[warp.index];
   leave_barrier_if_released(warp.index);
+  if (std::exchange(state.awaits_cluster, false)) {
+    learn(warp.index, at_cluster_barrier_);
+    learn(warp.index, exited_);
+    state.known.back() = 1;
+  }
   if (!lanes) return;
-  if (state.polled && in.is_access()) learn_from(warp.index, *state.polled);
+  if (state.polled && (in.is_access() || in.kind == isa::Kind::Barrier)) learn_from(warp.index, *state.polled);
   switch (in.kind) {
     case isa::Kind::Barrier: return arrive(warp, in, lanes);
+    case isa::Kind::ClusterBarrier:
+      state.awaits_cluster = !in.has("arrive");
+      return publish(warp.index, at_cluster_barrier_);
     case isa::Kind::Collective: return collect(warp, in, lanes);
     case isa::Kind::Fence: return publish(warp.index, state.fenced);
     case isa::Kind::Exit:
@@ -51,7 +60,10 @@ void ThreadOrder::signal(u32 warp, const isa::Instruction& in, u64 address) {
   WarpState& state = warps_[warp];
   if (in.kind != isa::Kind::Store) {
     learn_from(warp, address);
-    if (address >= isa::GlobalMemory::kFirstAddress) state.polled = address;
+    if (address >= isa::GlobalMemory::kFirstAddress && !in.dst.empty()) {
+      state.polled = address;
+      state.known.back() = 1;
+    }
   }
   if (in.kind == isa::Kind::Load) return;
   // An exchange is how locks are built; a counter orders nothing unless a fence came before it.

@@ -13,11 +13,19 @@ namespace warpline::explain {
 
 class ThreadOrder {
  public:
+  // For each warp, the latest time of which everything is known to be done; and then 1 if the grid has been heard from.
+  using Clock = std::vector<u32>;
+
   ThreadOrder(const isa::Block& block, u32 wave_lanes);
 
   u32 time_of(u32 warp) const { return warps_[warp].time; }
   // Whether what `earlier` did at `time` is ordered before what `thread` does now.
   bool is_before(u32 earlier, u32 time, u32 thread) const;
+
+  // Whether the warp comes after a strong read of global memory, by which another block may have sent word.
+  bool has_heard_from_grid(u32 warp) const { return warps_[warp].known.back(); }
+  // Adds to `to` all that the warp has done, or knows to be done.
+  void publish(u32 warp, Clock& to);
 
   // Call this for every instruction, before it executes.
   void step(const isa::Warp& warp, const isa::Instruction& in, LaneMask lanes);
@@ -25,9 +33,6 @@ class ThreadOrder {
   void signal(u32 warp, const isa::Instruction& in, u64 address);
 
  private:
-  // For each warp, the latest time of which everything is known to be done.
-  using Clock = std::vector<u32>;
-
   struct WarpState {
     u32 time = 1;
     Clock known;
@@ -37,9 +42,9 @@ class ThreadOrder {
     bool awaits_whole_block = false;                    // there, and not a given number of threads
     std::optional<u64> polled;                          // a global flag, whose value arrives after the load issues
     const isa::Instruction* barrier_instruction = nullptr;
+    bool awaits_cluster = false;
   };
 
-  void publish(u32 warp, Clock& to);
   void learn(u32 warp, const Clock& from);
   void learn_from(u32 warp, u64 address);
   void leave_barrier_if_released(u32 warp);
@@ -52,7 +57,7 @@ class ThreadOrder {
   u32 wave_lanes_;
   std::vector<WarpState> warps_;
   std::array<Clock, isa::Block::kBarriers> barriers_;
-  Clock exited_;
+  Clock exited_, at_cluster_barrier_;
   std::unordered_map<u64, Clock> flags_;
 };
 

@@ -95,15 +95,19 @@ std::vector<Variant> variants_of(const VariantRequest& request) {
   }
 
   std::vector<Variant> variants;
-  for (AxisValue& each : combinations) {
-    auto workload = std::make_shared<Workload>(*each.workload);
-    std::vector<std::string> overrides;
-    for (const std::string& setting : each.settings) {
-      if (!set_in_workload(*workload, setting)) overrides.push_back(setting);
-    }
-    variants.push_back({each.name, workload, load_gpu(each.gpu, overrides)});
-  }
+  variants.reserve(combinations.size());
+  for (const AxisValue& each : combinations)
+    variants.push_back(with_settings({each.name, each.workload, load_gpu(each.gpu)}, each.settings));
   return variants;
+}
+
+Variant with_settings(const Variant& variant, const std::vector<std::string>& settings) {
+  auto workload = std::make_shared<Workload>(*variant.workload);
+  std::vector<std::string> overrides;
+  for (const std::string& setting : settings) {
+    if (!set_in_workload(*workload, setting)) overrides.push_back(setting);
+  }
+  return {variant.name, workload, with_overrides(variant.gpu, overrides)};
 }
 
 std::vector<Variant> l1_on_and_bypassed(const Variant& variant) {

@@ -16,6 +16,9 @@ struct VariantRequest {
 // workload's load_cache, max_registers or shared_carveout_kib. Each is named by what sets it apart.
 std::vector<Variant> variants_of(const VariantRequest& request);
 
+// The variant with some keys changed, each given as KEY=VALUE.
+Variant with_settings(const Variant& variant, const std::vector<std::string>& settings);
+
 // As with load_cache: ca, and as with load_cache: cg.
 std::vector<Variant> l1_on_and_bypassed(const Variant& variant);
 

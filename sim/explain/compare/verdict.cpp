@@ -27,7 +27,8 @@ class Reasoner {
   std::vector<std::string> reasons() && {
     explain_fetches();
     if (w_.counters == r_.counters && w_.cycles == r_.cycles && clock_of(winner_) == clock_of(rival_)) {
-      reasons_.emplace_back("Every counter is equal: what was varied made no difference to this workload.");
+      reasons_.push_back(
+          fmt::format("Every counter is equal between '{}' and '{}'.", one_line(winner_.name), one_line(rival_.name)));
       return std::move(reasons_);
     }
     const auto bytes = [](u64 count) { return in_binary_units(count); };
@@ -157,9 +158,11 @@ Verdict verdict_on(const std::vector<Measurement>& measurements) {
 
   Verdict verdict{.fastest = order[0], .rival = order[0] == 0 ? order[1] : 0};
   if (gain_over(verdict.rival) < kTie) {
-    // Among equals there is nothing to explain, so turn to the best of those that are slower.
+    // Among equals there is nothing to explain, so turn to the best of those that are slower, or that differ at all.
     const auto slower = std::ranges::find_if(order, [&](size_t i) { return gain_over(i) >= kTie; });
-    if (slower != order.end()) verdict.rival = *slower;
+    const auto different = std::ranges::find_if(
+        order, [&](size_t i) { return !(measurements[i].totals.counters == measurements[order[0]].totals.counters); });
+    if (slower != order.end() || different != order.end()) verdict.rival = slower != order.end() ? *slower : *different;
   }
   const Measurement &winner = measurements[verdict.fastest], &rival = measurements[verdict.rival];
   verdict.speedup = gain_over(verdict.rival);

@@ -1,4 +1,4 @@
-// Each entry of `charts` turns its data into a Chart.js configuration, with `rem` if it needs a certain height.
+// Each entry of `charts` turns its data into a Chart.js configuration, with `rem` and `width` if it needs a certain size.
 "use strict";
 
 const reasons = JSON.parse(document.body.dataset.reasons);
@@ -61,8 +61,8 @@ const tiles = (cells, gap) => ({
 
 const charts = {
   stalls(cycles) {
-    const all = sum(cycles);
-    const shown = reasons.map((reason, i) => ({ ...reason, share: (100 * cycles[i]) / all })).filter(({ share }) => share > 0);
+    const all = sum(cycles) - cycles[idle];
+    const shown = reasons.map((reason, i) => ({ ...reason, share: (100 * cycles[i]) / all })).filter(({ share }, i) => share > 0 && i !== idle);
     shown.sort((a, b) => b.share - a.share);
     const dataset = { data: shown.map(({ share }) => share), backgroundColor: shown.map(({ name }) => colour(name)) };
     return {
@@ -103,12 +103,12 @@ const charts = {
       options: {
         plugins: {
           legend: { labels: { filter: ({ text }) => text.includes("roof") } },
-          subtitle: { ...title(`The dots are this kernel: ${compact(achieved)} billion a second, of a peak of ${compact(peak)} billion.`), align: "start" },
+          subtitle: { ...title([`The dots are this kernel: ${compact(achieved)} billion ${unit}`, `a second, of a peak of ${compact(peak)} billion.`]), align: "start" },
           tooltip: { callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${compact(raw.x)} per byte` } },
         },
         scales: {
           x: decades(`${unit} per byte`, { min, max }),
-          y: decades("billions per second", { min: 10 ** Math.floor(Math.log10(lowest / 1.5)), max: 2 * peak }),
+          y: decades(`billion ${unit} per second`, { min: 10 ** Math.floor(Math.log10(lowest / 1.5)), max: 2 * peak }),
         },
       },
     };
@@ -159,39 +159,40 @@ const charts = {
     };
   },
 
-  banks({ banks, bankBytes, bytes, ideal, lanes }) {
-    const stacks = Array.from({ length: banks }, () => new Map());
-    for (const [lane, address] of lanes) {
-      for (let word = Math.floor(address / bankBytes); word * bankBytes < address + bytes; ++word) {
-        stacks[word % banks].set(word, stacks[word % banks].has(word) ? "*" : lane);
-      }
-    }
-    const tallest = Math.max(...stacks.map(({ size }) => size));
-    const kinds = [{ ...painted("accent"), label: "served without a repeat", data: [] }, { ...painted("bad"), label: "has to wait", data: [] }];
+  banks({ banks, bankBytes, bytes, passes }) {
+    const kinds = [{ ...painted("accent"), label: "a pass that is needed", data: [] }, { ...painted("bad"), label: "a repeat, for a conflict", data: [] }];
     const cells = (paint) =>
-      stacks.forEach((words, bank) =>
-        [...words.values()].forEach((lane, i) => paint(bank - 0.5, bank + 0.5, i, i + 1, kinds[Number(i >= ideal)].backgroundColor, lane)));
-    const everyFourth = (axis) => (axis.ticks = stacks.map((_, value) => ({ value })).filter(({ value }) => value % 4 === 0));
+      passes.forEach(({ lanes, repeat }, pass) => {
+        const users = new Map();
+        for (const [lane, address] of lanes) {
+          for (let word = Math.floor(address / bankBytes); word * bankBytes < address + bytes; ++word) {
+            users.set(word % banks, users.has(word % banks) ? "*" : lane);
+          }
+        }
+        users.forEach((lane, bank) => paint(bank - 0.5, bank + 0.5, pass + 0.5, pass + 1.5, kinds[Number(repeat)].backgroundColor, lane));
+      });
+    const everyFourth = (axis) => (axis.ticks = Array.from({ length: banks }, (_, value) => ({ value })).filter(({ value }) => value % 4 === 0));
     return {
       type: "scatter",
-      rem: 6.5 + Math.min(23, 1.4 * tallest),
+      rem: 7 + Math.max(2, 1.1 * passes.length),
+      width: 4 + 1.1 * banks,
       data: { datasets: kinds },
       plugins: [tiles(cells, 1)],
       options: {
-        plugins: { legend: { onClick: null } },
+        plugins: { legend: { onClick: null, align: "start" } },
         scales: {
           x: { min: -0.5, max: banks - 0.5, title: title("bank (* marks a word that lanes share)"), afterBuildTicks: everyFourth, grid: { display: false } },
-          y: { min: 0, max: tallest, title: title("words"), ticks: { precision: 0 } },
+          y: { min: 0.5, max: passes.length + 0.5, reverse: true, title: title("pass"), grid: { display: false }, ticks: { precision: 0, includeBounds: false } },
         },
       },
     };
   },
 
   reuse({ core, l2, curves }) {
-    const palette = ["accent", "second", "issued", "barrier", "bad", "register_banks"];
     const last = Math.ceil(Math.log2(Math.max(l2, ...curves.flatMap(({ reuses }) => reuses.map(([bytes]) => bytes))))) + 1;
     const datasets = curves.map(({ name, buffer, inCore, reads, reuses }) => ({
-      ...painted(palette[buffer % palette.length]),
+      backgroundColor: seriesColour(buffer + 1),
+      borderColor: seriesColour(buffer + 1),
       label: `${name}, ${inCore ? "in a core" : "at the L2"}`,
       borderDash: inCore ? [] : [5, 4],
       data: Array.from({ length: last - 6 }, (_, i) => i + 7).map((x) => ({

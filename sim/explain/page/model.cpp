@@ -30,9 +30,9 @@ Json tiles_model(const KernelProfile& kernel, const LineProfile& sum, const arch
     add(percent(sum.bytes_read + sum.bytes_written, sum.sectors * arch::kSectorBytes), "of each sector used",
         fmt::format("{} sectors for each global request", average(sum.sectors, sum.requests)));
   }
+  const Residency residency = residency_of(kernel, config);
   add(percent(totals.resident_warps(config), config.core.max_warps), "occupancy",
-      fmt::format("room for {} of {} warps; limited by {}", kernel.occupancy.warps_per_core, config.core.max_warps,
-                  kernel.occupancy.limiter));
+      fmt::format("up to {} of {} warps; limited by {}", residency.warps, config.core.max_warps, residency.limiter));
   add(std::to_string(kernel.program.registers_per_thread), "registers a thread",
       sum.spills ? counted(sum.spills, "spill instruction") : "no spills");
   return tiles;
@@ -67,7 +67,7 @@ Json roofline_chart(const Totals& totals, const arch::GpuConfig& config) {
 
 Json banks_model(std::vector<ProfiledLine> lines, const arch::GpuConfig& config) {
   constexpr size_t kMostPictures = 2;
-  std::erase_if(lines, [](const ProfiledLine& line) { return line.profile.worst_banks.lanes.empty(); });
+  std::erase_if(lines, [](const ProfiledLine& line) { return line.profile.worst_banks.order.empty(); });
   std::ranges::stable_sort(lines, std::greater{}, [](const ProfiledLine& line) {
     return std::pair(line.profile.bank_conflicts, line.profile.shared_passes);
   });
@@ -79,8 +79,8 @@ Json banks_model(std::vector<ProfiledLine> lines, const arch::GpuConfig& config)
     chart["banks"] = std::min(config.shared.banks, 128U);
     chart["bankBytes"] = config.shared.bank_bytes;
     chart["bytes"] = example.bytes;
-    chart["ideal"] = example.ideal_passes;
-    chart["lanes"] = example.lanes;
+    for (const BankPass& pass : example.order)
+      chart["passes"].push_back({{"lanes", pass.lanes}, {"repeat", pass.is_repeat}});
     Json& picture = pictures.emplace_back();
     picture["line"] = line.number;
     picture["statement"] = line.text;
@@ -112,10 +112,11 @@ Json reuse_chart(const std::vector<const BufferProfile*>& buffers, const KernelP
   return chart;
 }
 
-Json listing_model(std::vector<ProfiledLine> lines, const LineProfile& sum, size_t most) {
+Json listing_model(std::vector<ProfiledLine> lines, const LineProfile& sum, size_t most,
+                   const std::function<bool(const ProfiledLine&)>& is_linked) {
   const size_t count = lines.size();
   if (count == 0) return nullptr;
-  lines = hottest(std::move(lines), most);
+  lines = hottest(std::move(lines), most, is_linked);
   const std::vector<TableRow> table = line_table(lines, sum);
   u64 top = 0;
   for (const ProfiledLine& line : lines) top = std::max(top, line.profile.cycles());
@@ -151,41 +152,24 @@ std::string warp_states(const Columns& warps, u32 slot, size_t columns) {
   return states;
 }
 
-}  // namespace
-
-std::string chart_text(const Json& chart) { return chart.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-Json table_model(const std::vector<TableRow>& rows, std::string_view alignment) {
-  if (rows.size() < 2) return nullptr;
-  Json table;
-  for (const TableRow& row : rows) {
-    Json cells;
-    for (size_t i = 0; i < row.size(); ++i) {
-      cells.push_back({{"text", row[i]}, {"left", alignment[std::min(i, alignment.size() - 1)] == '<'}});
-    }
-    (&row == rows.data() ? table["head"] : table["rows"].emplace_back())["cells"] = std::move(cells);
-  }
-  return table;
-}
-
-Json kernel_model(const KernelProfile& kernel, const arch::GpuConfig& config, size_t most_lines) {
-  constexpr size_t kMostBuffers = 24;
+// Adds the lines that it links to.
+Json figures_model(const KernelProfile& kernel, const arch::GpuConfig& config, std::set<u32>& linked) {
+  constexpr size_t kMostBuffers = 24, kMostUnits = 7;
   const LineProfile sum = kernel.sum();
-  const std::vector<ProfiledLine> ptx = kernel.ptx_lines();
   const std::vector<const BufferProfile*> buffers = busiest_buffers(kernel, kMostBuffers);
   Json view;
-  view["kernel"] = one_line(kernel.name());
   view["shape"] = fmt::format(
       "{} of {}{}", counted(kernel.grid.volume(), "block"), counted(kernel.block.volume(), "thread"),
       kernel.totals.launches > 1 ? fmt::format(", {} launches together", with_commas(kernel.totals.launches)) : "");
   view["tiles"] = tiles_model(kernel, sum, config);
   for (const Advice& advice : advise(kernel, config)) {
+    linked.insert(advice.line);
     view["advice"].push_back(
         {{"heading", advice.title}, {"text", advice.text}, {"line", advice.line ? Json(advice.line) : Json()}});
   }
-  for (const Utilisation& part : utilisation_of(kernel.totals, config)) {
-    if (part.share == 0) continue;
-    view["utilisation"].push_back({{"part", part.part},
+  for (const Resource& part : resources_of(kernel, config)) {
+    if (part.kind != Resource::Kind::Unit || view["utilisation"].size() == kMostUnits) continue;
+    view["utilisation"].push_back({{"part", part.name},
                                    {"figure", percent(part.share, 1)},
                                    {"share", std::min(100.0, rounded(100 * part.share))}});
   }
@@ -198,9 +182,54 @@ Json kernel_model(const KernelProfile& kernel, const arch::GpuConfig& config, si
   view["reuse"] = reuse["curves"].empty() ? "" : chart_text(reuse);
   view["caches"] = table_model(cache_table(sum), "<>");
   view["buffers"] = table_model(buffer_table(buffers), "<>");
-  view["banks"] = banks_model(ptx, config);
-  view["source"] = listing_model(kernel.source_lines(), sum, most_lines);
-  view["ptx"] = listing_model(ptx, sum, most_lines);
+  view["banks"] = banks_model(kernel.ptx_lines(), config);
+  for (const Json& picture : view["banks"]) linked.insert(picture["line"].get<u32>());
+  return view;
+}
+
+}  // namespace
+
+std::string chart_text(const Json& chart) { return chart.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string stall_reasons_text() {
+  Json reasons;
+  for (const arch::Stall stall : kStalls)
+    reasons.push_back({{"name", name_of(stall)}, {"label", label_of(stall)}, {"meaning", meaning_of(stall)}});
+  return chart_text(reasons);
+}
+
+Json table_model(const std::vector<TableRow>& rows, std::string_view alignment, const std::vector<CodeLink>& links) {
+  if (rows.size() < 2) return nullptr;
+  Json table;
+  for (const TableRow& row : rows) {
+    Json cells;
+    for (size_t i = 0; i < row.size(); ++i) {
+      cells.push_back({{"text", row[i]}, {"left", alignment[std::min(i, alignment.size() - 1)] == '<'}});
+    }
+    const size_t index = &row - rows.data();
+    Json& entry = index == 0 ? table["head"] : table["rows"].emplace_back();
+    entry["cells"] = std::move(cells);
+    const bool has_link = index > 0 && index <= links.size() && links[index - 1].line;
+    entry["link"] =
+        has_link ? Json{{"kernel", one_line(links[index - 1].kernel)}, {"line", links[index - 1].line}} : Json();
+  }
+  return table;
+}
+
+Json kernel_model(const KernelProfile& kernel, const arch::GpuConfig& config, size_t most_lines, std::set<u32> linked) {
+  Json view;
+  view["kernel"] = one_line(kernel.name());
+  view["figures"] = kernel.totals.launches ? figures_model(kernel, config, linked) : Json();
+  const std::vector<ProfiledLine> ptx = kernel.ptx_lines();
+  std::set<std::pair<u32, u32>> linked_source;
+  for (const ProfiledLine& line : ptx) {
+    if (linked.contains(line.number)) linked_source.emplace(line.source_file, line.source_line);
+  }
+  view["source"] = listing_model(kernel.source_lines(), kernel.sum(), most_lines, [&](const ProfiledLine& line) {
+    return linked_source.contains({line.source_file, line.source_line});
+  });
+  view["ptx"] = listing_model(ptx, kernel.sum(), most_lines,
+                              [&](const ProfiledLine& line) { return linked.contains(line.number); });
   return view;
 }
 
@@ -209,8 +238,9 @@ Json timeline_model(const Timeline& timeline, const arch::GpuConfig& config) {
   const Columns& activity = timeline.activity();
   const Cycle width = activity.width();
   const size_t columns = divide_up(timeline.length(), width);
-  u32 cores = 0;
-  for (u32 core = 0; core < config.cores; ++core) cores += timeline.window().has_core(core);
+  u32 cores = 0;  // that had work: a small grid would otherwise show only how large the GPU is
+  for (u32 core = 0; core < config.cores; ++core) cores += timeline.window().has_core(core) && timeline.has_used(core);
+  cores = std::max(cores, 1U);
   const auto series = [&](size_t channel, double scale) {
     std::vector<double> values;
     values.reserve(columns);
@@ -225,7 +255,7 @@ Json timeline_model(const Timeline& timeline, const arch::GpuConfig& config) {
   chart["length"] = timeline.length();
   chart["width"] = width;
   for (size_t stall = 0; stall < kStalls.size(); ++stall)
-    chart["stalls"].push_back(series(stall, 100.0 / cores / config.core.schedulers));
+    chart["stalls"].push_back(series(stall, 100.0 / std::max<size_t>(1, timeline.schedulers_used())));
   chart["resident"] = series(Timeline::Warps, 1.0 / cores);
   chart["l2"] = series(Timeline::L2Bytes, config.clock_mhz / 1e3);
   chart["dram"] = series(Timeline::DramBytes, config.clock_mhz / 1e3);

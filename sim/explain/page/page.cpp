@@ -18,6 +18,46 @@ struct PageLimits {
   size_t lines = 2048, findings = 64, kernels = 16;
 };
 
+std::vector<CodeLink> links_of(const Finding& finding) {
+  std::vector<CodeLink> links;
+  links.reserve(finding.parties.size());
+  for (const Party& party : finding.parties) links.push_back({party.kernel, party.line});
+  return links;
+}
+
+std::vector<CodeLink> links_of(const PerLoadResult& result) {
+  std::vector<CodeLink> links;
+  links.reserve(result.loads.size());
+  for (const LoadChoice& load : result.loads) links.push_back({load.kernel, load.line});
+  return links;
+}
+
+std::vector<CodeLink> links_of(const std::vector<Trial>& trials) {
+  std::vector<CodeLink> links;
+  for (const Trial& trial : trials) {
+    if (!trial.is_for_architect) links.push_back({trial.kernel, trial.line});
+  }
+  return links;
+}
+
+Json trials_model(const std::vector<Trial>& trials) {
+  return {{"programmer", table_model(trial_table(trials, false), "<>><", links_of(trials))},
+          {"architect", table_model(trial_table(trials, true), "<>><")}};
+}
+
+// By kernel.
+std::map<std::string, std::set<u32>> linked_lines(const Page& page) {
+  std::map<std::string, std::set<u32>> lines;
+  const auto add = [&](const std::vector<CodeLink>& links) {
+    for (const CodeLink& link : links) lines[link.kernel].insert(link.line);
+  };
+  if (page.trials) add(links_of(*page.trials));
+  if (page.per_load) add(links_of(*page.per_load));
+  for (size_t i = 0; page.findings && i < page.findings->groups().size(); ++i)
+    add(links_of(page.findings->groups()[i]));
+  return lines;
+}
+
 Json findings_model(const Findings& findings, size_t most) {
   Json model;
   model["passed"] = findings.groups().empty();
@@ -26,24 +66,33 @@ Json findings_model(const Findings& findings, size_t most) {
   for (size_t i = 0; i < std::min(most, findings.groups().size()); ++i) {
     const Finding& finding = findings.groups()[i];
     Json& group = model["groups"].emplace_back();
-    group["heading"] =
-        fmt::format("{} in {}, {}", label_of(finding.kind), one_line(finding.kernel), counted(finding.count, "time"));
+    group["heading"] = heading_of(finding);
     group["summary"] = finding.summary;
     group["cure"] = finding.cure;
     std::vector<TableRow> rows{{"", "by", "at", "instruction"}};
     for (const Party& party : finding.parties)
       rows.push_back({party.role + ' ' + party.value, party.who, party.place, party.statement});
-    group["parties"] = table_model(rows, "<");
+    group["parties"] = table_model(rows, "<", links_of(finding));
   }
   return model;
 }
 
 Json comparison_model(const Page& page, size_t most_rows) {
+  constexpr size_t kVariantsInTable = 6;  // as many as a laptop has room for
   Json model, bars;
   model["headline"] = page.verdict->headline;
   model["reasons"] = page.verdict->reasons;
   model["warnings"] = page.verdict->warnings;
-  model["figures"] = table_model(comparison_table(*page.measurements), "<>");
+  model["is_wide"] = page.measurements->size() > 2;
+  const std::vector<TableRow> figures = comparison_table(*page.measurements);
+  for (size_t first = 1; first < figures[0].size(); first += kVariantsInTable) {
+    std::vector<TableRow> part;
+    for (const TableRow& row : figures) {
+      TableRow& cells = part.emplace_back(1, row[0]);
+      cells.insert(cells.end(), row.begin() + first, row.begin() + std::min(first + kVariantsInTable, row.size()));
+    }
+    model["figures"].push_back(table_model(part, "<>"));
+  }
   for (const Measurement& each : *page.measurements) {
     const Totals& totals = each.totals;
     const double clock = each.gpu.config->clock_mhz;
@@ -62,7 +111,7 @@ Json comparison_model(const Page& page, size_t most_rows) {
     std::vector<TableRow> rows = per_load_table(*page.per_load);
     rows.resize(std::min(rows.size(), most_rows + 1));
     model["per_load"]["summary"] = per_load_summary(*page.per_load);
-    model["per_load"]["loads"] = table_model(rows, "><<><");
+    model["per_load"]["loads"] = table_model(rows, kPerLoadAlignment, links_of(*page.per_load));
   }
   return model;
 }
@@ -70,16 +119,19 @@ Json comparison_model(const Page& page, size_t most_rows) {
 void add_views(Json& model, const Page& page, const PageLimits& limits) {
   Json views = Json::array(), timelines = Json::array();
   size_t omitted = 0;
+  std::map<std::string, std::set<u32>> linked = linked_lines(page);
   for (const Page::Run& run : page.runs) {
     std::vector<const KernelProfile*> kernels;
     for (const KernelProfile& kernel : run.profiler->kernels()) kernels.push_back(&kernel);
-    std::ranges::stable_sort(kernels, std::greater{},
-                             [](const KernelProfile* kernel) { return kernel->totals.cycles; });
+    std::ranges::stable_sort(kernels, std::greater{}, [&](const KernelProfile* kernel) {
+      return std::pair(!linked[kernel->name()].empty(), kernel->totals.cycles);
+    });
     const size_t count = kernels.size();
     kernels.resize(std::min(count, std::max<size_t>(1, limits.kernels / page.runs.size())));
     omitted += count - kernels.size();
     for (const KernelProfile* kernel : kernels) {
-      Json view = kernel_model(*kernel, *run.gpu.config, limits.lines / kernels.size() / page.runs.size() + 8);
+      Json view = kernel_model(*kernel, *run.gpu.config, limits.lines / kernels.size() / page.runs.size() + 8,
+                               linked[kernel->name()]);
       const std::string variant = one_line(run.name, 60), name = one_line(kernel->name(), 40);
       view["tab"] = variant.empty() ? name : count > 1 ? fmt::format("{}: {}", variant, name) : variant;
       view["index"] = views.size();
@@ -97,13 +149,12 @@ void add_views(Json& model, const Page& page, const PageLimits& limits) {
 }
 
 std::string render_page(const Page& page, const PageLimits& limits) {
-  Json model, reasons;
+  Json model;
   model["title"] = one_line(page.title);
+  model["failure"] = one_line(page.failure, 2000);
   model["version"] = version();
-  for (const arch::Stall stall : kStalls) {
-    reasons.push_back({{"name", name_of(stall)}, {"label", label_of(stall)}, {"meaning", meaning_of(stall)}});
-  }
-  model["stall_reasons"] = chart_text(reasons);
+  model["stall_reasons"] = stall_reasons_text();
+  if (page.trials) model["trials"] = trials_model(*page.trials);
   if (page.findings) model["check"] = findings_model(*page.findings, limits.findings);
   if (page.verdict) model["comparison"] = comparison_model(page, limits.lines);
   add_views(model, page, limits);

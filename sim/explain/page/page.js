@@ -16,8 +16,9 @@ function drawCharts() {
     const canvas = holder.appendChild(document.createElement("canvas"));
     canvas.role = "img";
     canvas.ariaLabel = holder.closest("section").querySelector("h2").textContent;
-    const { rem, ...chart } = charts[holder.dataset.draw](data);
+    const { rem, width, ...chart } = charts[holder.dataset.draw](data);
     if (rem) holder.style.height = `${rem}rem`;
+    if (width) holder.style.minWidth = `${width}rem`;
     new Chart(canvas, chart);
   }
 }
@@ -28,17 +29,44 @@ function showView(index) {
   drawCharts();
 }
 
+const rowsOf = (listing) => [...listing.querySelectorAll("tr[data-line]")];
+
+// Scrolls the listing, not the page.
+function bringIntoListing(row) {
+  const listing = row.closest(".listing"), frame = listing.getBoundingClientRect(), { top, bottom } = row.getBoundingClientRect();
+  const heading = listing.querySelector("thead").offsetHeight;
+  if (top < frame.top + heading || bottom > frame.top + listing.clientHeight) listing.scrollTop += top - frame.top - listing.clientHeight / 2;
+}
+
 // Marks a line of PTX or of source, with what corresponds to it in the other listing.
 function markLine(row) {
-  const view = row.closest(".view");
   const isLinked = (other) => other.dataset.from === row.dataset.from && !row.dataset.from.endsWith(":0");
-  for (const listing of view.querySelectorAll(".listing")) {
-    const rows = [...listing.querySelectorAll("tr[data-line]")];
-    const marked = listing.contains(row) ? [row] : rows.filter(isLinked);
+  for (const listing of row.closest(".view").querySelectorAll(".listing")) {
+    const rows = rowsOf(listing), marked = listing.contains(row) ? [row] : rows.filter(isLinked);
     rows.forEach((each) => each.classList.toggle("marked", marked.includes(each)));
-    if (marked.length && !listing.contains(row)) listing.scrollTop = marked[0].offsetTop - listing.clientHeight / 3;
+    if (marked.length) bringIntoListing(marked[0]);
   }
 }
+
+// The two listings share one screen, so both marked lines show.
+function goToLine(link) {
+  const { goto: line, kernel } = link.dataset;
+  const rowIn = (view) => view.querySelector(`.ptx tr[data-line="${line}"]`);
+  const view = link.closest(".view") ?? views.find((each) => each.dataset.kernel === kernel && rowIn(each));
+  if (!view || !rowIn(view)) return;
+  if (view.hidden) showView(views.indexOf(view));
+  view.querySelector(".code-pair").scrollIntoView({ block: "end" });
+  markLine(rowIn(view));
+  rowIn(view).closest(".listing").focus({ preventScroll: true });
+}
+
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity }[event.key];
+  if (!step || !event.target.matches(".listing")) return;
+  const rows = rowsOf(event.target), current = rows.findIndex((row) => row.classList.contains("marked"));
+  markLine(rows[Math.max(0, Math.min(rows.length - 1, current + step))]);
+  event.preventDefault();
+});
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", drawCharts);
@@ -52,9 +80,7 @@ document.addEventListener("click", ({ target }) => {
   } else if (target.dataset.view) {
     showView(Number(target.dataset.view));
   } else if (target.dataset.goto) {
-    const row = target.closest(".view").querySelector(`.ptx tr[data-line="${target.dataset.goto}"]`);
-    if (row) markLine(row);
-    row?.scrollIntoView({ block: "center" });
+    goToLine(target);
   } else if (target.closest("tr[data-line]")) {
     markLine(target.closest("tr"));
   }

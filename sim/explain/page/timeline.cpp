@@ -55,6 +55,7 @@ void Timeline::issued(const arch::IssueEvent& event) {
 }
 
 void Timeline::scheduled(const arch::SchedulerEvent& event) {
+  if (window_.has_core(event.core)) schedulers_.emplace(event.core, event.scheduler);
   add(activity_, static_cast<size_t>(event.reason), event.core, event.first, event.first + event.count);
 }
 

@@ -1,6 +1,9 @@
 // A run over time, in a fixed amount of memory: when it outgrows the columns, neighbouring ones are merged.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "sim/explain/watcher.h"
 
 namespace warpline::explain {
@@ -43,6 +46,9 @@ class Timeline : public Watcher {
   // The core whose warps are shown: the window's first to get a block.
   u32 core() const { return core_; }
 
+  bool has_used(u32 core) const { return schedulers_.lower_bound({core, 0}) != schedulers_.lower_bound({core + 1, 0}); }
+  size_t schedulers_used() const { return schedulers_.size(); }
+
   void block_began(const arch::BlockEvent& event) override;
   void block_ended(const arch::BlockEvent& event) override;
   void issued(const arch::IssueEvent& event) override;
@@ -59,6 +65,7 @@ class Timeline : public Watcher {
   Columns activity_, warps_;
   WaitClock waits_;
   std::map<const isa::Block*, Cycle> block_starts_;
+  std::set<std::pair<u32, u32>> schedulers_;  // of the window's cores, that have had work
   u32 core_ = isa::kNowhere;
   Cycle length_ = 0;
 };

@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "sim/explain/text.h"
+#include "sim/explain/watcher.h"
 
 namespace warpline::explain {
 namespace {
 
-using arch::CacheCounter;
-using arch::Counter;
 using arch::Level;
 using arch::Stall;
 
@@ -38,55 +36,49 @@ class Adviser {
     return *std::ranges::max_element(lines_, {}, [&](const ProfiledLine& line) { return measure(line.profile); });
   }
 
-  std::string place_of(const ProfiledLine& line) const {
-    const auto& files = kernel_.program.module->source_files;
-    const auto file = files.find(line.source_file);
-    if (!line.source_line || file == files.end()) return fmt::format("PTX line {}", line.number);
-    return fmt::format("PTX line {} ({}:{})", line.number,
-                       one_line(std::filesystem::path(file->second).filename().string()), line.source_line);
-  }
+  std::string place_of(const ProfiledLine& line) const { return explain::place_of(kernel_, line); }
 
   void name_the_limit() {
-    constexpr double kBusy = 0.6;
-    const Utilisation busiest = utilisation_of(totals_, config_).front();
-    if (busiest.share >= kBusy) {
-      advice_.push_back({fmt::format("Limited by {}", busiest.part),
-                         fmt::format("It ran at {} of its peak, so the way to go faster is to ask less of it.",
-                                     percent(busiest.share, 1))});
-      return;
+    const std::vector<Resource> resources = resources_of(kernel_, config_);
+    if (resources.empty()) return;
+    const Resource& limiter = limiter_among(resources);
+    Advice advice{"Limited by " + limiter.name};
+    if (limiter.kind == Resource::Kind::Unit) {
+      advice.text = fmt::format("Where it was busiest, it was in use for {} of the time.", percent(limiter.share, 1));
+    } else if (limiter.kind == Resource::Kind::Capacity) {
+      advice.text =
+          fmt::format("{} of its misses were for lines that twice as much would have kept.", percent(limiter.share, 1));
+    } else {
+      const auto unit = std::ranges::find(resources, Resource::Kind::Unit, &Resource::kind);
+      advice.text =
+          fmt::format("Waiting for it took {} of the cycles in which a scheduler had work.", percent(limiter.share, 1));
+      if (unit != resources.end())
+        advice.text += fmt::format(" The busiest unit was {}, at {}.", unit->name, percent(unit->share, 1));
     }
-    const Stall stall = totals_.chief_stall();
-    Advice advice{"Limited by waiting",
-                  fmt::format("Nothing ran near its peak: the busiest part was {}, at {}. Of the cycles in which a "
-                              "scheduler had work, {} went on '{}': {}.",
-                              busiest.part, percent(busiest.share, 1), percent(totals_.counters[stall], sum_.cycles()),
-                              label_of(stall), meaning_of(stall))};
-    const ProfiledLine& load = worst_line([](const LineProfile& line) { return line.awaited; });
-    if (load.profile.awaited && (stall == Stall::Memory || stall == Stall::SharedMemory)) {
-      advice.text += fmt::format(" The load at {} caused {} of the waiting for loads.", place_of(load),
-                                 percent(load.profile.awaited, sum_.awaited));
-      advice.line = load.number;
-    }
+    if (limiter.use_by) blame_line(advice, limiter);
     advice_.push_back(std::move(advice));
   }
 
+  void blame_line(Advice& advice, const Resource& limiter) const {
+    u64 all = 0;
+    for (const ProfiledLine& line : lines_) all += limiter.use_by(line.profile);
+    if (all == 0) return;
+    const ProfiledLine& worst = worst_line(limiter.use_by);
+    advice.text += fmt::format(" The largest share, {}, is that of {}.", percent(limiter.use_by(worst.profile), all),
+                               place_of(worst));
+    advice.line = worst.number;
+  }
+
   void find_scattered_accesses() {
-    const auto unused = [](const LineProfile& line) {
-      return line.sectors * arch::kSectorBytes - line.bytes_read - line.bytes_written;
-    };
-    // One value that all lanes read leaves most of its sector unused too, but nothing could be better.
-    const auto avoidable = [&](const LineProfile& line) {
-      return line.sectors >= 2 * line.requests ? unused(line) : 0;
-    };
     u64 waste = 0;
-    for (const ProfiledLine& line : lines_) waste += avoidable(line.profile);
-    if (ratio(waste, sum_.sectors * arch::kSectorBytes) < 0.25) return;
-    const ProfiledLine& line = worst_line(avoidable);
+    for (const ProfiledLine& line : lines_) waste += line.profile.wasted_sectors();
+    if (ratio(waste, sum_.sectors) < 0.25) return;
+    const ProfiledLine& line = worst_line(std::mem_fn(&LineProfile::wasted_sectors));
     const LineProfile& worst = line.profile;
     advice_.push_back(
         {"Scattered accesses",
-         fmt::format("Each request at {} touches {} sectors and uses {} of their bytes. Let neighbouring lanes use "
-                     "neighbouring addresses, or go through shared memory.",
+         fmt::format("Each request at {} touches {} sectors and uses {} of their bytes. Neighbouring lanes that used "
+                     "neighbouring addresses would touch fewer.",
                      place_of(line), average(worst.sectors, worst.requests),
                      percent(worst.bytes_read + worst.bytes_written, worst.sectors * arch::kSectorBytes)),
          line.number});
@@ -99,7 +91,7 @@ class Adviser {
     advice_.push_back(
         {"Bank conflicts",
          fmt::format("{} of the passes through shared memory were repeats. The access at {} takes {} where {} would "
-                     "do. Pad each row by one element, or change the stride, so that lanes fall in different banks.",
+                     "do. Padding each row by one element, or another stride, puts lanes in different banks.",
                      percent(sum_.bank_conflicts, sum_.shared_passes), place_of(line),
                      average(worst.shared_passes, worst.shared_requests),
                      average(worst.shared_passes - worst.bank_conflicts, worst.shared_requests)),
@@ -111,7 +103,7 @@ class Adviser {
     advice_.push_back(
         {"Register spills",
          fmt::format("With {} registers for each thread, {} of the instructions only move values to and from local "
-                     "memory, which saw {}. Raise max_registers, or keep fewer values alive at once.",
+                     "memory, which saw {}. More registers would end that, but can cost resident warps.",
                      kernel_.program.registers_per_thread, percent(sum_.spills, sum_.executions),
                      in_binary_units(totals_.local_bytes())),
          worst_line([](const LineProfile& line) { return line.spills; }).number});
@@ -131,17 +123,16 @@ class Adviser {
           fmt::format("{} of its reads missed on data that it had held before, most of all in '{}'",
                       percent(misses.capacity + misses.conflict, sum_.at(level).reads), one_line(buffer.name));
       if (is_conflict) {
-        advice_.push_back({fmt::format("Conflicts in the {}", label_of(level)),
-                           start + ". There was room, but in other sets: avoid strides that are large powers of two."});
+        advice_.push_back(
+            {fmt::format("Conflicts in the {}", label_of(level)),
+             start + ". There was room, but in other sets, as happens with strides that are large powers of two."});
         continue;
       }
       const u64 kib = level == Level::L1 ? kernel_.occupancy.l1_kib : config_.l2.size_kib;
-      advice_.push_back(
-          {fmt::format("Too much for the {}", label_of(level)),
-           fmt::format("{}. It holds {}; half of that buffer's reuses come within {}. Work on smaller tiles{}.", start,
-                       in_binary_units(kib * 1024.0),
-                       in_binary_units((level == Level::L1 ? buffer.in_core : buffer.in_l2).median()),
-                       level == Level::L1 ? ", or let 'warpline compare --per-load' choose loads to bypass it" : "")});
+      advice_.push_back({fmt::format("Too much for the {}", label_of(level)),
+                         fmt::format("{}. It holds {}; half of that buffer's reuses come within {}.", start,
+                                     in_binary_units(kib * 1024.0),
+                                     in_binary_units((level == Level::L1 ? buffer.in_core : buffer.in_l2).median()))});
     }
   }
 
@@ -154,18 +145,17 @@ class Adviser {
     } else if (2 * kernel_.occupancy.warps_per_core <= config_.core.max_warps &&
                blocks > u64{config_.cores} * kernel_.occupancy.blocks_per_core &&
                2 * totals_.counters[Stall::Issued] < sum_.cycles()) {
-      advice_.push_back({"Low occupancy", fmt::format("There is room for {}. More warps would hide more waiting.",
-                                                      occupancy_text(kernel_, config_))});
+      advice_.push_back({"Low occupancy", fmt::format("There is room for {}.", occupancy_text(kernel_, config_))});
     }
   }
 
   void find_idle_lanes() {
-    if (ratio(sum_.lanes, sum_.executions) > 0.65 * kWarpLanes) return;
+    if (ratio(sum_.lanes, sum_.executions) > 0.65 * std::min<u64>(kWarpLanes, kernel_.block.volume())) return;
     const ProfiledLine& line =
         worst_line([](const LineProfile& each) { return each.executions * kWarpLanes - each.lanes; });
     advice_.push_back({"Idle lanes",
-                       fmt::format("An instruction had {} of its 32 lanes active on average, and {} at {}. Give the "
-                                   "lanes of a warp the same path and the same amount of work.",
+                       fmt::format("An instruction had {} of its 32 lanes active on average, and {} at {}: a warp's "
+                                   "lanes take different paths, or have different amounts of work.",
                                    average(sum_.lanes, sum_.executions),
                                    average(line.profile.lanes, line.profile.executions), place_of(line)),
                        line.number});
@@ -185,41 +175,26 @@ double dram_bytes_per_cycle(const arch::GpuConfig& config) {
   return config.dram.gigabytes_per_second * 1e3 / config.clock_mhz;
 }
 
-std::vector<Utilisation> utilisation_of(const Totals& totals, const arch::GpuConfig& config) {
-  const double cycles = totals.kernel_cycles, core_cycles = cycles * config.cores;
-  const auto l2_share = [&](CacheCounter counter, double bytes_per_cycle) {
-    return ratio(totals.bytes(Level::L2, counter), cycles * config.l2.slices * bytes_per_cycle);
-  };
-  const double passes = totals[Counter::SharedLoadWavefronts] + totals[Counter::SharedStoreWavefronts];
-  const auto lanes_of = [&](isa::Unit unit) { return config.pipes[static_cast<size_t>(unit)].lanes; };
-  std::vector<Utilisation> parts{
-      {"instruction issue", ratio(totals.counters[Stall::Issued], totals.scheduler_cycles())},
-      {"f32 arithmetic", ratio(totals[Counter::SingleOperations], 2 * core_cycles * lanes_of(isa::Unit::Single))},
-      {"f64 arithmetic", ratio(totals[Counter::DoubleOperations], 2 * core_cycles * lanes_of(isa::Unit::Double))},
-      {"shared memory", ratio(passes * config.shared.pass_cycles +
-                                  totals[Counter::SharedAtomicWavefronts] * config.shared.atomic_pass_cycles,
-                              core_cycles)},
-      {"the cores' links",
-       std::max(ratio(totals.bytes_fetched(), core_cycles * config.core_link.response_bytes_per_cycle),
-                ratio(totals.bytes(Level::L2, CacheCounter::WriteSectors),
-                      core_cycles * config.core_link.request_bytes_per_cycle))},
-      {"L2 bandwidth", std::max(l2_share(CacheCounter::ReadSectors, config.l2.read_bytes_per_cycle),
-                                l2_share(CacheCounter::WriteSectors, config.l2.write_bytes_per_cycle))},
-      {"DRAM bandwidth", ratio(totals.dram_bytes(), cycles * dram_bytes_per_cycle(config))}};
-  std::ranges::stable_sort(parts, std::greater{}, &Utilisation::share);
-  return parts;
+std::string place_of(const KernelProfile& kernel, const ProfiledLine& line) {
+  const std::string source = source_place(*kernel.program.module, line.source_file, line.source_line);
+  return fmt::format("PTX line {}{}", line.number, source.empty() ? "" : " (" + source + ")");
+}
+
+Residency residency_of(const KernelProfile& kernel, const arch::GpuConfig& config) {
+  const arch::Occupancy& room = kernel.occupancy;
+  return Residency{room.blocks_per_core, room.warps_per_core, room.limiter}.held_to(kernel.grid.volume(), config.cores);
 }
 
 std::string occupancy_text(const KernelProfile& kernel, const arch::GpuConfig& config) {
-  const arch::Occupancy& occupancy = kernel.occupancy;
+  const Residency residency = residency_of(kernel, config);
   std::string detail;
-  if (occupancy.limiter == "registers")
+  if (residency.limiter == "registers")
     detail = fmt::format(" ({} for each thread)", kernel.program.registers_per_thread);
-  if (occupancy.limiter == "shared memory")
+  if (residency.limiter == "shared memory")
     detail = fmt::format(" ({} for each block)", in_binary_units(kernel.shared_bytes));
-  return fmt::format("{} on each core, which is {} of its {} warps; limited by {}{}",
-                     counted(occupancy.blocks_per_core, "block"), occupancy.warps_per_core, config.core.max_warps,
-                     occupancy.limiter, detail);
+  return fmt::format("up to {} on a core, which is {} of its {} warps; limited by {}{}",
+                     counted(residency.blocks, "block"), residency.warps, config.core.max_warps, residency.limiter,
+                     detail);
 }
 
 std::vector<Advice> advise(const KernelProfile& kernel, const arch::GpuConfig& config) {

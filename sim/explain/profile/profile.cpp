@@ -1,6 +1,7 @@
 #include "sim/explain/profile/profile.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -54,6 +55,12 @@ Traffic& Traffic::operator+=(const Traffic& other) {
 
 u64 LineProfile::cycles() const { return std::accumulate(stalls.begin(), stalls.end(), u64{0}); }
 
+u64 LineProfile::wasted_sectors() const {
+  // One value that all lanes read leaves most of its sector unused too, but nothing could be better.
+  const u64 needed = std::max(requests, divide_up(bytes_read + bytes_written, arch::kSectorBytes));
+  return sectors >= 2 * needed ? sectors - needed : 0;
+}
+
 std::optional<arch::Stall> LineProfile::chief_stall() const {
   const auto most = std::max_element(stalls.begin() + 1, stalls.end());
   return *most ? std::optional(kStalls[most - stalls.begin()]) : std::nullopt;
@@ -63,10 +70,11 @@ LineProfile& LineProfile::operator+=(const LineProfile& other) {
   Traffic::operator+=(other);
   using L = LineProfile;
   for (const auto count : {&L::executions, &L::lanes, &L::awaited, &L::requests, &L::sectors, &L::shared_requests,
-                           &L::shared_passes, &L::bank_conflicts, &L::spills}) {
+                           &L::shared_passes, &L::bank_conflicts, &L::spills, &L::lookups, &L::atomic_lanes}) {
     this->*count += other.*count;
   }
   for (size_t i = 0; i < stalls.size(); ++i) stalls[i] += other.stalls[i];
+  for (size_t i = 0; i < by_unit.size(); ++i) by_unit[i] += other.by_unit[i];
   if (other.worst_banks.passes > worst_banks.passes) worst_banks = other.worst_banks;
   return *this;
 }
@@ -144,7 +152,8 @@ std::vector<ProfiledLine> KernelProfile::source_lines() const {
   return lines;
 }
 
-std::vector<ProfiledLine> hottest(std::vector<ProfiledLine> lines, size_t most) {
+std::vector<ProfiledLine> hottest(std::vector<ProfiledLine> lines, size_t most,
+                                  const std::function<bool(const ProfiledLine&)>& wanted) {
   if (lines.size() <= most) return lines;
   // A load is hot if others wait for it, though the cycles are charged to them.
   u64 all_cycles = 0, all_awaited = 0;
@@ -152,8 +161,8 @@ std::vector<ProfiledLine> hottest(std::vector<ProfiledLine> lines, size_t most) 
   std::vector<std::pair<double, size_t>> order;
   order.reserve(lines.size());
   for (const ProfiledLine& line : lines) {
-    order.emplace_back(-ratio(line.profile.cycles(), all_cycles) - ratio(line.profile.awaited, all_awaited),
-                       order.size());
+    const double heat = ratio(line.profile.cycles(), all_cycles) + ratio(line.profile.awaited, all_awaited);
+    order.emplace_back(wanted && wanted(line) ? -HUGE_VAL : -heat, order.size());
   }
   std::ranges::sort(order);
   order.resize(most);

@@ -1,8 +1,10 @@
 // What each line of a kernel and each buffer cost, summed over the kernel's launches.
 #pragma once
 
+#include <functional>
 #include <map>
 
+#include "sim/explain/profile/bank_passes.h"
 #include "sim/explain/profile/reuse.h"
 #include "sim/explain/totals.h"
 
@@ -26,21 +28,28 @@ struct Traffic {
   Traffic& operator+=(const Traffic& other);
 };
 
-// One warp's access to shared memory.
+// One wave's access to shared memory.
 struct BankExample {
   u32 passes = 0, ideal_passes = 0, bytes = 0;
-  std::vector<std::pair<u32, u32>> lanes;  // and their addresses
+  std::vector<BankPass> order;
 };
 
 struct LineProfile : Traffic {
-  u64 executions = 0;  // of the machine instructions that the line became, one for each warp
-  u64 lanes = 0;
+  u64 executions = 0;                           // of the machine instructions that the line became, one for each warp
+  u64 lanes = 0;                                // on the warp's path, whether or not they passed the guard
   std::array<u64, arch::kStallCount> stalls{};  // scheduler cycles spent issuing the line, or waiting to
   u64 awaited = 0;                              // warp cycles that later instructions waited for the line's loads
   u64 requests = 0, sectors = 0;                // to global memory
   u64 shared_requests = 0, shared_passes = 0, bank_conflicts = 0;
-  u64 spills = 0;  // executions that moved registers to or from local memory
+  u64 spills = 0;                              // executions that moved registers to or from local memory
+  u64 lookups = 0;                             // in the core's first cache for data
+  u64 atomic_lanes = 0;                        // in global memory
+  std::array<u64, isa::kUnitCount> by_unit{};  // the executions
   BankExample worst_banks;
+
+  u64 repeated_passes() const { return bank_conflicts; }
+  // Of its global requests, those beyond what their bytes would fill.
+  u64 wasted_sectors() const;
 
   u64 cycles() const;
   // The reason for most of the line's waiting, if it waited.
@@ -73,6 +82,14 @@ struct ProfiledLine {
   u32 source_file = 0, source_line = 0;  // of a PTX line, if there is a line table
 };
 
+// How the work was spread over the instances of some units.
+struct Spread {
+  std::vector<u64> schedulers;    // instructions, core after core
+  std::vector<u64> slices;        // requests to the L2
+  std::vector<u64> channels;      // bytes of DRAM
+  std::vector<u64> atomic_lines;  // requests, by a hash of the address
+};
+
 struct KernelProfile {
   isa::Program program;  // without its code
   Totals totals;
@@ -81,6 +98,7 @@ struct KernelProfile {
   u32 shared_bytes = 0;
   arch::Cycle longest_launch = 0;
   std::vector<LineProfile> origins;
+  Spread spread;
   std::map<u64, BufferProfile> buffers;  // by address; local memory is at 0
 
   std::string name() const { return isa::demangle(program.name()); }
@@ -92,7 +110,8 @@ struct KernelProfile {
   std::vector<ProfiledLine> source_lines() const;
 };
 
-// The `most` lines with the most cycles, in their old order.
-std::vector<ProfiledLine> hottest(std::vector<ProfiledLine> lines, size_t most);
+// The `most` lines with the most cycles, in their old order. Those that are `wanted` count as the hottest.
+std::vector<ProfiledLine> hottest(std::vector<ProfiledLine> lines, size_t most,
+                                  const std::function<bool(const ProfiledLine&)>& wanted = nullptr);
 
 }  // namespace warpline::explain

@@ -14,6 +14,11 @@ bool empties_own_caches(const isa::Instruction& in) {
   return in.kind == isa::Kind::Fence || (in.space != isa::Space::Shared && (in.has("acquire") || in.has("acq_rel")));
 }
 
+void add_work(std::vector<u64>& instances, size_t instance, u64 amount) {
+  if (instance >= instances.size()) instances.resize(instance + 1);
+  instances[instance] += amount;
+}
+
 }  // namespace
 
 void Profiler::begin_launch(const arch::Occupancy&) {
@@ -46,10 +51,12 @@ void Profiler::end_launch(const arch::LaunchResult& result) {
 void Profiler::issued(const arch::IssueEvent& event) {
   LineProfile& line = line_at(event.in.origin);
   ++line.executions;
-  line.lanes += std::popcount(event.lanes);
+  line.lanes += std::popcount(event.warp.flow.active());
   line.spills += event.in.is_spill && event.in.is_access();
   const Wait wait = waits_.issued(event);
   blame_load(event, wait.ready - wait.since);
+  ++line.by_unit[static_cast<size_t>(event.in.unit)];
+  add_work(kernel_->spread.schedulers, event.warp.core * config().core.schedulers + event.scheduler, 1);
   if (!event.lanes || !empties_own_caches(event.in)) return;
   for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
     std::vector<ReuseStack>& stacks = stacks_[static_cast<size_t>(level)];
@@ -92,18 +99,23 @@ void Profiler::accessed(const arch::AccessEvent& event) {
   const isa::Access& access = event.access;
   const isa::Kind kind = event.in.kind;
   LineProfile& line = line_at(event.in.origin);
-  if (const LaneMask lanes = access.in(isa::Space::Shared); lanes || event.shared_passes) {
+  if (access.in(isa::Space::Shared) || event.shared_passes) {
     ++line.shared_requests;
     line.shared_passes += event.shared_passes;
     line.bank_conflicts += event.shared_passes - std::min(event.ideal_shared_passes, event.shared_passes);
-    if (event.shared_passes > line.worst_banks.passes) {
-      line.worst_banks = {event.shared_passes, event.ideal_shared_passes, access.bytes};
-      for (const u32 lane : Bits(lanes)) line.worst_banks.lanes.emplace_back(lane, access.address[lane]);
+    // The second warp of a wide wave follows the first at once, and has no passes of its own.
+    if (event.shared_passes) is_in_worst_access_ = event.shared_passes > line.worst_banks.passes;
+    if (is_in_worst_access_) {
+      if (event.shared_passes) line.worst_banks = {event.shared_passes, event.ideal_shared_passes, access.bytes};
+      const u32 first_lane = event.warp.index % config().core.warps_per_wave * kWarpLanes;
+      for (BankPass& pass : bank_passes(config(), event.in, access, first_lane))
+        line.worst_banks.order.push_back(std::move(pass));
     }
   }
   LaneMask lanes = access.in(isa::Space::Global);
   if (!lanes || kind == isa::Kind::Texture || kind == isa::Kind::Prefetch) return;
   ++line.requests;
+  if (kind == isa::Kind::Atomic) line.atomic_lanes += std::popcount(lanes);
   while (lanes) {
     const u64 address = access.address[std::countr_zero(lanes)];
     const isa::Allocation* allocation = access.allocation ? access.allocation : launch().memory->find(address);
@@ -121,13 +133,18 @@ void Profiler::accessed(const arch::AccessEvent& event) {
 }
 
 void Profiler::looked_up(const arch::CacheEvent& event) {
+  constexpr u64 kAtomicLines = 4093;
   const arch::Request& request = event.request;
+  if (event.level == Level::L2) add_work(kernel_->spread.slices, event.instance, 1);
+  if (event.level == Level::L2 && request.operation == arch::Operation::Atomic && !event.bypassed)
+    add_work(kernel_->spread.atomic_lines, request.address / arch::kSegmentBytes % kAtomicLines, 1);
   if (!carries_data(request)) return;
   // As in the counters, the caches for data leave constants out.
   const bool is_constant_cache = event.level == Level::Constant || event.level == Level::ClusterConstant;
   if (request.client == arch::Client::Constant && !is_constant_cache) return;
   LineProfile& line = line_at(request.origin);
   BufferProfile& buffer = buffer_of(request);
+  line.lookups += event.level == (config().l1.size_kib ? Level::L1 : Level::L2) && !event.from_peer;
   if (!event.bypassed) follow_reuse(event, buffer, line);
   if (event.from_peer) return;
   const u32 sectors = std::popcount(request.sectors);
@@ -179,6 +196,7 @@ void Profiler::follow_reuse(const arch::CacheEvent& event, BufferProfile& buffer
 }
 
 void Profiler::reached_dram(const arch::DramEvent& event) {
+  add_work(kernel_->spread.channels, event.channel, event.bytes);
   if (!carries_data(event.request)) return;
   for (Traffic* traffic : std::array<Traffic*, 2>{&line_at(event.request.origin), &buffer_of(event.request)}) {
     (event.request.operation == arch::Operation::Read ? traffic->dram_read_bytes : traffic->dram_write_bytes) +=

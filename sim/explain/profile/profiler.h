@@ -34,6 +34,7 @@ class Profiler : public Watcher {
   LineProfile nowhere_;
   BufferProfile no_buffer_;
   WaitClock waits_;
+  bool is_in_worst_access_ = false;
   // By core and warp slot: the loads whose results no instruction has used yet, oldest first.
   std::vector<std::vector<std::vector<const isa::Instruction*>>> loads_;
   std::array<std::vector<ReuseStack>, arch::kLevelCount> stacks_;  // by level and instance

@@ -61,6 +61,16 @@ std::string stalls_text(const Totals& totals) {
   return "\nScheduler cycles\n" + table_text(rows, "<>><");
 }
 
+std::string units_text(const KernelProfile& kernel, const arch::GpuConfig& config) {
+  constexpr size_t kMostUnits = 5;
+  std::vector<TableRow> rows;
+  for (const Resource& resource : resources_of(kernel, config)) {
+    if (resource.kind == Resource::Kind::Unit && rows.size() < kMostUnits)
+      rows.push_back({resource.name, percent(resource.share, 1)});
+  }
+  return "\nThe busiest units\n" + table_text(rows, "<>");
+}
+
 std::string lines_text(std::string_view title, std::vector<ProfiledLine> lines, const LineProfile& sum, size_t most) {
   std::erase_if(lines, [](const ProfiledLine& line) { return line.profile.executions == 0; });
   const size_t count = lines.size();
@@ -149,6 +159,7 @@ std::string profile_text(const KernelProfile& kernel, const arch::GpuConfig& con
                                  with_commas(totals.launches), totals.launches == 1 ? "launch" : "launches",
                                  counted(totals.kernel_cycles, "cycle"));
   for (const Advice& advice : advise(kernel, config)) text += '\n' + paragraph(advice.title + ". " + advice.text, 2);
+  text += units_text(kernel, config);
   text += fmt::format("\nOccupancy\n  {}\n  {} warps were resident on average\n", occupancy_text(kernel, config),
                       average(totals.resident_warps(config), 1));
   text += stalls_text(totals);

@@ -68,16 +68,46 @@ TEST_CASE("a choice for each load can beat both extremes, and its PTX runs as fa
   std::filesystem::rename(scratch / "best.ptx", scratch / "k.ptx");
   CHECK(json["per_load"]["gain_over_all_cached"] > 1.0);
   CHECK(json["per_load"]["gain_over_all_bypassed"] > 1.0);
-  CHECK_THAT(read_file(scratch / "k.ptx"), Catch::Contains("\nld.global.ca.u32 %r4") &&
+  CHECK_THAT(read_file(scratch / "k.ptx"), Catch::Contains("\nld.global.u32 %r4") &&
                                                Catch::Contains("\nld.global.cg.nc.u32 %r5") &&
                                                Catch::Contains("\nld.volatile.global.u32 %r6"));
   scratch.write("k.yaml", "shared_carveout_kib: 48\n" + read_file(workload));
   CHECK(run_for_json({"run", workload, "--gpu", "gtx580"}).json["launches"][0]["cycles"] ==
-        json["variants"][2]["cycles"]);
+        json["variants"][3]["cycles"]);
+}
+
+TEST_CASE("--per-load questions a .cg that is a hint, and leaves alone what makes no difference") {
+  const Scratch scratch;
+  const SmallKernel kernel{
+      ".loc 1 7 1\nmov.u32 %r2, 50; AGAIN: mad.wide.u32 %d0, %r1, 4, %a; ld.global.cg.u32 %r1, [%d0];\n"
+      "sub.u32 %r2, %r2, 1; setp.ne.u32 %p, %r2, 0; @%p bra AGAIN; ld.global.u32 %r3, [%a+4096]; add.u32 %r1, %r1, "
+      "%r3;"};
+  const std::string workload = kernel.write(scratch);
+  scratch.write("k.ptx", read_file(scratch / "k.ptx") + ".file 1 \"chase.cu\"\n");
+  const JsonOutcome outcome = run_for_json({"compare", workload, "--gpu", "gtx580", "--per-load"});
+  CHECK(outcome.json["variants"][0]["name"] == "as written");
+  CHECK(outcome.json["per_load"]["gain_over_as_written"] > 1.5);
+  CHECK(outcome.json["per_load"]["loads"][0]["write"] == "__ldca(&a[...])");
+  CHECK_FALSE(outcome.json["per_load"]["loads"][1].contains("write"));
+  CHECK_THAT(outcome.out, Catch::Contains("chase.cu:7") && Catch::Contains("no difference"));
+}
+
+TEST_CASE("a load that races is cached only if it was written so, or with --accept-races") {
+  const auto second_read = [](const std::string& name, std::vector<std::string> words) {
+    words.insert(words.begin(), {"compare", silicon("litmus/" + name), "--per-load"});
+    const auto json = run_for_json(words).json;
+    CHECK(json["per_load"]["gain_over_as_written"] >= 1);
+    nlohmann::json found;
+    for (const auto& load : json["per_load"]["loads"]) found = load["races"] ? load : found;
+    return found;
+  };
+  CHECK(second_read("plain_then_plain", {})["cached"] == true);
+  CHECK(second_read("plain_then_cg", {})["cached"] == false);
+  CHECK(second_read("plain_then_cg", {"--accept-races"})["cached"] == true);
 }
 
 TEST_CASE("no load is cached that asked to be coherent, or that would read stale data") {
-  const std::string name = GENERATE("plain_then_cg", "plain_then_cv", "plain_then_relaxed_gpu", "plain_then_plain");
+  const std::string name = GENERATE("plain_then_cg", "plain_then_cv", "plain_then_relaxed_gpu");
   const auto json = run_for_json({"compare", silicon("litmus/" + name), "--per-load"}).json;
   u32 pinned = 0;
   for (const auto& load : json["per_load"]["loads"]) {

@@ -29,7 +29,8 @@ ld.param.u64 %a, [pa]; ld.param.u64 %b, [pb]; mov.u32 %t, %tid.x; mov.u32 %block
 setp.eq.u32 %first, %t, 0; setp.lt.u32 %low, %t, 32; mad.lo.u32 %mine, %t, 4, %base; mov.u32 %r1, 0;
 xor.b32 %other, %t, )" + std::to_string(partner) +
                                "; mad.lo.u32 %other, %other, 4, %base;\n" + body +
-                               "\nst.global.u32 [%b], %r1; ret; }\n");
+                               "\nmov.u32 %r0, %ntid.x; mad.lo.u32 %r0, %r0, %block, %t; mad.wide.u32 %b, %r0, 4, %b; "
+                               "st.global.u32 [%b], %r1; ret; }\n");
     return scratch.write("k.yaml",
                          "source: k.ptx\nbuffers:\n"
                          "  a: {type: u32, count: 65536, fill: 1}\n  b: {type: u32, count: 65536}\n"

@@ -68,7 +68,7 @@ TEST_CASE("a profile puts sectors, hits, conflicts and waiting on the lines that
   CHECK(profile["buffers"][0]["reuse_in_core"]["first_uses"] == 8 * warps);
   CHECK(profile["total"]["caches"]["l2"]["read_sectors"] == outcome.json["launches"][0]["counters"]["l2.read_sectors"]);
   CHECK_THAT(outcome.out, Catch::Contains("Scattered accesses") && Catch::Contains("Bank conflicts") &&
-                              Catch::Contains("limited by warps"));
+                              Catch::Contains("limited by the grid's size"));
 }
 
 TEST_CASE("misses are capacity misses if the data is too large, and conflict misses if it shares a set") {
