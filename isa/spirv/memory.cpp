@@ -8,10 +8,11 @@
 namespace warpline::isa::spirv {
 namespace {
 
-// The bytes from one element to the next. Only in a buffer does the shader say.
+// The bytes from one element to the next. Only in a buffer does the shader say; a push constant has no padding.
 u64 stride_of(const Assembly& assembly, const Place& place) {
   const Type& type = *place.type;
   const u64 element_bytes = type.part(0).bytes;
+  if (place.space == Place::Space::Parameter) return type.part(0).scalars * type.scalar().bytes;
   if (place.space != Place::Space::Global) return element_bytes;
   if (type.kind == Type::Kind::Array) return assembly.decoration_number(type.id, "ArrayStride");
   if (type.kind == Type::Kind::Matrix) return place.is_row_major ? type.scalar().bytes : place.matrix_stride;
@@ -28,9 +29,7 @@ Place member_of(const Assembly& assembly, Place place, u32 member) {
     place.is_row_major = assembly.decoration(type.id, "RowMajor", member).has_value();
     apply_qualifiers(assembly, place, type.id, member);
   } else if (place.space == Place::Space::Parameter) {
-    // A launch gives the scalars with no padding but their own.
-    if (type.bytes != 4 * type.scalars) throw Unsupported{"a padded structure inside the push constants"};
-    place.offset += static_cast<s64>(4 * type.scalars_before(member));
+    place.offset += static_cast<s64>(type.scalars_before(member) * type.scalar().bytes);
   } else {
     place.offset += static_cast<s64>(type.offsets.at(member));
   }
@@ -89,6 +88,9 @@ std::string access_opcode(std::string_view verb, const Place& place, u32 bits, s
   std::string_view order;
   if (place.is_volatile && (is_global || place.space == Place::Space::Shared)) order = ".volatile";
   if (place.is_coherent && is_global && !place.is_volatile) order = ".relaxed.gpu";
+  // A launch reads its numbers as the types that the kernel loads.
+  if (place.space == Place::Space::Parameter && place.type->kind == Type::Kind::Real && bits >= 32)
+    return fmt::format("ld.param.f{}", bits);
   return fmt::format("{}{}.{}{}{}", verb, order, space_of(place), place.is_uniform && !is_strong ? ".nc" : "",
                      fmt::format(fmt::runtime(count > 1 ? ".v{1}.b{0}" : ".b{0}"), bits, count));
 }

@@ -150,9 +150,12 @@ class ResourceBinder {
   void declare_push_constant(const std::string& symbol, const Type& type) {
     const std::vector<const Type*> scalars = scalars_of(type);
     const Type& first = type.scalar();
+    if (std::ranges::any_of(scalars, [&](const Type* each) { return each->bits != first.bits; })) {
+      throw Unsupported{"a structure with numbers of different sizes inside the push constants"};
+    }
     if (std::ranges::any_of(scalars, [&](const Type* each) { return each != &first; })) {
       return parameters.push_back(
-          fmt::format(".param .align {} .b8 {}[{}]", std::min(type.alignment, 8U), symbol, type.bytes));
+          fmt::format(".param .align {} .b8 {}[{}]", first.bytes, symbol, scalars.size() * first.bytes));
     }
     parameters.push_back(fmt::format(".param .{} {}{}", name_of(ptx_type_of(first)), symbol,
                                      type.is_scalar() ? "" : fmt::format("[{}]", scalars.size())));

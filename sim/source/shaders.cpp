@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <iostream>
 
 #include "isa/base/errors.h"
@@ -52,18 +53,17 @@ class ShaderCompiler {
  public:
   ShaderCompiler(const std::filesystem::path& source, const std::vector<std::string>& defines, std::string stage)
       : source_(source), defines_(defines), stage_(std::move(stage)), is_hlsl_(ending_of(source) == ".hlsl") {
-    open_input(source);
+    // glslang takes no byte order mark, so it gets a copy without one.
+    write_file(input_, read_text(source, isa::kMaxPtxBytes));
   }
 
   isa::spirv::Shader compile(const std::string& entry_point) const {
-    const std::string declared = scratch_.path() / "declared.spv", inlined = scratch_.path() / "inlined.spv";
+    const bool is_binary = ending_of(source_) == ".spv";
+    const std::string declared = is_binary ? input_ : scratch_.path() / "declared.spv",
+                      inlined = scratch_.path() / "inlined.spv";
     isa::spirv::Shader shader{.is_hlsl = is_hlsl_};
-    if (ending_of(source_) == ".spv") {
-      if (!defines_.empty()) throw InputError("'defines' needs a source that is not compiled yet");
-      write_file(declared, read_binary());
-    } else {
-      compile_to(declared, entry_point);
-    }
+    if (is_binary && !defines_.empty()) throw InputError("'defines' needs a source that is not compiled yet");
+    if (!is_binary) compile_to(declared, entry_point);
     if (is_hlsl_) shader.coherent_names = find_coherent_names(run(glslang({"-E"})));
     CommandLine optimise{tool("spirv-opt"), "--scalar-block-layout", "--freeze-spec-const",
                          "--fold-spec-const-op-composite"};
@@ -84,18 +84,13 @@ class ShaderCompiler {
     return *path;
   }
 
-  std::string read_binary() const {
-    std::string bytes(std::min<u64>(std::filesystem::file_size(source_), isa::kMaxPtxBytes), '\0');
-    open_input(source_).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-    return bytes;
-  }
-
   // Returns all that it says.
   std::string run(const CommandLine& command) const {
     constexpr size_t kLongestMessage = 8000;
     const std::filesystem::path messages = scratch_.path() / "messages";
     const int status = wait_for_process(start_process(command, messages, messages));
     std::string said = read_text(messages, isa::kMaxPtxBytes);
+    boost::replace_all(said, input_.string(), boost::replace_all_copy(absolute_.string(), "\"", "'"));
     if (status == 0) return said;
     while (said.ends_with('\n')) said.pop_back();
     throw InputError(fmt::format("{} could not compile '{}':\n{}",
@@ -104,11 +99,11 @@ class ShaderCompiler {
   }
 
   CommandLine glslang(const CommandLine& options) const {
-    CommandLine command{tool("glslangValidator"), "-S", stage_};
+    CommandLine command{tool("glslangValidator"), "-S", stage_, "-I" + absolute_.parent_path().string()};
     if (is_hlsl_) command.emplace_back("-D");
     for (const std::string& define : defines_) command.push_back("-D" + define);
     command.insert(command.end(), options.begin(), options.end());
-    command.push_back(std::filesystem::absolute(source_).lexically_normal());
+    command.push_back(input_);
     return command;
   }
 
@@ -130,6 +125,8 @@ class ShaderCompiler {
   std::string stage_;
   bool is_hlsl_;
   TemporaryFolder scratch_;
+  std::filesystem::path absolute_ = std::filesystem::absolute(source_).lexically_normal();
+  std::filesystem::path input_ = scratch_.path() / "copy";
 };
 
 }  // namespace

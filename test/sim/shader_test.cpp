@@ -178,6 +178,17 @@ TEST_CASE("buffers are laid out as their blocks say, and know their length") {
   CHECK(run.elements<float>("b") == Floats{15, 17, 5, 4, 13, 17, 21, 6, 3});
 }
 
+TEST_CASE("push constants can be structures and buffer references, in a file from Windows") {
+  const Finished run =
+      run_shader("s.COMP",
+                 "\xEF\xBB\xBF#version 450\r\n" + extensions({"EXT_buffer_reference"}) +
+                     "layout(local_size_x = 1) in; layout(buffer_reference) buffer Reals { vec2 at[]; }; struct S { "
+                     "int index; vec2 v; };"
+                     "layout(push_constant) uniform P { Reals reals; S s; }; void main() { reals.at[s.index] = s.v; }",
+                 "buffers: {b: {type: f32, count: 4}}\nlaunches: [{kernel: main, grid: 1, args: [b, [1, 2, 3]]}]");
+  CHECK(run.elements<float>("b") == Floats{0, 0, 2, 3});
+}
+
 TEST_CASE("a group's size and its threads' numbers come from the shader") {
   const Finished run = run_shader(
       "s.comp",
