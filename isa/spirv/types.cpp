@@ -85,6 +85,7 @@ Type Types::build(const Operation& declaration) {
   }
   if (declaration.is("OpTypeStruct")) {
     std::vector<const Type*> members;
+    members.reserve(declaration.operands.size());
     for (size_t member = 0; member < declaration.operands.size(); ++member) members.push_back(&part(member));
     return structure_of(std::move(members));
   }
