@@ -41,6 +41,10 @@ inline bool is_simple_access(const Instruction& in) {
   return (in.kind == Kind::Load || in.kind == Kind::Store) && !in.crosses_lanes() && !in.fences() && !in.is_ordered;
 }
 
+// The branch of a loop that stands for a last, single turn. ptxas has straight code there.
+inline void mark_last_turn(Instruction& branch) { branch.immediate = 1; }
+inline bool ends_last_turn(const Instruction* in) { return is_jump(in) && in->immediate == 1; }
+
 // An unguarded copy of a word or a predicate, as it is.
 inline bool is_copy(const Instruction& in) { return in.is("mov") && !in.is_guarded() && in.src[0].is_plain(); }
 

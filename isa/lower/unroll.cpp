@@ -106,6 +106,7 @@ class Unroller {
     add_stage(4);
     add_stage(2);
     add(make_jump(exit_label, !goes_on));
+    mark_last_turn(loop_.code.back());
   }
 
  private:

@@ -38,8 +38,8 @@ void add_yields(Function& function) {
   };
   std::vector<Evidence> evidence(loops.all.size());
   for (u32 block = 0; block < shape.graph.size(); ++block) {
-    if (loops.innermost[block] == kNowhere) continue;
     const BasicBlock& here = function.blocks[block];
+    if (loops.innermost[block] == kNowhere || ends_last_turn(terminator(here))) continue;
     evidence[loops.innermost[block]].sees_others |= holds(here, sees_others);
     evidence[loops.innermost[block]].calls |= holds(here, calls);
     for_each_loop_left(shape, block, [&](u32 loop) {
