@@ -1,5 +1,6 @@
 // A memory instruction's address and its data each lie in consecutive registers, which takes copies.
 #include <algorithm>
+#include <unordered_map>
 
 #include "isa/lower/edit.h"
 #include "isa/lower/passes.h"
@@ -23,6 +24,9 @@ class Packer {
   Packer(Function& function, const std::vector<bool>& is_carried) : function_(function), is_carried_(is_carried) {}
 
   void run(BasicBlock& block) {
+    for (const Instruction& in : block.code) {
+      if (in.is_access() && in.src[0].is_register()) ++accesses_[in.src[0].index];
+    }
     for (Instruction& in : std::exchange(block.code, {})) {
       if (in.is_access() && in.space == Space::Global) pair_address(in);
       if (in.kind == Kind::Store) gather_data(in);
@@ -41,10 +45,11 @@ class Packer {
     word = code_.back().dst[0];
   }
 
-  // ptxas carries the words of a pointer round a loop apart, and pairs them again for its accesses.
+  // ptxas carries the words of a pointer round a loop apart, and pairs them again, unless the pointer is much used.
   void pair_address(Instruction& in) {
+    constexpr u32 kFewAccesses = 4;
     const Operand low = in.src[0];
-    if (low.is_register() && is_carried_[low.index]) copy(in, "dup", in.src[0], 0);
+    if (low.is_register() && is_carried_[low.index] && accesses_[low.index] <= kFewAccesses) copy(in, "dup", in.src[0], 0);
   }
 
   // A word that is there twice must be copied.
@@ -60,6 +65,7 @@ class Packer {
 
   Function& function_;
   const std::vector<bool>& is_carried_;
+  std::unordered_map<u32, u32> accesses_;  // by the low word of their address
   Code code_;
 };
 

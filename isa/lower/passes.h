@@ -36,7 +36,8 @@ void remove_unreachable(Function& function);
 void add_preheaders(Function& function);
 void unroll_loops(Context& context);
 void promote_private_arrays(Context& context);
-void predicate_branches(Function& function);
+// `among` picks the blocks whose branches may go; all, if it is empty.
+void predicate_branches(Function& function, const std::vector<bool>& among = {});
 void add_reconvergence(Function& function);
 void add_yields(Function& function);
 void mark_spin_loops(Kernel& kernel);

@@ -70,13 +70,13 @@ void append_guarded(Code& to, BasicBlock& arm, Operand guard, const Indices& oth
 
 }  // namespace
 
-void predicate_branches(Function& function) {
+void predicate_branches(Function& function, const std::vector<bool>& among) {
   const Shape shape(function);
   const FlowGraph& graph = shape.graph;
   const Liveness liveness(function, graph);
   std::vector<BasicBlock>& blocks = function.blocks;
   for (u32 head = 0; head + 2 < graph.size(); ++head) {
-    const Instruction* branch = terminator(blocks[head]);
+    const Instruction* branch = among.empty() || among[head] ? terminator(blocks[head]) : nullptr;
     if (!is_jump(branch) || !branch->guard.is_variable() || branch->ptx_count_if_taken) continue;
     const Operand taken = branch->guard;
     const u32 first = head + 1, second = head + 2;

@@ -16,6 +16,8 @@ constexpr u32 kWidestMargin = 3;
 constexpr int kLeftByLoads = 2, kLeftByOthers = 8;
 constexpr u32 kEarlyPredicates = 5;  // of the hardware's seven
 constexpr u32 kMissLatency = 300;    // what a global load is expected to take
+// In the order of urgency it counts for far less, so that a gather's first loads leave registers for its second ones.
+constexpr u32 kLoadUrgency = 16;
 
 // Counts the registers in use as instructions are issued, relative to the start of the block.
 class Tally {
@@ -104,15 +106,14 @@ class ListScheduler {
       State& state = states_[at];
       state.blockers = graph.nodes[at].after.size();
       state.leads_to_load = is_slow_load(code[at]) || state.leads_to_load;
-      if (!code[at].dst.empty()) state.height = std::max(state.height, latency_of_hit(at));
+      if (!code[at].dst.empty()) state.height = std::max(state.height, latency(at, kLoadUrgency));
       for (const Dependences::Edge edge : graph.nodes[at].after) {
         const auto delay = [&](u32 cycles) {
           return edge.needs_result ? cycles + (edge.is_guard ? kGuardLatency : 0) : 1;
         };
-        const u32 hit = latency_of_hit(edge.from);
         State& earlier = states_[edge.from];
-        earlier.followers.emplace_back(at, delay(may_miss(code[edge.from]) ? kMissLatency : hit));
-        earlier.height = std::max(earlier.height, state.height + delay(hit));
+        earlier.followers.emplace_back(at, delay(latency(edge.from, kMissLatency)));
+        earlier.height = std::max(earlier.height, state.height + delay(latency(edge.from, kLoadUrgency)));
         earlier.leads_to_load |= edge.needs_result && state.leads_to_load;
         earlier.testers += tests_predicate(edge);
       }
@@ -140,9 +141,8 @@ class ListScheduler {
     bool leads_to_load = false;
   };
 
-  // Urgency goes by this, so that a gather's first loads do not take all the registers before its second ones start.
-  u32 latency_of_hit(u32 at) const {
-    return target_.latency[static_cast<size_t>(may_miss(code_[at]) ? Unit::Memory : code_[at].unit)];
+  u32 latency(u32 at, u32 of_load) const {
+    return may_miss(code_[at]) ? of_load : target_.latency[static_cast<size_t>(code_[at].unit)];
   }
 
   bool tests_predicate(Dependences::Edge edge) const {

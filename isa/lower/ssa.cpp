@@ -103,7 +103,7 @@ class Renamer {
     for (Instruction& in : old) {
       origin_ = in.origin;
       if (in.is("undef")) {
-        forget(in.dst[0]);
+        if (in.kills_results()) forget(in.dst[0]);
         retire(in);
       }
       for_each_read(in, [&](Operand& use) {

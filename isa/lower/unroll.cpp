@@ -15,7 +15,7 @@ namespace {
 
 // A loop as ptxas weighs it. This and the limits below were found by trying it on loops of each kind and size.
 struct Weight {
-  explicit Weight(const Code& code) {
+  void add(const Code& code) {
     for (const Instruction& in : code) {
       if (in.kind == Kind::Load && in.space == Space::Shared) {
         ++shared_loads;
@@ -197,9 +197,29 @@ class Unroller {
   const Count count_;
 };
 
+// Guards take the place of the branches in a loop that is short enough, so that it may become one block.
+void flatten_short_loops(Function& function) {
+  const Loops loops = Shape(function).loops;
+  std::vector<Weight> weights(loops.all.size());
+  std::vector<bool> is_excluded(weights.size()), among(loops.innermost.size());
+  for (u32 block = 0; block < among.size(); ++block) {
+    const u32 loop = loops.innermost[block];
+    if (loop == kNowhere) continue;
+    weights[loop].add(function.blocks[block].code);
+    if (!function.blocks[block].may_unroll) is_excluded[loop] = true;
+    if (loops.all[loop].parent != kNowhere) is_excluded[loops.all[loop].parent] = true;
+  }
+  for (u32 block = 0; block < among.size(); ++block) {
+    const u32 loop = loops.innermost[block];
+    among[block] = loop != kNowhere && !is_excluded[loop] && weights[loop].is_worth_stages();
+  }
+  predicate_branches(function, among);
+}
+
 }  // namespace
 
 void unroll_loops(Context& context) {
+  flatten_short_loops(context.function);
   // Known numbers of turns can multiply code by hundreds, which a generated kernel of many loops could not bear.
   constexpr u64 kMostAdded = 20'000;
   const FlowGraph graph(context.function);
@@ -209,7 +229,8 @@ void unroll_loops(Context& context) {
   for (u32 index = 0; index < old.size(); ++index) {
     BasicBlock& block = old[index];
     if (const std::optional<Count> count = can_unroll(block) ? find_count(context, block.code) : std::nullopt) {
-      const Weight weight(block.code);
+      Weight weight;
+      weight.add(block.code);
       const bool has_one_entry = graph.predecessors[index] == Indices{index - 1, index};
       const auto turns =
           has_one_entry && added < kMostAdded ? find_turns(context, *count, blocks.back().code) : std::nullopt;
