@@ -49,7 +49,8 @@ class Packer {
   void pair_address(Instruction& in) {
     constexpr u32 kFewAccesses = 4;
     const Operand low = in.src[0];
-    if (low.is_register() && is_carried_[low.index] && accesses_[low.index] <= kFewAccesses) copy(in, "dup", in.src[0], 0);
+    if (low.is_register() && is_carried_[low.index] && accesses_[low.index] <= kFewAccesses)
+      copy(in, "dup", in.src[0], 0);
   }
 
   // A word that is there twice must be copied.

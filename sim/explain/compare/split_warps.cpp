@@ -36,7 +36,8 @@ std::optional<std::string> explain_split_warps(const Measurement& winner, const 
   for (const std::string& place : yielding_loops(rival)) {
     if (std::ranges::find(common, place) != common.end()) continue;
     return fmt::format(
-        "Its warps run {:.1f} lanes at a time, against {:.1f}: the other's stay split after the loop at {}, where ptxas "
+        "Its warps run {:.1f} lanes at a time, against {:.1f}: the other's stay split after the loop at {}, where "
+        "ptxas "
         "lets lanes go on alone because the loop's end depends on a load with a cache operator or a scope, or on an "
         "atomic. __syncwarp() after the loop joins them.",
         whole, split, one_line(place));
