@@ -50,7 +50,10 @@ endforeach()
 set_tests_properties(silicon_apps PROPERTIES COST 1000)  # the longest goes first
 
 add_test(NAME pages COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/pages/pages_test.py)
-set_tests_properties(pages PROPERTIES ENVIRONMENT WARPLINE=$<TARGET_FILE:warpline>)
+add_test(NAME stepper COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/pages/stepper_test.py)
+set_tests_properties(pages stepper PROPERTIES ENVIRONMENT WARPLINE=$<TARGET_FILE:warpline>)
+add_test(NAME exercises COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/exercises_test.py)
+set_tests_properties(exercises PROPERTIES ENVIRONMENT WARPLINE_BUILD=${PROJECT_BINARY_DIR})
 add_test(NAME package COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-package install)
 set_tests_properties(package PROPERTIES ENVIRONMENT "WARPLINE_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
 # Skipped unless Slurm's packages are installed and we are root, as in CI.

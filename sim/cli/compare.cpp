@@ -7,6 +7,7 @@
 #include "sim/explain/compare/variants.h"
 #include "sim/explain/json.h"
 #include "sim/explain/page/page.h"
+#include "sim/explain/step/stepper.h"
 
 namespace warpline::cli {
 namespace {
@@ -29,6 +30,13 @@ struct CompareFlags {
     flags.add("json", "FILE", json, "write the verdict, and each variant's counters and settings");
     flags.add("html", "FILE", html,
               "write the comparison, with each variant's profile, as one page that works offline");
+    flags.add("step", "FILE", step, "write a page that steps through two small variants side by side");
+    flags.add(
+        "cores", "LIST", [this](const std::string& text) { window.cores = explain::Window::parse_ranges(text); },
+        "with --step: show these cores, such as 0-3");
+    flags.add(
+        "cycles", "RANGE", [this](const std::string& text) { window.cycles = explain::Window::parse_range(text); },
+        "with --step: show these cycles, such as 100-900");
     flags.add_plugin_flag();
     run.add_simulation_flags(flags);
   }
@@ -36,7 +44,8 @@ struct CompareFlags {
   explain::VariantRequest request;
   bool per_load = false;
   explain::PerLoadOptions search;
-  std::string ptx, json, html;
+  std::string ptx, json, html, step;
+  explain::Window window;
   RunFlags run;
 };
 
@@ -48,6 +57,9 @@ std::vector<explain::Variant> checked_variants(CompareFlags& flags, const Device
   if (flags.per_load && variants.size() > 1)
     throw InputError("--per-load takes one workload and one GPU, without variants");
   if (!flags.per_load && variants.size() == 1) variants = l1_on_and_bypassed(variants[0]);
+  if (!flags.window.is_whole() && flags.step.empty()) throw InputError("--cores and --cycles need --step");
+  if (!flags.step.empty() && variants.size() != 2)
+    throw InputError("--step shows two variants side by side: give it no more, and no --per-load");
   for (const explain::Variant& variant : variants) {
     if (options.skip >= variant.workload->launches.size()) throw InputError("there is no timed launch to compare");
     check_variant(variant, options);
@@ -75,7 +87,7 @@ int compare_command(const Words& words) {
   std::vector<explain::Variant> variants = checked_variants(flags, options);
   std::list<OutputFile> files;
   const auto open = [&](const std::string& path) { return path.empty() ? nullptr : &files.emplace_back(path); };
-  OutputFile *ptx = open(flags.ptx), *json = open(flags.json), *html = open(flags.html);
+  OutputFile *ptx = open(flags.ptx), *json = open(flags.json), *html = open(flags.html), *step = open(flags.step);
 
   std::optional<explain::PerLoadResult> per_load;
   std::vector<explain::Measurement> measurements;
@@ -87,6 +99,7 @@ int compare_command(const Words& words) {
   explain::Page page{.title = heading_of(flags.request, variants[0]), .per_load = per_load ? &*per_load : nullptr};
   std::list<explain::Profiler> profilers;
   std::list<explain::Timeline> timelines;
+  std::vector<explain::SteppedRun> stepped;
   // The search has measured its variants already, but without watching them.
   if (html || !per_load) {
     measurements.clear();
@@ -97,11 +110,14 @@ int compare_command(const Words& words) {
             {variant.name, variant.gpu, &profilers.emplace_back(), &timelines.emplace_back(explain::Window{})});
         observers = {&profilers.back(), &timelines.back()};
       }
+      explain::Recorder recorder(flags.window);
+      if (step) observers.push_back(&recorder);
       try {
         measurements.push_back(measure(variant, options, observers));
       } catch (const Fault& fault) {
         throw Fault(fmt::format("in variant {}: {}", quote(variant.name), fault.what()));
       }
+      if (step) stepped.push_back({variant.name, variant.gpu, recorder.finish()});
     }
   }
 
@@ -117,6 +133,7 @@ int compare_command(const Words& words) {
   if (ptx) ptx->write(per_load->best.workload->ptx);
   if (json) json->write(comparison_json_text(measurements, verdict, page.per_load));
   if (html) html->write(page_html(page));
+  if (step) step->write(stepper_html(page.title, stepped));
   for (OutputFile& file : files) file.close();
   check_standard_output();
   for (OutputFile& file : files) file.commit();

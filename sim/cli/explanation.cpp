@@ -10,6 +10,7 @@
 #include "sim/explain/json.h"
 #include "sim/explain/page/page.h"
 #include "sim/explain/profile/tables.h"
+#include "sim/explain/step/stepper.h"
 
 namespace warpline::cli {
 namespace {
@@ -25,6 +26,7 @@ class Explanation : public Report {
     flags.add("advise", advise_, "simulate the changes that the profile suggests, and rank them by what they gain");
     flags.add("profile-lines", "N", profile_lines_, "how many of the hottest lines to print; 20 by default", 1);
     flags.add("html", "FILE", html_, "write the profile, with charts, as one page that works offline");
+    flags.add("step", "FILE", step_, "write a page that steps through a small run, cycle by cycle");
     flags.add("trace", "FILE", trace_, "write a timeline of every warp, for Perfetto");
     flags.add("vcd", "FILE", vcd_, "write waveforms of the cores and the memory side");
     flags.add("csv", "FILE", csv_, "write the counters, a row for each timed launch");
@@ -35,7 +37,7 @@ class Explanation : public Report {
         "the warp to log, by its numbers; by default the first of each launch");
     flags.add(
         "cores", "LIST", [this](const std::string& text) { window_.cores = Window::parse_ranges(text); },
-        "limit the trace, waveforms, CSV, log and the page's timelines to these cores, such as 0-3,8");
+        "limit the trace, waveforms, CSV, log, stepper and the page's timelines to these cores, such as 0-3,8");
     flags.add(
         "cycles", "RANGE", [this](const std::string& text) { window_.cycles = Window::parse_range(text); },
         "... and to these cycles, such as 100-900, which run on from launch to launch");
@@ -53,6 +55,10 @@ class Explanation : public Report {
     if (!html_.empty()) {
       page_ = &files_.emplace_back(html_);
       device.add_observer(timeline_.emplace(window_));
+    }
+    if (!step_.empty()) {
+      stepper_ = &files_.emplace_back(step_);
+      device.add_observer(recorder_.emplace(window_));
     }
     if (!trace_.empty()) exports_.push_back(make_trace(open(trace_), window_));
     if (!vcd_.empty()) exports_.push_back(make_waveforms(open(vcd_), window_, config));
@@ -79,6 +85,7 @@ class Explanation : public Report {
     if (advise_) out << trials_text(trials(device));
     if (check_) out << checker_->findings().text();
     if (page_) write_page(device, "");
+    if (stepper_) write_stepper(device, "");
     for (OutputFile& file : files_) file.close();
     return check_ && !findings()->groups().empty() ? 1 : 0;
   }
@@ -89,6 +96,10 @@ class Explanation : public Report {
 
   // A run that faults, or spins until it is stopped, often does so because of what has been found.
   void abandon(Device& device, std::ostream& out, const std::string& cause) override {
+    if (stepper_) {
+      write_stepper(device, cause);
+      stepper_->commit();
+    }
     if (!check_) return;
     if (!findings()->groups().empty()) out << findings()->text() << std::flush;
     if (!page_) return;
@@ -115,6 +126,10 @@ class Explanation : public Report {
                             .trials = trials_ ? &*trials_ : nullptr}));
   }
 
+  void write_stepper(const Device& device, const std::string& failure) {
+    stepper_->write(stepper_html(title_, {{"", device.gpu(), recorder_->finish()}}, failure));
+  }
+
   void choose_warp(std::string_view text) {
     constexpr u64 kLastWarp = 31;
     const size_t colon = text.find(':');
@@ -124,15 +139,15 @@ class Explanation : public Report {
   }
 
   void check_flags(const Device& device) const {
-    const bool takes_window = log_ || !(html_ + trace_ + vcd_ + csv_).empty();
+    const bool takes_window = log_ || !(html_ + step_ + trace_ + vcd_ + csv_).empty();
     if (device.options().functional && (check_ || profile_ || takes_window)) {
       throw InputError(
-          "--check, --profile, --advise, --html, --trace, --vcd, --csv and --log watch the timed model: drop "
+          "--check, --profile, --advise, --html, --step, --trace, --vcd, --csv and --log watch the timed model: drop "
           "--functional");
     }
     if (!window_.is_whole() && !takes_window) {
       throw InputError(
-          "--cores and --cycles limit --trace, --vcd, --csv, --log and --html, but none of those is given");
+          "--cores and --cycles limit --trace, --vcd, --csv, --log, --step and --html, but none of those is given");
     }
     if (advise_ && !workload_) throw InputError("--advise runs its input many times, and so needs a workload");
     const u32 cores = device.gpu().config->cores;
@@ -146,18 +161,19 @@ class Explanation : public Report {
 
   bool check_ = false, profile_ = false, advise_ = false, log_ = false;
   u64 profile_lines_ = 20;
-  std::string html_, trace_, vcd_, csv_, log_file_;
+  std::string html_, step_, trace_, vcd_, csv_, log_file_;
   LoggedWarp logged_warp_;
   Window window_;
 
   std::string title_;
   std::list<OutputFile> files_;
-  OutputFile* page_ = nullptr;
+  OutputFile *page_ = nullptr, *stepper_ = nullptr;
   const Workload* workload_ = nullptr;
   mutable std::optional<std::vector<Trial>> trials_;
   mutable std::optional<Checker> checker_;
   Profiler profiler_;
   std::optional<Timeline> timeline_;
+  std::optional<Recorder> recorder_;
   std::vector<std::unique_ptr<Export>> exports_;
 };
 

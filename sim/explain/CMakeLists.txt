@@ -5,5 +5,5 @@ warpline_library(explain)
 target_link_libraries(warpline_explain PUBLIC warpline_sim)
 target_include_directories(warpline_explain SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 
-file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
+file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js step/*.html step/*.css step/*.js)
 warpline_embed(warpline_explain page_files ${page_files} ${CHART_JS})

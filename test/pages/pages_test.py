@@ -1,59 +1,14 @@
 """Uses every kind of page by mouse and keyboard, on a laptop's screen and on a phone's.
 
-    WARPLINE=build/warpline [SCREENSHOTS=DIR] python3 test/pages/pages_test.py
+WARPLINE=build/warpline [SCREENSHOTS=DIR] python3 test/pages/pages_test.py
 """
 
-import os
-import subprocess
-import tempfile
 import unittest
-from collections.abc import Iterator
-from pathlib import Path
 
-from browser import Browser
-
-ROOT = Path(__file__).resolve().parents[2]
-LAPTOP, PHONE = 1280, 390
-IS_DRAWN = "new Uint32Array(e.getContext('2d').getImageData(0, 0, e.width, e.height).data.buffer).some((pixel) => pixel)"
+from page_case import ROOT, PageCase
 
 
-class Pages(unittest.TestCase):
-    browser: Browser
-    folder: Path
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        cls.browser = Browser(cls.folder / "profile")
-        cls.addClassCleanup(cls.browser.close)
-
-    def warpline(self, *words: str | Path, status: int = 0) -> None:
-        done = subprocess.run([Path(os.environ["WARPLINE"]).resolve(), *words], cwd=ROOT, capture_output=True, text=True)
-        self.assertEqual(done.returncode, status, done.stderr)
-
-    def make(self, line: str, flag: str = "--html", status: int = 0) -> Path:
-        page = self.folder / "page.html"
-        self.warpline(*line.split(), flag, page, status=status)
-        return page
-
-    def at_both_widths(self, page: Path) -> Iterator[int]:
-        for width in (LAPTOP, PHONE):
-            self.browser.open(page, width)
-            self.check_layout(width, "whole")
-            yield width
-            self.check_layout(width, "used")
-
-    def check_layout(self, width: int, moment: str) -> None:
-        if folder := os.environ.get("SCREENSHOTS"):
-            name = f"{self.id().split('.test_')[1][:20]}-{width}-{moment}.png"
-            self.browser.save_screenshot(Path(folder) / name, is_whole=moment == "whole")
-        self.assertLessEqual(self.browser.value("document.documentElement.scrollWidth"), width)
-        self.assertNotIn(False, self.browser.each("canvas", IS_DRAWN))
-        self.assertNotRegex(self.browser.text("main"), r"\bNaN\b|\bundefined\b|\bnan\b")
-        if width == LAPTOP:
-            cut = self.browser.each(".scroll:has(table)", "e.scrollWidth > e.clientWidth + 1 ? e.innerText.slice(0, 60) : ''")
-            self.assertEqual([text for text in cut if text], [])
-
+class Pages(PageCase):
     def check_lines_show(self, source: str) -> None:
         self.assertIn(source, self.browser.text(".source .marked"))
         self.assertTrue(self.browser.is_on_screen(".source .marked"))
@@ -117,7 +72,9 @@ class Pages(unittest.TestCase):
         self.warpline("sweep", study, "--jobs=1")
         for _ in self.at_both_widths(self.folder / "study.sweep/results.html"):
             self.assertTrue(browser.is_on_screen("#speedup-chart canvas"))
-            bars = browser.each("#speedup-chart canvas", "Chart.getChart(e).data.datasets.map((d) => d.backgroundColor)")[0]
+            bars = browser.each(
+                "#speedup-chart canvas", "Chart.getChart(e).data.datasets.map((d) => d.backgroundColor)"
+            )[0]
             self.assertEqual(len(set(bars)), 9)
             labels = browser.each("#plots canvas", "Chart.getChart(e).data.labels.map(Number)")[0]
             self.assertEqual(labels, sorted(labels))

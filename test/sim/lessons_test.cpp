@@ -23,6 +23,7 @@ struct LessonColumn {
   nlohmann::json launch;
 
   double cycles() const { return launch.at("cycles"); }
+  double kernel_cycles() const { return launch.at("kernel_cycles"); }
   double warps() const { return launch.at("occupancy").at("warps_per_core"); }
   double operator[](const char* counter) const { return launch.at("counters").at(counter); }
 };
@@ -122,6 +123,28 @@ TEST_CASE("lesson 8: a plain load of a flag is stale, the checker says so, and e
   CHECK(read_elements<u32>(scratch / "buffers/seen.bin") == std::vector<u32>{0, 1, 1, 1, 1, 1, 1});
   CHECK(outcome.status == 1);
   CHECK(outcome.json.at("findings").size() == 1);
+}
+
+TEST_CASE("lesson 9: a warp whose lanes part runs both ways, whichever lanes they are") {
+  const auto [by_warp, by_halves, by_lane] = columns_of<3>("9-divergence");
+  CHECK(by_halves["core.thread_instructions"] == by_warp["core.thread_instructions"]);
+  CHECK(by_halves["core.warp_instructions"] == Approx(2 * by_warp["core.warp_instructions"]).epsilon(0.1));
+  CHECK(by_halves.kernel_cycles() > 1.5 * by_warp.kernel_cycles());
+  CHECK(by_lane.kernel_cycles() == Approx(by_halves.kernel_cycles()).epsilon(0.02));
+}
+
+TEST_CASE("lesson 10: more warps and more loads in each hide latency alike, and the two multiply") {
+  const auto [one_warp, eight_warps, eight_loads, both] = columns_of<4>("10-latency-hiding");
+  CHECK(one_warp.kernel_cycles() > 4 * eight_warps.kernel_cycles());
+  CHECK(eight_loads.kernel_cycles() == Approx(eight_warps.kernel_cycles()).epsilon(0.3));
+  CHECK(eight_warps.kernel_cycles() > 3 * both.kernel_cycles());
+}
+
+TEST_CASE("lesson 11: holding warps back pays when the others' lines then fit the L1") {
+  const auto [round_robin, greedy, limited] = columns_of<3>("11-scheduling");
+  CHECK(greedy.kernel_cycles() == Approx(round_robin.kernel_cycles()).epsilon(0.1));
+  CHECK(greedy["l2.read_sectors"] > 10 * limited["l2.read_sectors"]);
+  CHECK(greedy.kernel_cycles() > 1.3 * limited.kernel_cycles());
 }
 
 }  // namespace

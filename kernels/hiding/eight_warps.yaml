@@ -1,0 +1,7 @@
+# Eight warps, with one load in flight for each.
+source: rows.ptx
+buffers:
+  table: {type: u32, count: 4096, iota: {}}
+  sums: {type: u32, count: 32}
+launches:
+  - {kernel: one_load, grid: 1, block: [32, 8], args: [table, sums]}
