@@ -30,7 +30,12 @@ class LoadSearch {
     const bool is_exhaustive =
         free <= kMostForEveryPlan && (u64{1} << free) + simulations_ <= search_.most_simulations + 2;
     is_exhaustive ? try_every_plan() : climb();
-    const Plan best = fewest_edits();
+    // The table says what each load's other choice would cost, and trying those can turn up a plan with fewer edits.
+    Plan best;
+    while (best != fewest_edits()) {
+      best = fewest_edits();
+      for (const size_t i : free_loads_heaviest_first()) try_plan(with(best, {i}, !best[i]));
+    }
 
     PerLoadResult result{loads_,        *tried_[written_], *tried_[on],   *tried_[off],
                          *tried_[best], simulations_,      is_exhaustive, ran_out_};
