@@ -8,7 +8,16 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+KEY_CODES = {
+    "Tab": 9,
+    "Enter": 13,
+    "End": 35,
+    "Home": 36,
+    "ArrowLeft": 37,
+    "ArrowUp": 38,
+    "ArrowRight": 39,
+    "ArrowDown": 40,
+}
 PATIENCE_SECONDS = 120
 
 
@@ -96,7 +105,9 @@ class Browser:
     def click(self, selector: str, index: int = 0) -> None:
         element = f"[...document.querySelectorAll({json.dumps(selector)})].filter((e) => e.checkVisibility())[{index}]"
         self.value(f"{element}.scrollIntoView({{block: 'center', inline: 'start'}})")
-        x, y = self.value(f"(b => [b.left + Math.min(b.width / 2, 20), b.top + b.height / 2])({element}.getBoundingClientRect())")
+        x, y = self.value(
+            f"(b => [b.left + Math.min(b.width / 2, 20), b.top + b.height / 2])({element}.getBoundingClientRect())"
+        )
         for kind in ("mousePressed", "mouseReleased"):
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 

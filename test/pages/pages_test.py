@@ -53,7 +53,8 @@ class Pages(PageCase):
             self.check_lines_show("[")
 
     def test_many_variants_leave_room(self) -> None:
-        line = "compare kernels/flag/missing_barrier.yaml --vary l1.latency=30,31,32,33 --vary dram.latency=100,200,300,400"
+        varied = "--vary l1.latency=30,31,32,33 --vary dram.latency=100,200,300,400"
+        line = f"compare kernels/flag/missing_barrier.yaml {varied}"
         for _ in self.at_both_widths(self.make(line)):
             self.assertLess(self.browser.each("nav", "e.offsetHeight")[0], 80)
             self.browser.click("nav button", 15)

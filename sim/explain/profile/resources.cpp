@@ -137,8 +137,8 @@ class Survey {
     add("the L2's atomic units",
         std::max(counters_[Busy::AtomicLines] * concentration(kernel_.spread.atomic_lines), is_atomic_port ? port : 0),
         {"l2.requests_per_cycle"}, {"l2.atomic_cycles"}, [](Line line) { return line.atomic_lanes; });
-    add("the L2's bandwidth", is_atomic_port ? 0 : port, rates_of(Level::L2), {"l2.partial_write_cycles", "l2.rewrite_cycles", "crossbar.merged_read_cycles"},
-        sectors_at(Level::L2));
+    add("the L2's bandwidth", is_atomic_port ? 0 : port, rates_of(Level::L2),
+        {"l2.partial_write_cycles", "l2.rewrite_cycles", "crossbar.merged_read_cycles"}, sectors_at(Level::L2));
     add("the link between the L2's partitions", counters_[Busy::PartitionLinks] * slice,
         {"l2.partition_bytes_per_cycle"}, {}, sectors_at(Level::L2));
     const auto dram_bytes = [](Line line) { return line.dram_read_bytes + line.dram_write_bytes; };
