@@ -133,7 +133,7 @@ function wordText(word, format) {
     size = Math.abs(real);
   if (format === "guess") format = Math.abs(word | 0) < 2 ** 23 ? "s32" : size > 1e-6 && size < 1e9 ? "f32" : "hex";
   if (format === "f32") return `${Number.isInteger(real) && size < 1e8 ? real : Number(real.toPrecision(4))}`;
-  return format === "hex" ? word.toString(16).padStart(8, "0") : `${format === "s32" ? word | 0 : word}`;
+  return format === "hex" ? `0x${word.toString(16)}` : `${format === "s32" ? word | 0 : word}`;
 }
 
 // A row for each sector. `sectorOf` gives what holds its bytes, or else a word for why nothing does.
