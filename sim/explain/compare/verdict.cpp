@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "sim/explain/compare/comparison.h"
+#include "sim/explain/compare/split_warps.h"
 #include "sim/explain/profile/advice.h"
 
 namespace warpline::explain {
@@ -25,6 +26,7 @@ class Reasoner {
       : winner_(winner), rival_(rival), w_(winner.totals), r_(rival.totals) {}
 
   std::vector<std::string> reasons() && {
+    if (const auto split = explain_split_warps(winner_, rival_)) reasons_.push_back(*split);
     explain_fetches();
     if (w_.counters == r_.counters && w_.cycles == r_.cycles && clock_of(winner_) == clock_of(rival_)) {
       reasons_.push_back(
