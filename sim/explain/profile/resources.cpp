@@ -14,7 +14,6 @@ using arch::Busy;
 using arch::CacheCounter;
 using arch::Level;
 using arch::Stall;
-using Kind = Resource::Kind;
 using Line = const LineProfile&;
 using Paths = std::vector<std::string>;
 
@@ -61,7 +60,8 @@ class Survey {
   // `cycles` are those of the busiest instance.
   void add(std::string name, double cycles, Paths doubled, Paths halved, std::function<u64(Line)> use_by) {
     const double share = std::min(1.0, ratio(cycles, kernel_.totals.kernel_cycles));
-    all_.push_back({std::move(name), Kind::Unit, share, std::move(doubled), std::move(halved), std::move(use_by)});
+    all_.push_back(
+        {std::move(name), Resource::Kind::Unit, share, std::move(doubled), std::move(halved), std::move(use_by)});
   }
 
   static Paths rates_of(Level level) {
@@ -163,8 +163,12 @@ class Survey {
       double cycles = 0;
       for (const Stall stall : stalls) cycles += counters_[stall];
       const auto stalled = [stalls](Line line) { return line.stalls[static_cast<size_t>(stalls[0])]; };
-      all_.push_back(
-          {name, Kind::Latency, ratio(cycles, waiting), {}, std::move(halved), use_by ? std::move(use_by) : stalled});
+      all_.push_back({name,
+                      Resource::Kind::Latency,
+                      ratio(cycles, waiting),
+                      {},
+                      std::move(halved),
+                      use_by ? std::move(use_by) : stalled});
     };
     add_latency("the latency of memory",
                 {Stall::Memory, Stall::MemoryQueue, Stall::Fence, Stall::Constant, Stall::Fetch},
@@ -198,7 +202,7 @@ class Survey {
       const double avoidable =
           ratio(misses.capacity + misses.conflict, misses.cold + misses.capacity + misses.conflict);
       all_.push_back({fmt::format("the {}'s capacity", label_of(level)),
-                      Kind::Capacity,
+                      Resource::Kind::Capacity,
                       std::min(ratio(saved, beyond), avoidable),
                       std::move(doubled),
                       {},
@@ -224,8 +228,8 @@ std::vector<Resource> resources_of(const KernelProfile& kernel, const arch::GpuC
 const Resource& limiter_among(const std::vector<Resource>& resources) {
   // Below this a unit has no queue to speak of, and the time goes on waiting for answers.
   constexpr double kSaturated = 0.6;
-  const auto first = [&](Kind kind) { return std::ranges::find(resources, kind, &Resource::kind); };
-  const auto unit = first(Kind::Unit), latency = first(Kind::Latency);
+  const auto first = [&](Resource::Kind kind) { return std::ranges::find(resources, kind, &Resource::kind); };
+  const auto unit = first(Resource::Kind::Unit), latency = first(Resource::Kind::Latency);
   if (latency == resources.end()) return resources.front();
   return unit != resources.end() && unit->share >= kSaturated ? *unit : *latency;
 }
