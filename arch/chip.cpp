@@ -34,6 +34,8 @@ Routes routes_of(const GpuConfig& config) {
   Routes routes;
   routes.add(kCores, kDispatch, config.dispatch.latency);
   routes.add(kDispatch, kCores, config.dispatch.latency);
+  routes.add(kCores, kCoreNetwork, switch_latency(config));
+  routes.add(kCoreNetwork, kCores, switch_latency(config));
   routes.add(kCores, kRequestPorts, config.core_link.latency);
   routes.add(kRequestPorts, kMemory, config.crossbar.latency);
   routes.add(kMemory, kResponsePorts, OutputPort::quickest_response(config) + config.crossbar.latency);
@@ -53,6 +55,7 @@ Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::Gl
     : sc_module(name),
       engine("engine", routes_of(config), config.clock_mhz),
       dispatcher("dispatcher", add_partition(kDispatch), config),
+      core_network_("core_network", add_partition(kCoreNetwork), config),
       config_(config),
       memory_(memory),
       map_(config),
@@ -184,6 +187,8 @@ void Chip::add_cluster(u32 number) {
                                                 *requests_.topology, slice_queues_, data_share_queue_);
   cluster.routers = {&response_ports_[number]->links};
   if (config_.cluster_constant.size_kib || config_.mid.size_kib) add_cluster_caches(cluster, number);
+  for (ResponseRouter* router : cluster.routers)
+    router->bulk_sector_cost = Throughput::cost_of(kSectorBytes / config_.tma.load_bytes_per_cycle);
   // The order of the partitions breaks ties, so it must not depend on when their cores are built.
   for (u32 group = number; group < partition_of_group_.size(); group += config_.clusters) {
     partition_of_group_[group] = &add_partition(kCores);
@@ -243,13 +248,15 @@ void Chip::add_core_group(u32 group) {
       if (!first[level] || id % shared_by == 0)
         first[level] = &add_private_cache(level, id / shared_by, partition, *way_out, listeners);
     }
-    Core& core = add<Core>(numbered("core", id), partition, partition.environment(config_, id, listeners), dispatcher);
+    Core& core = add<Core>(numbered("core", id), partition, partition.environment(config_, id, listeners), dispatcher,
+                           core_network_);
     core.to_l1(*first[Level::L1]);
     core.to_texture_cache(*first[config_.texture.size_kib ? Level::Texture : Level::L1]);
     core.to_constant_cache(*first[Level::Constant]);
     core.to_instruction_cache(*first[Level::Instruction]);
     cores.push_back(&core);
     dispatcher.add_core(core);
+    core_network_.add_port(core.cluster_port());
   }
 }
 

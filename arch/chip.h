@@ -13,6 +13,7 @@
 #include "arch/dispatch/dispatcher.h"
 #include "arch/engine/engine.h"
 #include "arch/gpu.h"
+#include "arch/interconnect/core_network.h"
 #include "arch/interconnect/ports.h"
 #include "arch/memory/cpu_traffic.h"
 
@@ -90,6 +91,7 @@ class Chip : public sc_core::sc_module {
   void add_cluster_caches(Cluster& cluster, u32 number);
   void add_core_group(u32 group);
 
+  CoreNetwork core_network_;
   const GpuConfig& config_;
   isa::GlobalMemory& memory_;
   AddressMap map_;

@@ -136,6 +136,53 @@ struct SharedMemoryConfig {
   double shuffle_cycles = 1;
 };
 
+// Multiply-adds of each type, as a multiple of those of f16 that the tensor pipe does.
+struct TensorRates {
+  double bf16 = 1, tf32 = 0.5, f64 = 0.0625, fp8 = 2, int8 = 2, int4 = 4, bit = 16;
+};
+
+struct WarpgroupConfig {
+  bool present = false;
+  double columns_per_cycle = 2;
+  double least_cycles = 13;
+  u32 latency = 28;
+  u32 shared_a_latency = 10;
+};
+
+struct MbarrierConfig {
+  double cycles = 1;
+  u32 suspend_cycles = 0;
+  double fence_cycles = 1;
+  u32 fence_latency = 24;
+};
+
+struct TmaConfig {
+  u32 queue = 0;
+  u32 maps = 32;
+  u32 latency = 20;
+  double load_cycles = 30;
+  double store_cycles = 24;
+  double map_cycles = 6;
+  double request_cycles = 1;
+  double load_bytes_per_cycle = 105;
+  double store_bytes_per_cycle = 32;
+  double reduce_bytes_per_cycle = 25.5;
+  double bank_cycles = 1;
+  u32 read_latency = 16;
+  u32 written_latency = 15;
+};
+
+struct BlockClusterConfig {
+  u32 max_blocks = 0;
+  std::vector<u32> group_cores{16};
+  u32 latency = 80;
+  double bytes_per_cycle = 20;
+  double header_cycles = 1;
+  u32 barrier_latency = 60;
+  u32 release_latency = 600;
+  double release_cycles = 20;
+};
+
 struct LoadStoreConfig {
   std::string coalescing = "sector";
   u32 queue = 8;
@@ -169,6 +216,7 @@ struct CrossbarConfig : LinkConfig {
   u32 latency_spread = 0;
   std::string arbitration = "oldest";
   u32 merge_limit = 1;
+  bool multicast = false;
   u32 merge_cycles = 100;
   u32 merge_cores = 1;
   u32 merge_pause_cycles = 0;
@@ -247,6 +295,11 @@ struct GpuConfig {
   std::array<PipeConfig, kPipeCount> pipes;
   RegisterFileConfig registers;
   SharedMemoryConfig shared;
+  TensorRates tensor_rates;
+  WarpgroupConfig warpgroup;
+  MbarrierConfig mbarrier;
+  TmaConfig tma;
+  BlockClusterConfig block_clusters;
   LoadStoreConfig load_store;
   L1Config l1;  // if unified, `size_kib` includes shared memory
   CacheConfig texture, constant;

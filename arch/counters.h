@@ -43,6 +43,16 @@ namespace warpline::arch {
   X(SharedAtomicWavefronts, "shared.atomic_wavefronts", "passes", "through the banks, for atomics") \
   X(SharedConflicts, "shared.bank_conflicts", "passes", "those beyond the fewest that accesses of their width need") \
   X(MergedStoreSectors, "core_link.merged_store_sectors", "sectors", "stored again while they were in the store buffer") \
+  X(WarpgroupProducts, "warpgroup.products", "instructions", "wgmma, one for each warp") \
+  X(WarpgroupOperandBytes, "warpgroup.operand_bytes", "bytes", "that those read from shared memory") \
+  X(MbarrierOperations, "mbarrier.operations", "instructions", "arrivals at and tests of a block's own mbarriers") \
+  X(TmaCopies, "tma.copies", "copies", "bulk copies and prefetches, one for each lane") \
+  X(TmaRequests, "tma.requests", "requests", "that those sent towards the L2") \
+  X(TmaLoadBytes, "tma.load_bytes", "bytes", "read from global memory; a multicast counts once") \
+  X(TmaStoreBytes, "tma.store_bytes", "bytes", "written or reduced to global memory") \
+  X(TmaMapMisses, "tma.map_misses", "maps", "tensor maps that had to be fetched") \
+  X(ClusterAccesses, "block_clusters.accesses", "instructions", "to the shared memory of other blocks") \
+  X(ClusterBytes, "block_clusters.bytes", "bytes", "of data sent from core to core") \
   X(Tlb1Lookups, "tlb1.lookups", "requests", "translated on their way to the crossbar") \
   X(Tlb1Misses, "tlb1.misses", "requests", "that missed the first TLB") \
   X(Tlb2Misses, "tlb2.misses", "requests", "that missed the second TLB") \
@@ -86,6 +96,9 @@ namespace warpline::arch {
   X(TextureUnit, "load_store.texture_busy_cycles", "the texture unit") \
   X(ConstantUnit, "load_store.constant_busy_cycles", "the unit for loads from constant memory") \
   X(BarrierUnit, "core.barrier_busy_cycles", "the unit that counts arrivals at barriers") \
+  X(MbarrierUnit, "mbarrier.busy_cycles", "the unit that updates and tests mbarriers") \
+  X(Tma, "tma.busy_cycles", "the tensor memory accelerator, making requests") \
+  X(ClusterPort, "block_clusters.busy_cycles", "the wires from a core to the others of its cluster") \
   X(WarpLauncher, "core.launch_busy_cycles", "the unit that starts warps") \
   X(Dispatcher, "dispatch.busy_cycles", "the dispatcher") \
   X(LinkRequests, "core_link.request_busy_cycles", "the wires towards memory") \
@@ -113,6 +126,9 @@ namespace warpline::arch {
   X(Branch, "branch", "a taken branch was being resolved") \
   X(Fetch, "fetch", "waiting for the instruction cache") \
   X(Sleep, "sleep", "in nanosleep") \
+  X(Mbarrier, "mbarrier", "waiting for an mbarrier: for a bulk copy's bytes, or for other warps") \
+  X(Warpgroup, "warpgroup", "waiting for a group of wgmma") \
+  X(BulkCopy, "bulk_copy", "waiting for a group of bulk stores") \
   X(Throttled, "throttled", "a wave could have issued, but the scheduling policy held it back") \
   X(Idle, "idle", "the scheduler had no wave with anything left to issue")
 // clang-format on

@@ -11,6 +11,10 @@
 #include "arch/request.h"
 #include "isa/exec/access.h"
 
+namespace warpline::isa {
+struct BulkCopy;
+}
+
 namespace warpline::arch {
 
 struct LaunchResult {
@@ -56,6 +60,17 @@ struct AccessEvent {
   const isa::Instruction& in;
   const isa::Access& access;
   u32 shared_passes, ideal_shared_passes;  // of the whole wave, given with its first warp
+};
+
+// A thread's bulk copy. A tensor's runs are known once it has begun. A load has ended when all its bytes have landed,
+// and a store when they have all been read.
+struct BulkEvent {
+  enum class Point : u8 { Issued, Begun, Ended };
+
+  Cycle cycle;
+  Point point;
+  const isa::Warp& warp;
+  const isa::BulkCopy& copy;  // the same object at each point
 };
 
 struct CacheEvent {
@@ -135,6 +150,7 @@ class Observer {
   virtual void accessed(const AccessEvent&) {}
   // A cp.async has put its bytes in shared memory.
   virtual void copied(const AccessEvent&) {}
+  virtual void bulk_copied(const BulkEvent&) {}
   virtual void looked_up(const CacheEvent&) {}
   virtual void written(const WriteEvent&) {}
   virtual void read(const ReadEvent&) {}

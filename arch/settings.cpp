@@ -119,6 +119,57 @@ void declare_pipes(Declarations& d, std::array<PipeConfig, kPipeCount>& pipes) {
   }
 }
 
+void declare_tensor_units(Declarations& d, TensorRates& rates, WarpgroupConfig& c) {
+  d.section("tensor_rates");
+  const auto rate = [&](const char* name, double& value) {
+    d.number(name, value, 0, 64, "", "multiply-adds of this type in an `mma`, for each one of f16; 0: the `single` or `double` pipe's lanes do them");
+  };
+  rate("bf16", rates.bf16);
+  rate("tf32", rates.tf32);
+  rate("f64", rates.f64);
+  rate("fp8", rates.fp8);
+  rate("int8", rates.int8);
+  rate("int4", rates.int4);
+  rate("bit", rates.bit);
+  d.section("warpgroup");
+  d.flag("present", c.present, "the GPU has `wgmma` and `setmaxnreg`");
+  d.rate("columns_per_cycle", c.columns_per_cycle, "columns", "of a `wgmma`'s N that a scheduler's tensor core does, for any type");
+  d.rate("least_cycles", c.least_cycles, "cycles", "between one `wgmma` and the next on a tensor core");
+  d.latency("latency", c.latency, "from the last column until the group can be complete");
+  d.latency("shared_a_latency", c.shared_a_latency, "more, if A is in shared memory");
+}
+
+void declare_asynchronous_units(Declarations& d, MbarrierConfig& m, TmaConfig& t, BlockClusterConfig& c) {
+  d.section("mbarrier");
+  d.rate("cycles", m.cycles, "cycles", "for which one warp's instruction occupies the unit");
+  d.latency("suspend_cycles", m.suspend_cycles, "for which a `try_wait` waits for its phase before it fails");
+  d.rate("fence_cycles", m.fence_cycles, "cycles", "for which a fence between shared memory's proxies occupies the unit");
+  d.latency("fence_latency", m.fence_latency, "of such a fence", 1);
+  d.section("tma");
+  d.number("queue", t.queue, 0, 4096, "copies", "that can wait in a core's tensor memory accelerator; 0: there is none");
+  d.number("maps", t.maps, 1, 4096, "maps", "that it keeps at hand");
+  d.latency("latency", t.latency, "from a copy's issue to its first request");
+  d.rate("load_cycles", t.load_cycles, "cycles", "from the start of a load to that of the next copy, at least");
+  d.rate("store_cycles", t.store_cycles, "cycles", "the same for a store");
+  d.rate("map_cycles", t.map_cycles, "cycles", "to work out a box from its map");
+  d.rate("request_cycles", t.request_cycles, "cycles", "for each request, which is one line of one row");
+  d.rate("load_bytes_per_cycle", t.load_bytes_per_cycle, "bytes", "that come over the core's link and land in shared memory");
+  d.rate("store_bytes_per_cycle", t.store_bytes_per_cycle, "bytes", "that a store reads from shared memory");
+  d.rate("reduce_bytes_per_cycle", t.reduce_bytes_per_cycle, "bytes", "the same for a reduction");
+  d.number("bank_cycles", t.bank_cycles, 0, 64, "cycles", "for which each line occupies the banks of shared memory");
+  d.latency("read_latency", t.read_latency, "from a store's last read of shared memory until `wait_group.read` returns");
+  d.latency("written_latency", t.written_latency, "from then until `wait_group` takes it as written");
+  d.section("block_clusters");
+  d.number("max_blocks", c.max_blocks, 0, 16, "blocks", "in one thread block cluster; 0: there are none");
+  d.number("group_cores", c.group_cores, 1, 4096, "cores", "in each group that one cluster must lie in; the last size repeats");
+  d.latency("latency", c.latency, "from one core to another", 2 * kLeastLinkLatency);
+  d.rate("bytes_per_cycle", c.bytes_per_cycle, "bytes", "that leave a core for the others, in requests and responses together");
+  d.rate("header_cycles", c.header_cycles, "cycles", "more, for each line that an access touches");
+  d.latency("barrier_latency", c.barrier_latency, "from a block's last arrival at the cluster's barrier until the others know", 2 * kLeastLinkLatency);
+  d.latency("release_latency", c.release_latency, "of the fence in an arrival that releases, after earlier accesses have finished");
+  d.rate("release_cycles", c.release_cycles, "cycles", "between one such fence and the next in a core");
+}
+
 void declare_registers(Declarations& d, RegisterFileConfig& c) {
   d.section("registers");
   d.number("count", c.count, 1024, 1 << 20, "registers", "of 32 bits, in one core");
@@ -268,6 +319,7 @@ void declare_memory_side(Declarations& d, GpuConfig& c) {
   d.latency("latency_spread", c.crossbar.latency_spread, "in the `crossbar` topology, that a trip to the farthest slice of a partition takes beyond one to the nearest; the rest lie evenly between");
   d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
   d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors that a slice can serve as one");
+  d.flag("multicast", c.crossbar.multicast, "reads that were merged share one response through their cluster's port");
   d.number("merge_cores", c.crossbar.merge_cores, 1, 1024, "cores", "of one cluster, whose reads can be merged with each other");
   d.latency("merge_cycles", c.crossbar.merge_cycles, "after a slice has taken a read, for which others can still join it");
   d.latency("merge_pause_cycles", c.crossbar.merge_pause_cycles, "for which a line's reads do not merge, after one has asked for other sectors than those before it");
@@ -303,6 +355,8 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_pipes(d, c.pipes);
   declare_registers(d, c.registers);
   declare_shared(d, c.shared);
+  declare_tensor_units(d, c.tensor_rates, c.warpgroup);
+  declare_asynchronous_units(d, c.mbarrier, c.tma, c.block_clusters);
   declare_load_store(d, c.load_store);
   declare_cache(d, Level::L1, c.l1);
   d.number("reserved_kib", c.l1.reserved_kib, 0, 1 << 14, "KiB", "of `size_kib` that never holds lines");

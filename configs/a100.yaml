@@ -15,6 +15,15 @@ pipes:
   half: {lanes: 128}                # [assumed]
   tensor: {lanes: 256}              # [assumed]
 
+tensor_rates:
+  bf16: 1                           # [published: AMP]
+  tf32: 0.5                         # [published: AMP]
+  f64: 0.0625                       # [published: AMP]
+  fp8: 0                            # [published: AMP] none
+  int8: 2                           # [published: AMP]
+  int4: 4                           # [published: AMP]
+  bit: 16                           # [published: AMP]
+
 shared:
   sizes_kib: [0, 8, 16, 32, 64, 100, 132, 164]  # [published: OCC]
   default_kib: 32                               # [assumed]

@@ -61,6 +61,47 @@ shared:
   replay_latency: 1                 # [measured] probes/banks4_stride_32_w1
   atomic_pass_cycles: 1             # [measured] probes/atomic_shared
 
+tensor_rates:
+  f64: 0.101                        # [published: HOP] 128 multiply-adds in each cycle of a core
+
+warpgroup:
+  present: true                     # [published: HOP]
+  columns_per_cycle: 2              # [measured] hopper/probe_wgmma_rate_f16_n256
+  least_cycles: 13                  # [measured] hopper/probe_wgmma_rate_f16_n16_registers
+  latency: 30                       # [measured] hopper/probe_wgmma_latency_f16_n64_registers
+  shared_a_latency: 10              # [measured] hopper/probe_wgmma_latency_f16_n64
+
+mbarrier:
+  cycles: 4                         # [measured] hopper/probe_mbarrier_all_256
+  suspend_cycles: 7750              # [measured] hopper/probe_mbarrier_try_fails
+  fence_cycles: 8                   # [measured] hopper/probe_proxy_fence_w8
+  fence_latency: 12                 # [measured] hopper/probe_proxy_fence_w1
+
+tma:
+  queue: 32                         # [assumed]
+  maps: 32                          # [assumed]
+  latency: 12                       # [measured] hopper/probe_bulk_latency_l2_16
+  load_cycles: 30                   # [measured] hopper/probe_bulk_rate_l2_128
+  store_cycles: 24                  # [measured] hopper/probe_bulk_store_rate_128
+  map_cycles: 6                     # [measured] hopper/probe_box_rate_l2_row16_pitch512
+  request_cycles: 1                 # [measured] likewise
+  load_bytes_per_cycle: 105         # [measured] hopper/probe_bulk_rate_l2_16384
+  store_bytes_per_cycle: 32         # [measured] hopper/probe_bulk_store_rate_16384
+  reduce_bytes_per_cycle: 25.5      # [measured] hopper/probe_bulk_add_rate_16384
+  bank_cycles: 1                    # [assumed]
+  read_latency: 16                  # [measured] hopper/probe_bulk_store_read_128
+  written_latency: 10               # [measured] hopper/probe_bulk_store_written_128
+
+block_clusters:
+  max_blocks: 16                    # [measured] hopper/value_cluster_barrier_16
+  group_cores: [18, 18, 16, 16, 16, 16, 16, 8, 2]  # [measured] it holds 66 clusters of 2, 30 of 4 and 15 of 8
+  latency: 84                       # [measured] hopper/probe_remote_latency_2
+  bytes_per_cycle: 20.7             # [measured] hopper/probe_remote_rally_bulk_16384
+  header_cycles: 0.74               # [measured] hopper/probe_remote_loads_stride32
+  barrier_latency: 78               # [measured] hopper/probe_cluster_barrier_relaxed_2_w1
+  release_latency: 690              # [measured] hopper/probe_cluster_barrier_2_w1
+  release_cycles: 20                # [measured] hopper/probe_cluster_barrier_2_w32
+
 load_store:
   coalescing: sector                # [published: F2]
   queue: 8                          # [assumed]
@@ -111,7 +152,7 @@ core_link:
   request_bytes_per_cycle: 32       # [measured] probes/write_bandwidth_one_core
   response_bytes_per_cycle: 64      # [measured] probes/read_bandwidth_l2_one_core
   mask_bytes: 32                    # [measured] one core stores a scattered word every 2 cycles, a whole sector every 1
-  max_outstanding: 320              # [assumed]
+  max_outstanding: 704              # [measured] hopper/probe_bulk_rate_dram_16384 has at least 560 lines in flight
   store_buffer_lines: 20            # [measured] contention/store_keys_8192_*: 8% of stores to 256 lines merge
   store_buffer_cycles: 64           # [measured] contention/store_keys_256_run_32
 
@@ -134,6 +175,7 @@ crossbar:
   mask_bytes: 32                    # [measured] as for core_link
   response_bytes_per_cycle: 512     # [measured] loads by all the cores of one cluster
   merge_limit: 4                    # [measured] contention/hot_word_1_*
+  multicast: true                   # [measured] hopper/probe_unicast_4_of_96 gets 1.7 times what the ports carry
   merge_cycles: 90                  # [measured] contention/hot_word_256_apart_128
   merge_pause_cycles: 150           # [measured] contention/hot_word_*_apart_32
   merged_read_cycles: 0.39          # [measured] contention/walk_rows_32_*

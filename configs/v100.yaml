@@ -33,6 +33,15 @@ pipes:
   special_register: {lanes: 32, latency: 20}         # [assumed]
   control: {lanes: 64, latency: 10}                  # [assumed]
 
+tensor_rates:
+  bf16: 0                           # [published: AMP] none
+  tf32: 0                           # [published: AMP] none
+  f64: 0                            # [published: AMP] none
+  fp8: 0                            # [published: AMP] none
+  int8: 0                           # [published: AMP] none
+  int4: 0                           # [published: AMP] none
+  bit: 0                            # [published: AMP] none
+
 registers:
   count: 65536                      # [published: AMP]
   max_per_thread: 255               # [published: AMP]

@@ -41,6 +41,7 @@ endfunction()
 silicon_test(functional --functional)
 silicon_test(isa isa)
 silicon_test(litmus litmus)
+silicon_test(hopper hopper --only value_*)
 silicon_test(hopper_functional hopper --only value_* --functional)
 # These must also keep their timing error.
 foreach(suite probes apps)

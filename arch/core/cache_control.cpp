@@ -17,7 +17,14 @@ Priority outer_priority(const isa::Instruction& in) {
 
 }  // namespace
 
-bool reaches_beyond_block(const isa::Instruction& in) { return !in.has("cta") && in.space != isa::Space::Shared; }
+bool reaches_beyond_block(const isa::Instruction& in) {
+  const bool reaches_cluster = in.is_access() && (in.has("cluster") || in.has("shared::cluster"));
+  return !in.has("cta") && (in.space != isa::Space::Shared || reaches_cluster);
+}
+
+Priority priority_of_policy(u32 policy) {
+  return policy == 1 ? Priority::EvictFirst : policy == 2 ? Priority::EvictLast : Priority::Normal;
+}
 
 CacheControl global_cache_control(const isa::Instruction& in, const GpuConfig& config) {
   CacheControl control{};

@@ -7,6 +7,8 @@ namespace warpline::arch {
 
 // Whether an access or a fence concerns threads outside the block.
 bool reaches_beyond_block(const isa::Instruction& in);
+// Of what createpolicy makes.
+Priority priority_of_policy(u32 policy);
 
 CacheControl global_cache_control(const isa::Instruction& in, const GpuConfig& config);
 CacheControl local_cache_control(const isa::Instruction& in);

@@ -1,6 +1,7 @@
-// The groups of cp.async that a wave has committed and that are not complete, and the one that is open.
+// The groups of asynchronous operations that a wave has committed and that are not complete, and the one that is open.
 #pragma once
 
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -22,9 +23,10 @@ class CopyGroups {
     committed_.push_back(std::exchange(open_, 0));
     retire();
   }
-  ReadyCycle when_at_most(u64 groups) const {
-    return committed_.size() > groups ? ReadyCycle::pending(Stall::Memory) : ReadyCycle(last_end_, Stall::Memory);
+  ReadyCycle when_at_most(u64 groups, Stall reason = Stall::Memory) const {
+    return committed_.size() > groups ? ReadyCycle::pending(reason) : ReadyCycle(last_end_, reason);
   }
+  u32 in_flight() const { return std::reduce(committed_.begin(), committed_.end(), open_); }
 
  private:
   void retire() {

@@ -5,6 +5,10 @@
 #include <bitset>
 #include <utility>
 
+#include "arch/core/async/cluster_port.h"
+#include "arch/core/async/mbarrier_unit.h"
+#include "arch/core/async/tma.h"
+#include "arch/core/async/warpgroup_unit.h"
 #include "arch/core/fetch_unit.h"
 #include "arch/core/lsu/load_store_unit.h"
 #include "arch/core/lsu/memory_pipeline.h"
@@ -23,7 +27,7 @@ AnyModule& Core::add(const std::string& name, Arguments&&... arguments) {
 }
 
 Core::Core(const sc_core::sc_module_name& name, ChipPartition& partition, const Environment& environment,
-           Component& dispatcher)
+           Component& dispatcher, Component& core_network)
     : Module(name, partition),
       id(environment.instance()),
       config_(environment.gpu()),
@@ -44,6 +48,21 @@ Core::Core(const sc_core::sc_module_name& name, ChipPartition& partition, const 
   add_unit("texture_unit", isa::Unit::Texture, pipeline.texture_unit, to_texture_cache);
   add_unit("constant_unit", isa::Unit::Constant, pipeline.constant_unit, to_constant_cache);
 
+  auto& mbarriers = add<MbarrierUnit>("mbarrier_unit", config_);
+  auto& warpgroup = add<WarpgroupUnit>("warpgroup_unit", config_);
+  auto& tma = add<Tma>("tma", config_);
+  auto& peers = add<ClusterPort>("cluster_port", config_, core_network);
+  const auto bind_all = [](auto& target, auto&... ports) { (ports.bind(target), ...); };
+  bind_all(static_cast<BlocksPort&>(*this), pipeline.blocks, warpgroup.blocks, tma.blocks, peers.blocks);
+  bind_all(shared, warpgroup.shared_memory, tma.shared_memory, peers.shared_memory);
+  bind_all(pipeline, mbarriers.ordering, tma.ordering, peers.ordering);
+  bind_all(mbarriers, pipeline.mbarriers, tma.mbarriers, peers.mbarriers);
+  bind_all(tma, tma_, peers.tma);
+  bind_all(peers, peers_, pipeline.peers, tma.peers);
+  tma.cache(to_l1);
+  tma.constant_cache(to_constant_cache);
+  cluster_port_ = &peers;
+
   auto& instructions = add<FetchUnit>("instruction_fetch", config_.instruction, Client::Instruction);
   auto& constants = add<FetchUnit>("constant_fetch", config_.constant, Client::Constant);
   instructions.cache(to_instruction_cache);
@@ -60,8 +79,12 @@ Core::Core(const sc_core::sc_module_name& name, ChipPartition& partition, const 
     scheduler.memory(pipeline);
     scheduler.instructions(instructions);
     scheduler.constants(constants);
-    for (SchedulerPorts* port : {&schedulers_, &pipeline.schedulers, &instructions.schedulers, &constants.schedulers})
-      port->bind(scheduler);
+    scheduler.ordering(pipeline);
+    scheduler.mbarriers(mbarriers);
+    scheduler.tma(tma);
+    scheduler.warpgroup(warpgroup);
+    bind_all(scheduler, schedulers_, pipeline.schedulers, instructions.schedulers, constants.schedulers,
+             mbarriers.schedulers, warpgroup.schedulers, tma.schedulers);
   }
 }
 
@@ -71,10 +94,15 @@ void Core::begin_launch(const KernelContext& kernel) {
   kernels_.push_back(&kernel);
   // Before the first launch the ports are not bound yet, and there is nothing to forget.
   for (int unit = 0; unit < fetch_units_.size(); ++unit) fetch_units_[unit]->invalidate();
+  if (tma_.size()) tma_->forget_maps();
 }
 
 void Core::receive(const Message& message) {
   if (message.tag == Dispatcher::kRequestsClosed) return partition().got_response(kDispatch, message.payload);
+  if (message.tag >= Dispatcher::kFirstRank) {
+    next_cluster_[message.tag - Dispatcher::kFirstRank] = message.payload;
+    return;
+  }
   start_block(**std::ranges::find(kernels_, message.tag, &KernelContext::number), message.payload);
 }
 
@@ -93,14 +121,20 @@ void Core::start_block(const KernelContext& kernel, u64 block) {
   const u32 local_slot = free_local_slot(kernel);
   if (local_slot >= kernel.layout.local_blocks_per_core)
     throw std::logic_error(fmt::format("core {} has no room for block {}", id, block));
-  const u32 index = std::ranges::find(blocks_, nullptr, &BlockSlot::kernel) - blocks_.begin();
-  if (index == blocks_.size()) blocks_.push_back(partition().make<BlockSlot>());
-  BlockSlot& slot = *blocks_[index];
+  const u32 index = std::ranges::find(blocks_, nullptr, &ResidentBlock::kernel) - blocks_.begin();
+  if (index == blocks_.size()) blocks_.push_back(partition().make<ResidentBlock>());
+  ResidentBlock& slot = *blocks_[index];
   slot.block.start(kernel.launch, block);
   slot.kernel = &kernel;
   slot.local_slot = local_slot;
   slot.waves_left = kernel.waves_per_block;
+  slot.holds = 1;
   slot.started = now();
+  if (kernel.uses_core_network) {
+    slot.cores = next_cluster_;
+    slot.cores[slot.block.rank] = id;
+    peers_->join(slot);
+  }
   slot.waves.clear();
   for (u32 number = 0; slot.waves.size() < kernel.waves_per_block; ++number) {
     if (number == waves_.size()) {
@@ -110,14 +144,13 @@ void Core::start_block(const KernelContext& kernel, u64 block) {
     if (is_taken_[number]) continue;
     is_taken_[number] = true;
     slot.waves.push_back(number);
-    start_wave(index, slot.waves.size() - 1, number);
+    start_wave(slot, slot.waves.size() - 1, number);
   }
   if (observers().any())
     observers().notify(&Observer::block_began, BlockEvent{observers().in_launch(now()), id, slot.block});
 }
 
-void Core::start_wave(u32 block_slot, u32 index, u32 number) {
-  BlockSlot& slot = *blocks_[block_slot];
+void Core::start_wave(ResidentBlock& slot, u32 index, u32 number) {
   const KernelContext& kernel = *slot.kernel;
   const isa::Program& program = *kernel.launch.program;
   const u32 width = config_.core.warps_per_wave;
@@ -130,12 +163,12 @@ void Core::start_wave(u32 block_slot, u32 index, u32 number) {
       kernel.layout.local_address + (local_block * kernel.waves_per_block + index) * width * kernel.local_stride;
   wave.scheduler = number % config_.core.schedulers;
   wave.slot = number / config_.core.schedulers;
-  wave.block_slot = block_slot;
+  wave.home = &slot;
   wave.warp_count = std::min(width, kernel.launch.warps_per_block() - index * width);
   wave.favoured = 0;
   wave.code_line = wave.constant_line = 0;
   wave.make_room(program, local_arena(), arena());
-  wave.copies.reset();
+  for (CopyGroups* groups : {&wave.copies, &wave.products, &wave.bulk_reads, &wave.bulk_writes}) groups->reset();
   for (u32 half = 0; half < wave.warp_count; ++half) {
     isa::Warp& warp = wave.warps[half];
     warp.start(slot.block, index * width + half, wave.registers + size_t{half} * program.register_rows,
@@ -148,11 +181,27 @@ void Core::start_wave(u32 block_slot, u32 index, u32 number) {
 }
 
 void Core::wave_ended(Wave& wave) {
-  BlockSlot& slot = *blocks_[wave.block_slot];
+  ResidentBlock& slot = *wave.home;
   partition().count_for(wave.launch);
   wave.state = Wave::State::Free;
   counters()[Counter::WarpCycles] += (now() + 1 - slot.started) * wave.warp_count;
-  if (--slot.waves_left > 0) return;
+  if (--slot.waves_left == 0) let_go(slot);
+}
+
+ResidentBlock& Core::find_block(u16 launch, u64 number) {
+  return **std::ranges::find_if(blocks_, [&](const auto& slot) {
+    return slot->kernel && slot->kernel->number == launch && ((slot->block.number ^ number) & low_bits(48)) == 0;
+  });
+}
+
+// A cluster's blocks end together, since each may use the others' shared memory to the last.
+void Core::let_go(ResidentBlock& slot) {
+  if (--slot.holds == 0) slot.kernel->uses_core_network ? peers_->depart(slot) : end_block(slot);
+}
+
+void Core::end_block(ResidentBlock& slot) {
+  const u16 launch = slot.kernel->number;
+  partition().count_for(launch);
   ++counters()[Counter::Blocks];
   Cycle& finished_at = slot.kernel->progress[id].finished_at;
   finished_at = std::max(finished_at, now() + 1);
@@ -161,18 +210,21 @@ void Core::wave_ended(Wave& wave) {
   if (observers().any())
     observers().notify(&Observer::block_ended, BlockEvent{observers().in_launch(now()), id, slot.block});
   partition().await_response(kDispatch);
-  partition().send(dispatcher_, now() + config_.dispatch.latency, id, wave.launch);
+  partition().send(dispatcher_, now() + config_.dispatch.latency, id, launch);
 }
 
 ReadyCycle Core::count_arrival(Wave& wave) {
   const Cycle counted = barrier_unit_.reserve(now(), arrival_cost_);
   const ReadyCycle release(counted + config_.core.barrier_latency, Stall::Barrier);
-  BlockSlot& slot = *blocks_[wave.block_slot];
+  resume_released(*wave.home, release);
+  return release;
+}
+
+void Core::resume_released(ResidentBlock& slot, ReadyCycle at) {
   for (const u32 warp : Bits(std::exchange(slot.block.released, 0))) {
     Wave& waiting = *waves_[slot.waves[warp / config_.core.warps_per_wave]];
-    if (waiting.state == Wave::State::AtBarrier) schedulers_[waiting.scheduler]->resume(waiting, release);
+    if (waiting.state == Wave::State::AtBarrier) schedulers_[waiting.scheduler]->resume(waiting, at);
   }
-  return release;
 }
 
 void Core::call_host(Wave& wave, const WaveLanes& lanes) {

@@ -3,6 +3,7 @@
 #include "arch/core/cache_control.h"
 #include "arch/engine/throughput.h"
 #include "isa/exec/access.h"
+#include "isa/ops/tensor.h"
 
 namespace warpline::arch {
 namespace {
@@ -20,15 +21,38 @@ Unit unit_for(const isa::Instruction& in, const GpuConfig& config) {
   return read_only ? Unit::Texture : Unit::Memory;
 }
 
-u32 pipe_cost(const GpuConfig& config, size_t pipe, u32 passes) {
+u32 pipe_cost(const GpuConfig& config, size_t pipe, double passes) {
   const u32 lanes = static_cast<Unit>(pipe) == Unit::Uniform ? kWarpLanes : kWarpLanes * config.core.warps_per_wave;
   return Throughput::cost_of(passes * lanes * config.core.schedulers / config.pipes[pipe].lanes);
+}
+
+double tensor_rate_of(isa::Type type, const TensorRates& rates) {
+  using enum isa::Type;
+  if (type == F16) return 1;
+  if (type == Bf16) return rates.bf16;
+  if (type == Tf32) return rates.tf32;
+  if (type == F64) return rates.f64;
+  if (is_real(type) && bits_of(type) == 8) return rates.fp8;
+  return bits_of(type) == 8 ? rates.int8 : bits_of(type) == 4 ? rates.int4 : rates.bit;
+}
+
+// A pass through the tensor pipe does 128 multiply-adds of f16, and one through the ordinary pipes one for each lane.
+double passes_of(const isa::Instruction& in, const GpuConfig& config) {
+  const auto [type, multiply_adds] = isa::work_of(in);
+  if (type == isa::Type::None) return in.passes;
+  if (const double rate = tensor_rate_of(type, config.tensor_rates); rate > 0)
+    return std::max(multiply_adds / (128 * rate), 1.0);
+  const auto lanes = [&](Unit unit) { return config.pipes[static_cast<size_t>(unit)].lanes; };
+  return std::max(
+      multiply_adds * lanes(Unit::Tensor) / (kWarpLanes * lanes(type == isa::Type::F64 ? Unit::Double : Unit::Single)),
+      1.0);
 }
 
 void time_in_pipe(DecodedInstruction& decoded, const GpuConfig& config) {
   const auto pipe = static_cast<size_t>(decoded.unit);
   if (pipe >= kPipeCount) return;
-  decoded.cost = pipe_cost(config, pipe, decoded.in->passes);
+  const double passes = passes_of(*decoded.in, config);
+  decoded.cost = pipe_cost(config, pipe, passes);
   // A pipe's latency is that of one pass.
   decoded.latency = config.pipes[pipe].latency + (decoded.cost - pipe_cost(config, pipe, 1)) / Throughput::kOneCycle;
   if (decoded.unit == Unit::Control && decoded.kind == Kind::Compute) {
@@ -36,14 +60,14 @@ void time_in_pipe(DecodedInstruction& decoded, const GpuConfig& config) {
   }
   if (decoded.in->unit == Unit::Constant) decoded.latency = config.constant.latency;
   if (const size_t other = shared_pipe_of(config, pipe); other != pipe)
-    decoded.shared_pipe_cost = std::min(decoded.cost, pipe_cost(config, other, decoded.in->passes));
+    decoded.shared_pipe_cost = std::min(decoded.cost, pipe_cost(config, other, passes));
 }
 
 // Memory instructions read their registers later, when the banks are idle.
 BankReads count_bank_reads(const isa::Instruction& in, const isa::Instruction* before, const isa::Program& program,
                            const RegisterFileConfig& file) {
   BankReads reads;
-  for (size_t i = 0; i < in.src.size() && in.kind == Kind::Compute; ++i) {
+  for (size_t i = 0; i < in.src.size() && in.kind == Kind::Compute && !in.effects.accumulates_late; ++i) {
     const isa::Operand operand = in.src[i];
     const auto is_same = [&](isa::Operand other) { return other.is_register() && other.index == operand.index; };
     if (!operand.is_register() || operand.index >= program.first_uniform_row) continue;
@@ -82,7 +106,8 @@ void list_entries(DecodedInstruction& decoded, u32 first_predicate) {
   for (const isa::Operand operand : decoded.in->dst) {
     if (operand.is_variable()) add(operand);
   }
-  decoded.write_count = entries.size();
+  // It is the wait for its group that hides the results of a wgmma.
+  decoded.write_count = decoded.in->effects.accumulates_late ? 0 : entries.size();
   isa::for_each_read(*decoded.in, add);
   if (decoded.in->guard.is_variable()) decoded.guard_entry = first_predicate + decoded.in->guard.index;
   const u32 last = entries.empty() ? first_predicate : entries.back();
@@ -91,6 +116,7 @@ void list_entries(DecodedInstruction& decoded, u32 first_predicate) {
 
 void describe_access(DecodedInstruction& decoded, const GpuConfig& config) {
   const isa::Instruction& in = *decoded.in;
+  decoded.uses_mbarrier = in.name.starts_with("mbarrier");
   decoded.access_rows = isa::Access::rows_for(in);
   decoded.global = global_cache_control(in, config);
   if (decoded.unit == Unit::Constant && !in.has("cg")) decoded.global.bypass = 0;
@@ -128,7 +154,8 @@ std::vector<DecodedInstruction> decode(const GpuConfig& config, const isa::Launc
     decoded.is_conflict_free = is_among(config.ideal.conflict_free_lines);
     decoded.is_coalesced = (in.kind == Kind::Load || in.kind == Kind::Store) && is_among(config.ideal.coalesced_lines);
     // The host reads what the thread has stored.
-    decoded.releases |= in.kind == Kind::System;
+    decoded.releases |= in.kind == Kind::System || (in.kind == Kind::ClusterBarrier && in.has("release"));
+    decoded.awaits_groups = in.kind == Kind::CopyWait || in.kind == Kind::BulkWait || in.kind == Kind::ProductWait;
     decoded.has_prelude = decoded.releases || in.needs_whole_warp();
   }
   return all;

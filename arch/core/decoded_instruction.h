@@ -31,7 +31,8 @@ struct DecodedInstruction {
   bool releases = false, acquires = false;              // beyond the block
   bool has_prelude = false;                             // it may first have to be a fence, or to gather its warp
   bool is_conflict_free = false, is_coalesced = false;  // see IdealConfig
-  u32 guard_entry = 0;                                  // 0 if it has no guard
+  bool awaits_groups = false, uses_mbarrier = false;
+  u32 guard_entry = 0;  // 0 if it has no guard
   u32 pc = 0;
   u32 latency = 0;
   u32 hold = 0;                          // cycles until the wave can issue again, for control that changes no flow

@@ -54,6 +54,7 @@ void Scheduler::issue(Wave& wave, Cycle next_issue) {
     prepare(wave, next_issue);
     return true;
   }
+  if (wave.next->in->effects.accumulates_late) warpgroup->issue(wave);
   wave.has_released = wave.next->releases && !wave.has_released;
   if (!wave.has_released) return false;
   suspend(wave, Wave::State::Held, Stall::Fence);
@@ -88,6 +89,7 @@ ReadyCycle Scheduler::execute(Wave& wave, const WaveLanes& lanes, ReadyCycle nex
     }
     const isa::Step outcome = isa::step_control(in, warp, lanes[index]);
     if (outcome == isa::Step::Waiting) counters()[Counter::PtxWarpInstructions] -= in.ptx_count + in.ptx_count_if_taken;
+    if (outcome == isa::Step::Done && decoded.kind == Kind::ClusterBarrier && in.has("acquire")) ordering->acquire();
     if (outcome == isa::Step::Yielded) {
       policy_->yielded(wave.slot);
       wave.favoured = 0b10 >> index;
@@ -96,7 +98,9 @@ ReadyCycle Scheduler::execute(Wave& wave, const WaveLanes& lanes, ReadyCycle nex
     const u32 delay = warp.flow.pc() == decoded.pc + 1 ? config_.core.branch_latency : decoded.latency;
     next = later(next, {now() + delay, Stall::Branch});
   }
-  if (decoded.kind == Kind::Barrier || wave.warps[0].block->released) next = later(next, core->count_arrival(wave));
+  if (decoded.kind == Kind::Barrier || (decoded.kind == Kind::ClusterBarrier && in.has("arrive")) ||
+      wave.warps[0].block->released)
+    next = later(next, core->count_arrival(wave));
   return next;
 }
 
@@ -106,14 +110,19 @@ ReadyCycle Scheduler::execute(Wave& wave, const WaveLanes& lanes, ReadyCycle nex
     // The guard is applied in the unit, so the way there and back is not saved.
     if (in.is_access()) pass_through_shared(wave, 1);
   } else if (in.is_access()) {
-    if (memory->issue(wave, lanes)) next = ReadyCycle::pending(Stall::Fence);
+    if (memory->issue(wave, lanes))
+      next = ReadyCycle::pending(wave.next->uses_mbarrier ? Stall::Mbarrier : Stall::Fence);
   } else if (in.kind == Kind::CopyCommit) {
     wave.copies.commit();
-  } else if (in.kind == Kind::Fence && reaches_beyond_block(in)) {
-    memory->fence(wave, true);
-    next = ReadyCycle::pending(Stall::Fence);
+  } else if (in.kind == Kind::ProductCommit) {
+    wave.products.commit();
+  } else if (in.kind == Kind::BulkCommit) {
+    wave.bulk_reads.commit();
+    wave.bulk_writes.commit();
+  } else if (in.kind == Kind::Bulk) {
+    if (tma->issue(wave, lanes[0])) next = ReadyCycle::pending(Stall::MemoryQueue);
   } else if (in.kind == Kind::Fence) {
-    next = {now() + config_.shared.latency, Stall::Fence};  // the core's own accesses are in order already
+    next = execute_fence(wave);
   } else if (in.kind == Kind::System) {
     constexpr Cycle kHostCallCycles = 64;
     core->call_host(wave, lanes);
@@ -122,6 +131,17 @@ ReadyCycle Scheduler::execute(Wave& wave, const WaveLanes& lanes, ReadyCycle nex
   }
   for (const u32 warp : Bits<u32>(wave.issuing)) wave.warps[warp].flow.next();
   return next;
+}
+
+ReadyCycle Scheduler::execute_fence(Wave& wave) {
+  const isa::Instruction& in = *wave.next->in;
+  if (in.has("tensormap::generic") && in.has("acquire")) tma->forget_maps();
+  if (reaches_beyond_block(in)) {
+    memory->fence(wave, true);
+    return ReadyCycle::pending(Stall::Fence);
+  }
+  // The core's own accesses are in order already.
+  return {in.is("fence.proxy") ? mbarriers->fence() : now() + config_.shared.latency, Stall::Fence};
 }
 
 // The host has made a wave's system call.

@@ -25,6 +25,8 @@ class KernelContext {
         occupancy(with_occupancy),
         layout(in_memory),
         has_special_buffers(launch.memory->has_special_buffers()),
+        uses_core_network(launch.blocks_per_cluster() > 1 ||
+                          std::ranges::count(launch.program->code, isa::Kind::ClusterBarrier, &isa::Instruction::kind)),
         waves_per_block(divide_up(launch.warps_per_block(), config.core.warps_per_wave)),
         local_stride(local_bytes_per_warp(*launch.program)),
         code(decode(config, launch, layout.code_address)),
@@ -38,7 +40,7 @@ class KernelContext {
   const u16 number;
   const Occupancy occupancy;
   const Layout layout;
-  const bool has_special_buffers;
+  const bool has_special_buffers, uses_core_network;
   const u32 waves_per_block;
   const u64 local_stride;  // from one warp to the next
   const std::vector<DecodedInstruction> code;

@@ -133,7 +133,7 @@ void Scheduler::prepare(Wave& wave, Cycle next_issue) {
   for (u32 i = 0; i < DecodedInstruction::kFewEntries; ++i)
     host_prefetch(wave.registers + next.entries[i], sizeof(Row));
   ReadyCycle ready = later(wave.ready, wave.scoreboard.operands_ready(next));
-  if (next.kind == isa::Kind::CopyWait) ready = later(ready, wave.copies.when_at_most(next.in->immediate));
+  if (next.awaits_groups) ready = later(ready, wave.when_groups_end());
   if (ready.is_pending()) return suspend(wave, Wave::State::Loading, ready.reason());
 
   wave.ready = later(ready, wave.scoreboard.guard_ready(next, guard_latency_));

@@ -2,6 +2,7 @@
 // policy picks among those whose unit is free.
 #pragma once
 
+#include "arch/core/async/ports.h"
 #include "arch/core/functional_units.h"
 #include "arch/core/ports.h"
 #include "arch/policies/warp_scheduler.h"
@@ -18,6 +19,10 @@ class Scheduler final : public Module, public SchedulerPort, private Waves {
   sc_core::sc_port<SharedMemoryPort> shared_memory{"shared_memory"};
   sc_core::sc_port<MemoryPipelinePort> memory{"memory"};
   sc_core::sc_port<FetchPort> instructions{"instructions"}, constants{"constants"};
+  OptionalPort<OrderingPort> ordering{"ordering"};
+  OptionalPort<MbarrierPort> mbarriers{"mbarriers"};
+  OptionalPort<TmaPort> tma{"tma"};
+  OptionalPort<WarpgroupPort> warpgroup{"warpgroup"};
 
   void start(Wave& wave, Cycle at) override;
   void resume(Wave& wave, ReadyCycle at) override;
@@ -54,6 +59,7 @@ class Scheduler final : public Module, public SchedulerPort, private Waves {
   ReadyCycle execute(Wave& wave, const WaveLanes& lanes, ReadyCycle next);
   ReadyCycle execute_control(Wave& wave, const WaveLanes& lanes, ReadyCycle next);
   ReadyCycle execute_memory(Wave& wave, const WaveLanes& lanes, ReadyCycle next);
+  ReadyCycle execute_fence(Wave& wave);
   void time_results(Wave& wave);
   void pass_through_shared(Wave& wave, u32 warps);
   void account_for_cycle(const Wave& wave, Stall outcome);

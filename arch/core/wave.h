@@ -9,6 +9,8 @@
 
 namespace warpline::arch {
 
+struct ResidentBlock;
+
 struct Wave {
   enum class State : u8 {
     Free,
@@ -31,6 +33,13 @@ struct Wave {
         std::pmr::polymorphic_allocator<>(&local_arena).allocate_object<LaneMask>(predicate_count * warps.size());
     scoreboard = {register_rows + predicate_count, local_arena};
     registers = arena.zeroed<Row>(register_rows * warps.size());
+  }
+  // When its next instruction, which waits for groups, can issue.
+  [[gnu::noinline]] ReadyCycle when_groups_end() const {
+    const isa::Instruction& in = *next->in;
+    if (in.kind == isa::Kind::CopyWait) return copies.when_at_most(in.immediate);
+    if (in.kind == isa::Kind::ProductWait) return products.when_at_most(in.immediate, Stall::Warpgroup);
+    return (in.has("read") ? bulk_reads : bulk_writes).when_at_most(in.immediate, Stall::BulkCopy);
   }
   // For a request on behalf of its next instruction.
   Header header(Operation operation, Client client) const {
@@ -55,12 +64,13 @@ struct Wave {
   u32 loads_in_flight = 0;
   std::pmr::vector<isa::Warp> warps;
   const KernelContext* kernel = nullptr;
-  u32 block_slot = 0;
+  ResidentBlock* home = nullptr;
   u64 local_address = 0;  // of its first warp
   CopyGroups copies;
   Row* registers = nullptr;
   LaneMask* predicates = nullptr;
   u32 register_rows = 0, predicate_count = 0;  // that there is room for
+  CopyGroups products, bulk_reads, bulk_writes;
 };
 
 // The lanes of each warp of a wave that take part in an instruction.

@@ -9,6 +9,7 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, ChipPartition& parti
       config_(config),
       policy_(
           Registry<BlockScheduler>::make(config.dispatch.scheduler, config.dispatch, partition.environment(config, 0))),
+      cluster_placer_(config),
       block_cost_(Throughput::cost_of(config.dispatch.block_cycles)),
       cores_(config.cores),
       free_slots_(config.cores) {}
@@ -61,6 +62,7 @@ void Dispatcher::receive(const Message& message) {
 
 void Dispatcher::begin_turn() {
   for (u32 core = 0; core < config_.cores; ++core) update_room(core);
+  cluster_placer_.begin_launch();
   policy_->begin_launch(state());
 }
 
@@ -72,14 +74,25 @@ void Dispatcher::update_room(u32 core) {
 
 void Dispatcher::place_blocks() {
   while (!waiting_.empty() && total_free_slots_ > 0) {
-    const auto assignment = policy_->next(state());
-    if (!assignment && resident_blocks_ == 0) refuse("placed no block on a GPU that was empty");
-    if (!assignment) return;
-    place(*waiting_.front(), *assignment);
+    const bool has_placed = place_next(*waiting_.front());
+    if (!has_placed && resident_blocks_ == 0) refuse("placed no block on a GPU that was empty");
+    if (!has_placed) return;
     if (waiting_.front()->left()) continue;
     waiting_.erase(waiting_.begin());
     if (!waiting_.empty()) begin_turn();
   }
+}
+
+// A cluster's blocks are placed all at once, and the policy has no say. Returns whether there was room.
+bool Dispatcher::place_next(Grid& grid) {
+  if (const u32 size = grid.launch->blocks_per_cluster(); size > 1) {
+    const std::vector<u32> cores = cluster_placer_.choose(size, free_slots_);
+    for (const u32 core : cores) place(grid, {core, grid.placed});
+    return !cores.empty();
+  }
+  const auto assignment = policy_->next(state());
+  if (assignment) place(grid, *assignment);
+  return assignment.has_value();
 }
 
 void Dispatcher::place(Grid& grid, BlockScheduler::Assignment assignment) {
@@ -96,11 +109,19 @@ void Dispatcher::place(Grid& grid, BlockScheduler::Assignment assignment) {
   unsent_.push_back({core, grid.number, block});
 }
 
+// A cluster's blocks start in the same cycle, so that none is sent anything before it is there.
 void Dispatcher::send_placed(Cycle at) {
-  for (const auto [core, launch, block] : unsent_) {
-    partition().count_for(launch);
-    const Cycle departure = cores_[core].last_departure = pace_.reserve(at, block_cost_);
-    partition().send(cores_[core].endpoint, departure + config_.dispatch.latency, block, launch);
+  for (std::span<const Placement> rest = unsent_; !rest.empty();) {
+    const u32 size = grids_.at(rest[0].launch).launch->blocks_per_cluster();
+    const std::span<const Placement> cluster = std::exchange(rest, rest.subspan(size)).first(size);
+    partition().count_for(cluster[0].launch);
+    const Cycle departure = pace_.reserve(at, block_cost_ * size), arrival = departure + config_.dispatch.latency;
+    for (const auto [core, launch, block] : cluster) {
+      for (u32 rank = 0; size > 1 && rank < size; ++rank)
+        partition().send(cores_[core].endpoint, arrival, cluster[rank].core, kFirstRank + rank);
+      cores_[core].last_departure = departure;
+      partition().send(cores_[core].endpoint, arrival, block, launch);
+    }
   }
   unsent_.clear();
 }

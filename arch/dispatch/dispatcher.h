@@ -8,6 +8,7 @@
 
 #include <set>
 
+#include "arch/dispatch/cluster_placer.h"
 #include "arch/dispatch/core_resources.h"
 #include "arch/policies/block_scheduler.h"
 #include "arch/protocol/module.h"
@@ -19,6 +20,8 @@ class Dispatcher final : public Module {
   // A message's tag is a launch's number, with a block's number or, from a core, the core's. Or it is this, with the
   // number of requests.
   static constexpr u32 kRequestsClosed = 0;
+  // Before a block of a cluster: this plus each rank, with the core that has that rank.
+  static constexpr u32 kFirstRank = 1 << 16;
   // What a launch can come to use.
   struct Extent {
     u32 cores, blocks_per_core;
@@ -65,6 +68,7 @@ class Dispatcher final : public Module {
   void update_room(u32 core);
   void place_blocks();
   void place(Grid& grid, BlockScheduler::Assignment assignment);
+  bool place_next(Grid& grid);
   void send_placed(Cycle at);
   bool may_get_block(u32 core) const { return waiting_.size() > 1 || (!waiting_.empty() && free_slots_[core] > 0); }
   BlockScheduler::State state() const;
@@ -72,6 +76,7 @@ class Dispatcher final : public Module {
 
   const GpuConfig& config_;
   std::unique_ptr<BlockScheduler> policy_;
+  ClusterPlacer cluster_placer_;
   Throughput::Cost block_cost_;
   Resource pace_{counters()[Busy::Dispatcher]};
   std::vector<CoreState> cores_;

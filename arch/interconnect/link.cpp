@@ -59,7 +59,8 @@ void ResponseRouter::add(Link& link, u32 first, u32 cores) {
 
 void ResponseRouter::send(Packet& packet, Cycle at) {
   End& end = ends_[packet.progress.from_cluster_caches ? of_cluster_caches_ : of_core_[packet.core]];
-  const Cycle departure = end.wires.carry_response(packet.response_sectors(), at);
+  const Cycle departure = packet.control.is_bulk ? end.wires.carry(bulk_sector_cost * packet.response_sectors(), at)
+                                                 : end.wires.carry_response(packet.response_sectors(), at);
   partition_.send(end.link, departure + end.latency, packet.as_payload());
 }
 

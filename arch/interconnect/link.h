@@ -47,6 +47,9 @@ class ResponseRouter {
 
   void send(Packet& packet, Cycle at);
 
+  // The TMA takes responses faster than an L1 can be filled.
+  Throughput::Cost bulk_sector_cost = 0;
+
  private:
   struct End {
     Wires wires;

@@ -51,7 +51,8 @@ ResponsePort::ResponsePort(const sc_core::sc_module_name& name, ChipPartition& p
     : Module(name, partition),
       topology_(topology),
       cluster_(cluster),
-      wires_(config.crossbar.response_bytes_per_cycle, counters()[Busy::CrossbarResponses]) {}
+      wires_(config.crossbar.response_bytes_per_cycle, counters()[Busy::CrossbarResponses]),
+      multicasts_(config.crossbar.multicast) {}
 
 void ResponsePort::receive(const Message& message) {
   Packet& packet = Packet::in(message);

@@ -52,11 +52,15 @@ class ResponsePort final : public Module {
  private:
   void receive(const Message& message) override;
   void tick() override;
-  void deliver(Packet& packet) { links.send(packet, wires_.carry_response(packet.response_sectors(), now())); }
+  void deliver(Packet& packet) {
+    const bool is_shared = packet.progress.is_merged && multicasts_;
+    links.send(packet, wires_.carry_response(is_shared ? 0 : packet.response_sectors(), now()));
+  }
 
   Interconnect& topology_;
   u32 cluster_;
   Wires wires_;
+  bool multicasts_;
   std::multimap<Cycle, Packet*> under_way_;
 };
 

@@ -38,6 +38,7 @@ class Wires {
     return use_.reserve(at, sector_cost_ * packet.request_sectors() + (packet.carries_mask() ? mask_cost_ : 0));
   }
   Cycle carry_response(u32 sectors, Cycle at) { return use_.reserve(at, sector_cost_ * sectors); }
+  Cycle carry(Throughput::Cost cost, Cycle at) { return use_.reserve(at, cost); }
 
  private:
   Throughput::Cost sector_cost_, read_cost_, mask_cost_;

@@ -5,6 +5,7 @@
 
 namespace warpline::arch {
 
-constexpr Stage kCores = 0, kDispatch = 1, kClusterCaches = 2, kRequestPorts = 3, kMemory = 4, kResponsePorts = 5;
+constexpr Stage kCores = 0, kDispatch = 1, kCoreNetwork = 2, kClusterCaches = 3, kRequestPorts = 4, kMemory = 5,
+                kResponsePorts = 6;
 
 }  // namespace warpline::arch

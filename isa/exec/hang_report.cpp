@@ -111,8 +111,7 @@ void report_hang(const Launch& launch, std::span<Block* const> resident, u64 blo
   for (const auto& [what, number] : std::span(waiters).first(std::min(waiters.size(), kMostListed))) {
     text += fmt::format("; {} {} {}", number, number == 1 ? "warp waits" : "warps wait", what);
   }
-  const auto unfinished = static_cast<u64>(std::ranges::count(resident, false, &Block::done));
-  throw Fault(text + likely_cause(launch, warps, unfinished, blocks_finished));
+  throw Fault(text + likely_cause(launch, warps, resident.size(), blocks_finished));
 }
 
 std::string describe_position(const Launch& launch, std::span<Block* const> resident) {

@@ -62,25 +62,26 @@ void read_copy(Statement& s) {
 void bind_commit(Instruction& in) { in.kind = Kind::CopyCommit; }
 void bind_wait(Instruction& in) { in.kind = Kind::CopyWait; }
 
-void wait_for_all_copies(Statement& s) {
+void read_wait_all(Statement& s) {
+  s.expect_arguments(0, 0);
   s.emit("cp.async.commit_group", {}, {});
   s.emit("cp.async.wait_group", {}, {});
 }
 
-void read_wait_all(Statement& s) {
-  s.expect_arguments(0, 0);
-  wait_for_all_copies(s);
-}
-
-// Without .noinc the instruction adds one to the arrivals that are due, which its own arrival then cancels.
+// The arrival is .async: it takes place once the thread's earlier copies have ended. Without .noinc, one more is first
+// made due.
 void read_copy_arrival(Statement& s) {
   s.expect_arguments(1, 1);
-  wait_for_all_copies(s);
-  if (!s.in.has("noinc")) return;
-  Instruction arrival =
-      make(s.in.has("shared") ? "mbarrier.arrive.shared.b64" : "mbarrier.arrive.b64", {}, {s.literal(1), s.literal(0)});
-  s.set_address(arrival, s.arguments[0]);
-  s.emit(std::move(arrival));
+  const auto arrival = [&](s32 count) {
+    Instruction in = make(s.in.has("shared") ? "mbarrier.arrive.shared.b64" : "mbarrier.arrive.b64", {},
+                          {s.literal(static_cast<u32>(count)), s.literal(0)});
+    s.set_address(in, s.arguments[0]);
+    return in;
+  };
+  if (!s.in.has("noinc")) s.emit(arrival(-1));
+  Instruction later = arrival(1);
+  later.add("async");
+  s.emit(std::move(later));
 }
 
 constexpr Effects kCopy{.reads = region::kGlobal, .writes = region::kShared | region::kGroups};

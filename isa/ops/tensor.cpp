@@ -1,4 +1,6 @@
 // Matrix multiplication on the tensor cores.
+#include "isa/ops/tensor.h"
+
 #include <algorithm>
 
 #include "isa/ops/fragment.h"
@@ -176,7 +178,7 @@ void multiply_matrices(const Instruction& in, Warp& warp, LaneMask lanes) {
   encode_fragment(in, warp, lanes, sums);
 }
 
-// A pass does 128 multiply-adds of f16. Bytes go twice as fast, tf32 half as fast, and f64 a sixteenth.
+// The compiler's guess: a pass does 128 multiply-adds of f16, or as many bits of another type; f64 is slower still.
 void bind_product(Instruction& in) {
   const Product product = product_of(in);
   const u32 work =
@@ -283,6 +285,12 @@ constexpr auto kTensorForms = std::to_array<Form>({
 });
 
 }  // namespace
+
+ProductWork work_of(const Instruction& in) {
+  if (!in.is("mma") && !in.is("wmma.mma")) return {};
+  const Product product = product_of(in);
+  return {product.a.type, product.shape.m * product.shape.n * product.a.columns};
+}
 
 Family tensor_family() { return {"Matrices", kTensorForms}; }
 

@@ -1,7 +1,7 @@
 // Compiling a device's kernels, and whether a launch of one fits the GPU.
 #include <fmt/format.h>
 
-#include "isa/exec/launch.h"
+#include "arch/units.h"
 #include "sim/device/state.h"
 #include "sim/io/warning.h"
 
@@ -56,7 +56,7 @@ void check_bounds(const isa::FunctionDefinition& kernel, isa::Dim3 block) {
   }
 }
 
-void check_cluster(const isa::FunctionDefinition& kernel, const LaunchOptions& options) {
+void check_cluster(const arch::GpuConfig& config, const isa::FunctionDefinition& kernel, const LaunchOptions& options) {
   const auto refuse = [&](const std::string& why) {
     throw LaunchRefused(Cause::Cluster, fmt::format("kernel {} {}", quote(kernel.name), why));
   };
@@ -67,7 +67,11 @@ void check_cluster(const isa::FunctionDefinition& kernel, const LaunchOptions& o
     refuse(fmt::format("needs clusters of {} (.reqnctapercluster), not {}", shape_text(*kernel.required_cluster),
                        shape_text(*cluster)));
   }
-  const u32 most = std::min(kernel.max_cluster_blocks - 1, isa::kMaxClusterBlocks - 1) + 1;
+  const u32 largest = arch::largest_cluster(config);
+  if (largest == 0)
+    refuse(
+        fmt::format("is launched in thread block clusters, but {} has none (block_clusters.max_blocks)", config.name));
+  const u32 most = std::min(kernel.max_cluster_blocks - 1, largest - 1) + 1;
   if (threads_in(*cluster) - 1 >= most) {
     refuse(fmt::format("can have clusters of 1 to {} blocks, not of {}", most, shape_text(*cluster)));
   }
@@ -187,7 +191,8 @@ u32 Device::largest_block(const KernelHandle& kernel, LaunchOptions options) {
 void Device::check_launch(const KernelHandle& kernel, const LaunchOptions& options) {
   check_shape(state_->config(), options);
   check_bounds(*kernel.definition, options.block);
-  check_cluster(*kernel.definition, options);
+  check_cluster(state_->config(), *kernel.definition, options);
+  arch::check_units(state_->config(), *compile(kernel, options));
   check_static_shared(state_->config(), *compile(kernel, options));
   const Occupancy fit = occupancy(kernel, options);
   if (fit.blocks_per_core == 0) throw LaunchRefused(Cause::Resources, fit.limiter);

@@ -144,12 +144,6 @@ void Device::start_launch(u64 tag, const KernelHandle& kernel, std::span<const u
       state.options.progress({number, name, done, blocks});
     };
   }
-  const auto is_untimed = [](const isa::Instruction& in) {
-    return in.kind == isa::Kind::Bulk || in.kind == isa::Kind::ClusterBarrier;
-  };
-  if (!choices.functional && (launch.cluster || std::ranges::any_of(launch.program->code, is_untimed))) {
-    throw InputError("bulk copies and clusters run only with --functional");
-  }
   const u64 due = state.now + (choices.functional ? 0 : state.timed_gpu().launch_overhead(options.cache_actions));
   state.queue.push_back(
       {tag, due, choices, {parameters.begin(), parameters.end()}, std::move(result), std::move(launch)});

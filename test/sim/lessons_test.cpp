@@ -147,5 +147,12 @@ TEST_CASE("lesson 11: holding warps back pays when the others' lines then fit th
   CHECK(greedy.kernel_cycles() > 1.3 * limited.kernel_cycles());
 }
 
+TEST_CASE("lesson 12: a product is faster with cp.async than with loads, and the TMA then saves instructions") {
+  const auto [loads, copies, tma] = columns_of<3>("12-product");
+  CHECK(2 * copies.cycles() < loads.cycles());
+  CHECK(tma.cycles() < copies.cycles());
+  CHECK(1.2 * tma["core.warp_instructions"] < copies["core.warp_instructions"]);
+}
+
 }  // namespace
 }  // namespace warpline::test

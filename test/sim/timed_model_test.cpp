@@ -46,8 +46,9 @@ TEST_CASE("random kernels without races give the functional result under random 
   for (u64 seed = 1; seed <= 150; ++seed) {
     const std::vector<std::string> settings = random_settings(seed);
     const char* gpu = gpus[seed % gpus.size()];
+    const bool has_hopper_units = gpu == gpus[0] && !std::ranges::count(settings, "core.warps_per_wave=2");
     const RandomKernel kernel =
-        RandomKernelWriter(seed, {.independent_threads = gpu == gpus[0], .hopper_units = false}).write(30);
+        RandomKernelWriter(seed, {.independent_threads = gpu == gpus[0], .hopper_units = has_hopper_units}).write(30);
     const LaunchOptions launch{.max_registers = std::array{0U, 16U, 24U, 40U}[seed / 5 % 4],
                                .load_cache = seed % 3 ? isa::LoadCache::Default : isa::LoadCache::Cg};
     INFO("seed " << seed << " on " << gpu << " with " << fmt::to_string(fmt::join(settings, " ")));

@@ -1,5 +1,7 @@
 #include "arch/core/lsu/memory_pipeline.h"
 
+#include "arch/core/cache_control.h"
+
 namespace warpline::arch {
 namespace {
 
@@ -17,8 +19,7 @@ Operation operation_of(Kind kind) {
 
 Priority policy_of(const isa::Instruction& in, const isa::Warp& warp, LaneMask lanes) {
   if (!in.has("L2::cache_hint")) return Priority::Normal;
-  const u32 policy = warp.row(in.src.back())[std::countr_zero(lanes)];
-  return policy == 1 ? Priority::EvictFirst : policy == 2 ? Priority::EvictLast : Priority::Normal;
+  return priority_of_policy(warp.row(in.src.back())[std::countr_zero(lanes)]);
 }
 
 // For `ideal.coalesced_lines`. The place follows from the first lane's, so an access that is repeated is so here too.
@@ -43,8 +44,10 @@ Priority policy_of(const isa::Instruction& in, const isa::Warp& warp, LaneMask l
     isa::Access& access = *(accesses[warp] = &accesses_.take(decoded.access_rows));
     isa::begin_access(*decoded.in, wave.warps[warp], lanes[warp], access);
     if (decoded.is_coalesced) make_neighbours(access);
-    leaves_core |= (access.in(Space::Global) | access.in(Space::Local) | access.in(Space::Constant)) != 0;
+    leaves_core |=
+        (access.in(Space::Global) | access.in(Space::Local) | access.in(Space::Constant) | access.remote) != 0;
   }
+  if (decoded.uses_mbarrier && !leaves_core) return issue_to_mbarriers(wave, accesses);
   const Cycle ready = access_shared(wave, accesses);
   if (leaves_core) {
     enqueue(wave, accesses, ready);
@@ -56,7 +59,23 @@ Priority policy_of(const isa::Instruction& in, const isa::Warp& warp, LaneMask l
     accesses_.give_back(*accesses[warp], decoded.access_rows);
   }
   wave.scoreboard.set_results(decoded, {ready, Stall::SharedMemory});
+  if (decoded.acquires) acquire();
   return false;
+}
+
+[[gnu::noinline]] bool MemoryPipeline::issue_to_mbarriers(Wave& wave, const Accesses& accesses) {
+  bool is_suspended = false;
+  const DecodedInstruction& decoded = *wave.next;
+  for (u32 warp = 0; warp < 2; ++warp) {
+    if (!accesses[warp]) continue;
+    const ReadyCycle ready = mbarriers->issue(wave, wave.warps[warp], *accesses[warp]);
+    wave.scoreboard.set_results(decoded, ready);
+    if (!ready.is_pending()) isa::finish_access(*decoded.in, wave.warps[warp], *accesses[warp]);
+    if (!ready.is_pending() && decoded.acquires) acquire();
+    is_suspended |= ready.is_pending() && decoded.kind == Kind::Load;
+    accesses_.give_back(*accesses[warp], decoded.access_rows);
+  }
+  return is_suspended;
 }
 
 // Returns when the lanes that are in shared memory have their results.
@@ -109,7 +128,32 @@ void MemoryPipeline::enqueue(Wave& wave, const Accesses& accesses, Cycle earlies
   if (decoded.kind == Kind::Copy) instruction.copy_group = wave.copies.begin_copy();
   wave.loads_in_flight += instruction.has_results || decoded.acquires;
   wave.scoreboard.set_results(decoded, ReadyCycle::pending(reason_for(decoded)));
-  schedulers[wave.scheduler]->entered_queue(decoded.unit);
+  accesses[first]->remote ? send_to_peers(instruction) : push_to_unit(instruction);
+}
+
+[[gnu::noinline]] void MemoryPipeline::send_to_peers(MemoryInstruction& instruction) {
+  Wave& wave = *instruction.wave;
+  if (instruction.decoded->uses_mbarrier) mbarriers->note_write(wave.home->block);
+  ++wave.home->holds;
+  schedulers[wave.scheduler]->queued_for_shared(peers->send(instruction));
+}
+
+// Lanes of a generic access that are in no shared memory still have their way before them.
+void MemoryPipeline::came_back(MemoryInstruction& instruction) {
+  ResidentBlock& block = *instruction.wave->home;
+  const isa::Access& access = instruction.any_warp();
+  partition().count_for(instruction.header.launch);
+  instruction.ready = std::max(instruction.ready, now());
+  instruction.latency = config_.shared.latency;
+  instruction.is_global_load = false;
+  (access.in(Space::Global) | access.in(Space::Local) | access.in(Space::Constant)) ? push_to_unit(instruction)
+                                                                                    : complete(instruction);
+  blocks->let_go(block);
+}
+
+void MemoryPipeline::push_to_unit(MemoryInstruction& instruction) {
+  const DecodedInstruction& decoded = *instruction.decoded;
+  schedulers[instruction.scheduler]->entered_queue(decoded.unit);
   auto& unit = decoded.unit == Unit::Texture    ? texture_unit
                : decoded.unit == Unit::Constant ? constant_unit
                                                 : load_store_unit;
@@ -137,8 +181,12 @@ void MemoryPipeline::give_back_accesses(MemoryInstruction& instruction) {
   --progress.memory_instructions;
   if (instruction.has_results || instruction.decoded->acquires) write_back(instruction);
   give_back_accesses(instruction);
-  if (fences_.end_instruction(instruction.epoch)) wake_at(now());
+  end_write(instruction.epoch);
   instructions_.give_back(instruction);
+}
+
+void MemoryPipeline::end_write(u32 epoch) {
+  if (fences_.end_instruction(epoch)) wake_at(now());
 }
 
 void MemoryPipeline::write_back(MemoryInstruction& instruction) {
@@ -155,7 +203,10 @@ void MemoryPipeline::write_back(MemoryInstruction& instruction) {
   }
   wave.scoreboard.set_results(decoded, ready);
   --wave.loads_in_flight;
-  if (decoded.kind == Kind::Copy) wave.copies.end_copy(instruction.copy_group, ready.cycle());
+  if (decoded.kind == Kind::Copy) {
+    wave.copies.end_copy(instruction.copy_group, ready.cycle());
+    if (mbarriers.size()) mbarriers->note_copy_ended(wave, instruction.issued, ready.cycle());
+  }
   if (decoded.acquires) acquire();
   if (decoded.acquires || wave.state == Wave::State::Loading || wave.state == Wave::State::Ending)
     schedulers[wave.scheduler]->resume(wave, decoded.acquires ? ready : ReadyCycle(now(), ready.reason()));
@@ -170,7 +221,12 @@ void MemoryPipeline::tick() {
   while (const auto fence = fences_.pass()) {
     partition().count_for(fence->wave->launch);
     if (fence->acquires) acquire();
-    schedulers[fence->wave->scheduler]->resume(*fence->wave, {now() + fence_latency_, Stall::Fence});
+    Cycle over = now() + config_.core.fence_latency;
+    if (!fence->acquires && fence->wave->next->kind == Kind::ClusterBarrier) {
+      const BlockClusterConfig& clusters = config_.block_clusters;
+      over = cluster_releases_.reserve(now(), Throughput::cost_of(clusters.release_cycles)) + clusters.release_latency;
+    }
+    schedulers[fence->wave->scheduler]->resume(*fence->wave, {over, Stall::Fence});
   }
 }
 

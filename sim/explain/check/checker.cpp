@@ -5,7 +5,8 @@ namespace warpline::explain {
 Checker::Checker(Device& device, bool allocations_are_defined)
     : device_(device), allocations_are_defined_(allocations_are_defined) {
   device.watch_memory(*this);
-  for (arch::Observer* observer : std::array<arch::Observer*, 4>{this, &stale_reads_, &races_, &undefined_values_})
+  for (arch::Observer* observer :
+       std::array<arch::Observer*, 5>{this, &stale_reads_, &races_, &missing_waits_, &undefined_values_})
     device.add_observer(*observer);
 }
 

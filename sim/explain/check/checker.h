@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/device.h"
+#include "sim/explain/check/missing_waits.h"
 #include "sim/explain/check/races.h"
 #include "sim/explain/check/stale_reads.h"
 #include "sim/explain/check/undefined_values.h"
@@ -27,6 +28,7 @@ class Checker : private MemoryWatcher, private arch::Observer {
   MemoryShadow global_;
   StaleReads stale_reads_{findings_};
   Races races_{findings_};
+  MissingWaits missing_waits_{findings_};
   UndefinedValues undefined_values_{findings_, global_};
 };
 

@@ -60,9 +60,12 @@ void Races::issued(const arch::IssueEvent& event) {
   if (releases_to_grid(event.in)) block.order.publish(warp, fenced_[event.warp.block->number]);
   auto& groups = block.copy_groups[warp];
   if (event.in.kind == isa::Kind::CopyCommit && !groups.empty()) groups.emplace_back();
-  if (event.in.kind != isa::Kind::CopyWait) return;
+  // The arrival of a cp.async.mbarrier.arrive comes after all the warp's copies.
+  const bool awaits_all = event.in.kind == isa::Kind::Atomic && event.in.has("async");
+  if (awaits_all) groups.emplace_back();
+  if (event.in.kind != isa::Kind::CopyWait && !awaits_all) return;
   // A copy counts as written when its thread has waited for it, however early the bytes came.
-  for (; std::ssize(groups) > event.in.immediate + 1; groups.pop_front()) {
+  for (; std::ssize(groups) > (awaits_all ? 0 : event.in.immediate) + 1; groups.pop_front()) {
     for (const u32 copy : groups.front()) block.shared.finish_copy(copy, block.order.time_of(warp));
   }
 }

@@ -109,6 +109,14 @@ class Survey {
         {"shared.pass_cycles", "shared.atomic_pass_cycles", "shared.shuffle_cycles"},
         [](Line line) { return std::max(line.shared_passes, issued_to(isa::Unit::Shared)(line)); });
     add("the barrier unit", counters_[Busy::BarrierUnit] * core_, {}, {"core.barrier_cycles"}, nullptr);
+    if (counters_[arch::Counter::TmaCopies]) {
+      add("the TMA", counters_[Busy::Tma] * core_, {"tma.store_bytes_per_cycle", "tma.reduce_bytes_per_cycle"},
+          {"tma.request_cycles", "tma.map_cycles"}, nullptr);
+    }
+    if (counters_[arch::Counter::ClusterBytes]) {
+      add("the core-to-core network", counters_[Busy::ClusterPort] * core_, {"block_clusters.bytes_per_cycle"},
+          {"block_clusters.header_cycles"}, nullptr);
+    }
     add("the starting of blocks", std::max<double>(counters_[Busy::Dispatcher], counters_[Busy::WarpLauncher] * core_),
         {}, {"dispatch.block_cycles", "dispatch.warp_cycles"}, nullptr);
     add("the L1's MSHRs", counters_.of(Level::L1, CacheCounter::MshrStalls) * core_ * config_.l1.shared_by,

@@ -1,0 +1,7 @@
+source: ../product/product.ptx
+buffers:
+  a: {type: f16, count: 1048576, random: {seed: 1, min: -1, max: 1}}
+  b: {type: f16, count: 1048576, random: {seed: 2, min: -1, max: 1}}
+  out: {type: f32, count: 65536}
+launches:
+  - {kernel: with_loads, grid: [4, 4], block: 128, shared_bytes: 98352, args: [a, b, out, 4096]}
