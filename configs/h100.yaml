@@ -150,7 +150,7 @@ instruction:
 core_link:
   latency: 32                       # [assumed] a part of the L2's measured latency
   request_bytes_per_cycle: 32       # [measured] probes/write_bandwidth_one_core
-  response_bytes_per_cycle: 64      # [measured] probes/read_bandwidth_l2_one_core
+  response_bytes_per_cycle: 96      # [measured] contention/hot_table_1024_cores_1
   mask_bytes: 32                    # [measured] one core stores a scattered word every 2 cycles, a whole sector every 1
   max_outstanding: 704              # [measured] hopper/probe_bulk_rate_dram_16384 has at least 560 lines in flight
   store_buffer_lines: 20            # [measured] contention/store_keys_8192_*: 8% of stores to 256 lines merge

@@ -90,7 +90,6 @@ Cycle L2Slice::write_to_copy(Packet& packet, Lookup& where) {
   perform(packet);
   accept_bypass(packet);
   if (where.line) mark_written(packet, where);
-  queue_write(request_cost_);
   if (rewrite_cost_) {
     const Crossing last =
         std::exchange(crossings_[where.tag * 0x9E3779B9 >> (32 - kCrossingBits)], {where.tag, static_cast<u32>(now())});

@@ -49,7 +49,7 @@ class ReadCoalescer {
     if (joins) return void(++group.size);
     if (pause_cycles_ && is_for(group, key) && (key.sectors & ~group.sectors)) {
       if (group.sectors == 0 && now < group.until) return;
-      if (group.sectors != 0 && arrival <= group.until) {
+      if (group.sectors != 0 && arrival <= group.until && group.size < limit_) {
         group = {now + pause_cycles_, key.segment, key.source, 0, 0};
         return;
       }

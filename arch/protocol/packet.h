@@ -42,7 +42,8 @@ struct alignas(4) CacheControl {
   bool no_allocate : 1;  // a miss in a first-level cache takes no line
   bool to_data_share : 1;
   bool is_bulk : 1;      // the TMA's, whose response goes to shared memory and not into the L1
-  bool is_prefetch : 1;  // a prefetcher wants the sectors in the L2, and the response carries none
+  bool is_prefetch : 1;   // a prefetcher wants the sectors in the L2, and the response carries none
+  bool is_reduction : 1;  // an atomic whose result nobody wants
 };
 
 // Who asks, and for what. See Request.
@@ -103,7 +104,7 @@ struct Packet : Header {
   u64 first_address() const { return arch::first_address(segment, sectors); }
   u32 request_sectors() const { return operation == Operation::Read ? 0 : count_sectors(sectors); }
   u32 response_sectors() const {
-    return operation == Operation::Write || control.is_prefetch ? 0 : count_sectors(sectors);
+    return operation == Operation::Write || control.is_prefetch || control.is_reduction ? 0 : count_sectors(sectors);
   }
   ByteMask bytes() const { return is_byte_masked ? requester->byte_mask_of(*this) : bytes_of_words(words); }
   bool covers_its_sectors() const { return is_byte_masked ? bytes() == bytes_in(sectors) : words == words_in(sectors); }

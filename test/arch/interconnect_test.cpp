@@ -138,6 +138,14 @@ TEST_CASE("wires take less time for a read than for a sector, and more for a wri
   CHECK(cycles_for(Operation::Atomic, 3, 2) == 4 + 3);
 }
 
+TEST_CASE("a reduction's response carries no sectors") {
+  Packet packet;
+  packet.operation = Operation::Atomic;
+  packet.sectors = 0b11;
+  packet.control.is_reduction = GENERATE(false, true);
+  CHECK(packet.response_sectors() == (packet.control.is_reduction ? 0 : 2));
+}
+
 TEST_CASE_METHOD(StoreBufferBench, "stores to one line leave as one, once there has been a pause") {
   const Word& first = store(1, base, 70);
   store(40, base + 64, 71);

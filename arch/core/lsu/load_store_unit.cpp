@@ -119,6 +119,7 @@ LanePacket& LoadStoreUnit::make_packet(MemoryInstruction& instruction, const Coa
   if (request.space == Space::Local) packet.client = Client::Local;
   packet.words = request.words;
   packet.control = control_for(instruction, request);
+  packet.control.is_reduction = operation == Operation::Atomic && !instruction.has_results;
   packet.lane_count = std::popcount(request.lanes);
   packet.is_byte_masked = instruction.any_warp().bytes < 4;
   packet.row = request.row;
