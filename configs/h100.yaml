@@ -168,8 +168,8 @@ cluster_constant:
 # No TLBs: probes/chase_cold_stride_2m shows no cost for a new page.
 
 crossbar:
-  latency: 44                       # [assumed] a part of the L2's measured latency
-  latency_spread: 80                # [assumed] likewise: 40 on average
+  latency: 51                       # [assumed] a part of the L2's measured latency
+  latency_spread: 52                # [measured] contention/latency_map_*
   request_bytes_per_cycle: 350      # [measured] stores from all the cores of one cluster
   read_request_bytes: 20            # [assumed] one cluster sends at least 15.3 reads in a cycle
   mask_bytes: 32                    # [measured] as for core_link

@@ -41,7 +41,7 @@ class Stripes {
     const u32 stripe = piece >> stripe_shift_, pair = stripe >> side_mask_;
     const u32 lap = places_.row_of(pair);
     const SlicePlace group = groups_[places_.place_of(pair)];
-    const u32 side = (stripe ^ scramble(pair) >> 31) & side_mask_;
+    const u32 side = (stripe ^ ~scramble(pair) >> 31) & side_mask_;
     // Stripes that share a group begin on different slices of it, which spreads strides.
     const u32 start = (group.row >> 1 | (stripe & side_mask_) << 1 | (group.row & 1) << 2) ^ scramble(lap) >> 24;
     const u32 turn = (piece & 1) | (piece >> repeat_shift_ & ~1U);
