@@ -43,8 +43,8 @@ silicon_test(isa isa)
 silicon_test(litmus litmus)
 silicon_test(hopper hopper --only value_*)
 silicon_test(hopper_functional hopper --only value_* --functional)
-# These must also keep their timing error.
-foreach(suite probes apps)
+# These must also keep their timing error. Of the last two, a fixed subset runs.
+foreach(suite probes apps survey contention)
   add_test(NAME silicon_${suite} COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/accuracy --check ${suite} --jobs 1
                                          --exe $<TARGET_FILE:warpline>)
 endforeach()
