@@ -15,6 +15,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET GLOBAL systemc)
+pkg_check_modules(Pictures REQUIRED IMPORTED_TARGET GLOBAL libpng tinyobjloader)
 
 include(cmake/embed.cmake)
 include(cmake/targets.cmake)

@@ -10,5 +10,10 @@ endif()
 target_compile_definitions(warpline_arch PUBLIC SC_CPLUSPLUS=201703L)
 # One translation unit: SystemC's headers are read once, calls between modules can be inlined, and the linker keeps the
 # policies, which nothing refers to by name.
-set_target_properties(warpline_arch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(warpline_arch PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(sources warpline_arch SOURCES)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP model)
+# The fixed units are a second, so that they take nothing from the compiler's budget for inlining in the first.
+list(FILTER sources INCLUDE REGEX "/arch/graphics/[^/]*$")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP graphics)
 target_compile_options(warpline_arch PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -Wno-subobject-linkage>)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "arch/cache/l2_prefetcher.h"
+#include "arch/graphics/around_l2.h"
 #include "arch/interconnect/cluster_caches.h"
 #include "arch/interconnect/input_queue.h"
 #include "arch/interconnect/partition_link.h"
@@ -30,7 +31,7 @@ class Within {
 
 std::string numbered(std::string_view name, size_t number) { return fmt::format("{}_{}", name, number); }
 
-Routes routes_of(const GpuConfig& config) {
+Routes routes_of(const GpuConfig& config, bool draws) {
   Routes routes;
   routes.add(kCores, kDispatch, config.dispatch.latency);
   routes.add(kDispatch, kCores, config.dispatch.latency);
@@ -44,6 +45,12 @@ Routes routes_of(const GpuConfig& config) {
   routes.add(kClusterCaches, kRequestPorts, 0);
   routes.add(kResponsePorts, kClusterCaches, 0);
   routes.add(kClusterCaches, kCores, config.core_link.latency);
+  if (draws) {
+    routes.add(kDispatch, kRequestPorts, config.core_link.latency);
+    routes.add(kResponsePorts, kDispatch, config.core_link.latency);
+    routes.add(kDispatch, kClusterCaches, config.core_link.latency);
+    routes.add(kClusterCaches, kDispatch, config.core_link.latency);
+  }
   routes.first_distant_stage = kRequestPorts;
   return routes;
 }
@@ -51,16 +58,17 @@ Routes routes_of(const GpuConfig& config) {
 }  // namespace
 
 Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::GlobalMemory& memory,
-           const MemoryFactory& foreign_memory)
+           const MemoryFactory& foreign_memory, bool draws)
     : sc_module(name),
-      engine("engine", routes_of(config), config.clock_mhz),
+      engine("engine", routes_of(config, draws), config.clock_mhz),
       dispatcher("dispatcher", add_partition(kDispatch), config),
       core_network_("core_network", add_partition(kCoreNetwork), config),
       config_(config),
       memory_(memory),
+      draws_(draws),
       map_(config),
       partition_of_group_(divide_up(config.cores, config.cores_per_group())) {
-  for (u32 core = 0; core < config.cores; ++core) cluster_of_core_.push_back(config.cluster_of(core));
+  for (u32 core = 0; core < config.requesters(); ++core) cluster_of_core_.push_back(config.cluster_of(core));
   if (config.cpu.gigabytes_per_second > 0) {
     cpu_base_ = memory.allocate(u64{config.cpu.footprint_kib} << 10, "the CPU's data", kSegmentBytes, true).address;
   }
@@ -84,6 +92,7 @@ Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::Gl
     add_channel(channel, *pairs[channel % pairs.size()], foreign_memory);
   if (config.l2.partitions > 1) join_l2_partitions();
   for (u32 cluster = 0; cluster < config.clusters; ++cluster) add_cluster(cluster);
+  if (draws) add_graphics();
   // A foreign memory may look through SystemC's hierarchy.
   if (foreign_memory) add_cores_up_to(config.cores);
 }
@@ -154,7 +163,15 @@ void Chip::add_channel(u32 channel, ChipPartition& partition, const MemoryFactor
   for (u32 index = 0; index < config_.l2.slices / config_.dram.channels; ++index) {
     const u32 slice = l2_slices.size();
     InputQueue& queue = add_input_queue(numbered("input_queue", index), partition, slice, sources);
-    queue.target(*l2_slices.emplace_back(&add_slice(Level::L2, slice, partition, *last_level)));
+    L2Slice& cache = *l2_slices.emplace_back(&add_slice(Level::L2, slice, partition, *last_level));
+    if (draws_ && config_.rop.around_l2) {
+      auto& around =
+          add<graphics::AroundL2>(numbered("around_l2", index), partition, cache, memory_, config_.l2.line_bytes);
+      around.lower(*last_level);
+      queue.target(around);
+    } else {
+      queue.target(cache);
+    }
     if (config_.crossbar.merge_limit > 1) queue.coalescer.emplace(config_, partition.local_arena);
     slice_queues_.push_back(&queue);
   }
@@ -258,6 +275,21 @@ void Chip::add_core_group(u32 group) {
     dispatcher.add_core(core);
     core_network_.add_port(core.cluster_port());
   }
+}
+
+void Chip::add_graphics() {
+  const Within section(add_section("graphics"));
+  std::vector<MemoryPort*> links;
+  for (u32 index = 0; index < config_.graphics_links(); ++index) {
+    const u32 requester = config_.graphics_requester(index);
+    const Cluster& cluster = clusters_[config_.cluster_of(requester)];
+    auto& link = add<Link>(numbered("link", index), dispatcher.partition(), config_.core_link, cluster.ends);
+    for (ResponseRouter* router : cluster.routers) router->add(link, requester, 1);
+    links.push_back(&link);
+  }
+  const std::shared_ptr<graphics::Pipeline> units = graphics::Pipeline::make(config_, memory_, dispatcher, links);
+  owned_.push_back(units);
+  pipeline = units.get();
 }
 
 u8 Chip::peek(u32 core, u64 address) const {

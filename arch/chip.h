@@ -13,6 +13,7 @@
 #include "arch/dispatch/dispatcher.h"
 #include "arch/engine/engine.h"
 #include "arch/gpu.h"
+#include "arch/graphics/pipeline.h"
 #include "arch/interconnect/core_network.h"
 #include "arch/interconnect/ports.h"
 #include "arch/memory/cpu_traffic.h"
@@ -24,7 +25,7 @@ class InputQueue;
 class Chip : public sc_core::sc_module {
  public:
   Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::GlobalMemory& memory,
-       const MemoryFactory& foreign_memory);
+       const MemoryFactory& foreign_memory, bool draws = false);
   ~Chip() override;
 
   // A core is built when a launch first has a block for it, so that idle ones cost nothing.
@@ -53,6 +54,7 @@ class Chip : public sc_core::sc_module {
   std::vector<L2Slice*> slices;  // the L2's and the L3's
   std::vector<L2Slice*> l2_slices;
   std::vector<CpuTraffic*> cpus;
+  graphics::Pipeline* pipeline = nullptr;  // only if it was built to draw
 
  private:
   // What its groups of cores are joined to.
@@ -90,10 +92,12 @@ class Chip : public sc_core::sc_module {
   void add_cluster(u32 number);
   void add_cluster_caches(Cluster& cluster, u32 number);
   void add_core_group(u32 group);
+  void add_graphics();
 
   CoreNetwork core_network_;
   const GpuConfig& config_;
   isa::GlobalMemory& memory_;
+  bool draws_;
   AddressMap map_;
   std::vector<u8> cluster_of_core_;
   std::vector<Cluster> clusters_;

@@ -14,11 +14,13 @@ namespace warpline::arch {
 constexpr u32 kSectorBytes = 32;
 constexpr u32 kMaxLineBytes = 128;
 
-enum class Level : u8 { L1, Texture, Constant, Instruction, ClusterConstant, Mid, L2, L3 };
-constexpr size_t kLevelCount = static_cast<size_t>(Level::L3) + 1;
+enum class Level : u8 { L1, Texture, Constant, Instruction, ClusterConstant, Mid, L2, L3, Attribute, Colour, Depth };
+constexpr size_t kLevelCount = static_cast<size_t>(Level::Depth) + 1;
+// These serve the fixed units of a GPU that draws, not its cores.
+constexpr bool is_for_graphics(Level level) { return level >= Level::Attribute; }
 // As in GPU files and counters.
 constexpr std::array<std::string_view, kLevelCount> kLevelNames{
-    "l1", "texture", "constant", "instruction", "cluster_constant", "mid", "l2", "l3"};
+    "l1", "texture", "constant", "instruction", "cluster_constant", "mid", "l2", "l3", "attribute", "colour", "depth"};
 constexpr std::string_view name_of(Level level) { return kLevelNames[static_cast<size_t>(level)]; }
 
 struct CacheConfig {
@@ -282,6 +284,36 @@ struct IdealConfig {
   std::vector<u32> conflict_free_lines, coalesced_lines;
 };
 
+struct VertexConfig {
+  u32 fifo = 32;
+  u32 batch_vertices = 32;
+  u32 batch_triangles = 32;
+  u32 queue = 4096;
+};
+
+struct RasterConfig {
+  u32 units = 1;
+  double triangles_per_cycle = 1;
+  double pixels_per_cycle = 16;
+  bool early_depth = true;
+  bool coarse_depth = true;
+};
+
+struct RopConfig {
+  u32 units = 1;
+  double pixels_per_cycle = 4;
+  u32 queue = 256;
+  bool around_l2 = false;
+  bool flushes_after_pass = false;
+};
+
+struct TileConfig {
+  u32 side = 16;
+  u32 bits_per_pixel = 256;
+  u32 memory_kib = 16;
+  double triangles_per_cycle = 0.5;
+};
+
 struct GpuConfig {
   std::string name = "custom";
   std::string description;
@@ -315,13 +347,21 @@ struct GpuConfig {
   HostConfig host;
   IdealConfig ideal;
   DramConfig dram;
+  std::string renderer = "none";
+  VertexConfig vertex;
+  RasterConfig raster;
+  RopConfig rop;
+  TileConfig tile;
+  CacheConfig attribute;
+  CacheConfig colour{.write_policy = "back", .write_allocate = true}, depth = colour;
   // Those that policies declare, by path. One that is missing has its default.
   using PolicyValue = std::variant<u32, double, bool>;
   std::map<std::string, PolicyValue> policy_settings;
 
   const CacheConfig& cache(Level level) const {
-    return *std::array<const CacheConfig*, kLevelCount>{&l1,  &texture, &constant, &instruction, &cluster_constant,
-                                                        &mid, &l2,      &l3}[static_cast<size_t>(level)];
+    return *std::array<const CacheConfig*, kLevelCount>{&l1,   &texture, &constant, &instruction, &cluster_constant,
+                                                        &mid,  &l2,      &l3,       &attribute,   &colour,
+                                                        &depth}[static_cast<size_t>(level)];
   }
   // How many cores use one instance of a level.
   double cores_sharing(Level level) const;
@@ -330,6 +370,14 @@ struct GpuConfig {
   // Groups of cores are dealt to the clusters in turn.
   u32 cluster_of(u32 core) const { return core / cores_per_group() % clusters; }
   isa::Target target() const;
+
+  bool draws() const { return renderer != "none"; }
+  bool is_tiled() const { return renderer == "tiled"; }
+  u32 back_ends() const { return is_tiled() ? cores : rop.units; }
+  // The fixed units have links of their own, numbered as if each led to one more group of cores.
+  u32 graphics_links() const { return draws() ? 1 + back_ends() : 0; }
+  u32 graphics_requester(u32 link) const { return round_up(cores, cores_per_group()) + link * cores_per_group(); }
+  u32 requesters() const { return graphics_requester(graphics_links()); }
 };
 
 }  // namespace warpline::arch

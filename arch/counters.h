@@ -63,6 +63,22 @@ namespace warpline::arch {
   X(PeerInvalidations, "l2.peer_invalidations", "lines", "copies in the other partition that were told to go") \
   X(DataShareRequests, "gds.requests", "requests", "served by the global data share") \
   X(CpuRequests, "cpu.requests", "requests", "made by the CPU to the shared last level") \
+  X(Triangles, "vertex.triangles", "triangles", "that draws submitted") \
+  X(VerticesShaded, "vertex.shaded", "vertices", "runs of the vertex shader") \
+  X(VertexWaves, "vertex.waves", "waves", "that those took") \
+  X(CulledTriangles, "raster.culled_triangles", "triangles", "that faced away, or lay out of view or between pixels") \
+  X(Fragments, "raster.fragments", "fragments", "pixels that a triangle covered") \
+  X(CoarseRejected, "raster.coarse_rejected", "fragments", "of those, the ones hidden by the coarse depth of their block") \
+  X(FragmentsShaded, "raster.shaded_fragments", "fragments", "that reached the fragment shader") \
+  X(QuadsShaded, "raster.shaded_quads", "quads", "that held those; each takes four lanes") \
+  X(EarlyRejected, "rop.early_rejected", "fragments", "that failed the depth test before the shader") \
+  X(LateRejected, "rop.late_rejected", "fragments", "that failed it after the shader") \
+  X(FragmentsWritten, "rop.written_fragments", "fragments", "written or blended, once for each colour target") \
+  X(BinBytesWritten, "tile.bin_write_bytes", "bytes", "of vertices and lists that the tiler wrote") \
+  X(BinBytesRead, "tile.bin_read_bytes", "bytes", "of those that tiles read back") \
+  X(Tiles, "tile.tiles", "tiles", "that were drawn") \
+  X(TileLoadBytes, "tile.load_bytes", "bytes", "read into tile memory by `load: load`") \
+  X(TileStoreBytes, "tile.store_bytes", "bytes", "written from tile memory by `store: store`") \
   X(DramReadBytes, "dram.read_bytes", "bytes", "read from DRAM") \
   X(DramWriteBytes, "dram.write_bytes", "bytes", "written to DRAM; lines still dirty at the end are not counted") \
   X(DramRowHits, "dram.row_hits", "requests", "that found their row open") \
@@ -74,7 +90,7 @@ namespace warpline::arch {
   X(ReadSectors, "read_sectors", "sectors", "asked for") \
   X(ReadHits, "read_sector_hits", "sectors", "those that were present, or already on their way") \
   X(WriteSectors, "write_sectors", "sectors", "written") \
-  X(OtherSectors, "other_sectors", "sectors", "read or written for instructions, constants, the CPU or the other partition") \
+  X(OtherSectors, "other_sectors", "sectors", "read or written for instructions, constants, draws' fixed units, the CPU or the other partition") \
   X(AtomicSectors, "atomic_sectors", "sectors", "updated by atomics executed here") \
   X(BypassSectors, "bypass_sectors", "sectors", "of the reads, those that went around this cache") \
   X(FillSectors, "fill_sectors", "sectors", "fetched from the next level") \
@@ -108,6 +124,10 @@ namespace warpline::arch {
   X(PartitionLinks, "l2.partition_busy_cycles", "the wires between the partitions, each direction by itself") \
   X(AtomicLines, "l2.atomic_busy_cycles", "lines that atomics were updating, each line by itself") \
   X(DataShare, "gds.busy_cycles", "the banks of the global data share") \
+  X(Assembler, "vertex.busy_cycles", "the unit that sets up triangles, or the tiler") \
+  X(Rasterisers, "raster.busy_cycles", "the rasterisers") \
+  X(DepthUnits, "rop.depth_busy_cycles", "the back ends' depth tests") \
+  X(ColourUnits, "rop.colour_busy_cycles", "the back ends' blenders") \
   X(DramBus, "dram.busy_cycles", "the channels' buses, with refresh")
 
 // Every cycle of every scheduler is counted under exactly one of these. A cycle without an issue takes the reason that

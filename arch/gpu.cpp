@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "arch/chip.h"
+#include "arch/graphics/pass.h"
 #include "arch/settings.h"
 #include "isa/exec/hang_detector.h"
 #include "isa/exec/hang_report.h"
@@ -38,7 +39,7 @@ struct Gpu::Simulation {
       : config(std::move(of_gpu)),
         options(std::move(with_options)),
         memory(on_memory),
-        chip("gpu", config, memory, options.memory) {
+        chip("gpu", config, memory, options.memory, options.draws) {
     chip.engine.reverse_order = options.reverse_order;
   }
   ~Simulation() { systemc.make_current(); }
@@ -56,6 +57,7 @@ struct Gpu::Simulation {
   [[noreturn]] void report_hang() const;
   std::vector<isa::Block*> resident_blocks(const KernelContext* kernel = nullptr) const;
   LaunchResult collect(const Running& launch);
+  void end_pass(const std::string& name);
   void for_each_private_cache(auto visit) const {
     for (size_t level = 0; level < kLevelCount; ++level) {
       for (PrivateCache* cache : chip.private_caches(static_cast<Level>(level))) visit(*cache);
@@ -70,6 +72,7 @@ struct Gpu::Simulation {
   Chip chip;
   std::list<Running> running;
   isa::HangDetector hangs{patience_for(config)};
+  const graphics::Pass* pass = nullptr;  // that is being drawn
   u16 last_launch = 0;
   bool l2_is_empty = true;
   bool observers_follow_overlap = true;
@@ -80,9 +83,13 @@ struct Gpu::Simulation {
 
 // The carve-out can change only while the GPU is idle.
 Occupancy Gpu::Simulation::occupancy_for(const isa::Launch& launch, const LaunchOptions& choices) const {
+  // The limit on blocks is the compute dispatcher's.
+  std::optional<GpuConfig> for_shaders;
+  if (choices.pass) for_shaders.emplace(config).core.max_blocks = config.core.max_warps;
   return occupancy_of(
-      config, {static_cast<u32>(launch.block.volume()), launch.program->registers_per_thread, launch.shared_bytes,
-               running.empty() ? choices.carveout_kib : running.front().kernel.occupancy.shared_kib});
+      choices.pass ? *for_shaders : config,
+      {static_cast<u32>(launch.block.volume()), launch.program->registers_per_thread, launch.shared_bytes,
+       running.empty() ? choices.carveout_kib : running.front().kernel.occupancy.shared_kib});
 }
 
 // A SystemC kernel that has started takes no more modules. Cores have no processes, so another can bind their ports.
@@ -164,14 +171,15 @@ void Gpu::Simulation::check_on(Running& launch) {
   const KernelContext& kernel = launch.kernel;
   const u64 finished = chip.dispatcher.finished(kernel.number), most_cycles = kernel.launch.max_cycles;
   if (kernel.launch.must_stop()) throw isa::Interrupted(describe_position(kernel.launch, resident_blocks(&kernel)));
-  if (kernel.launch.progress && finished > launch.blocks_reported)
+  if (!pass && kernel.launch.progress && finished > launch.blocks_reported)
     kernel.launch.progress(launch.blocks_reported = finished);
-  if (finished < kernel.launch.grid.volume()) {
+  if (pass ? chip.dispatcher.is_feeding() : finished < kernel.launch.grid.volume()) {
     if (most_cycles && chip.engine.now() > launch.started + most_cycles) report_timeout(kernel);
     return;
   }
   if (std::ranges::any_of(kernel.progress, &KernelContext::CoreProgress::memory_instructions)) return;
   launch.ended = std::ranges::max(kernel.progress, {}, &KernelContext::CoreProgress::finished_at).finished_at;
+  if (pass) launch.ended = std::max(*launch.ended, chip.pipeline->finished_at());
   if (most_cycles && *launch.ended > launch.started + most_cycles) report_timeout(kernel);
   chip.engine.stop_at =
       std::min(chip.engine.stop_at, *launch.ended + config.dispatch.latency + chip.engine.longest_lead);
@@ -180,8 +188,9 @@ void Gpu::Simulation::check_on(Running& launch) {
 void Gpu::Simulation::report_timeout(const KernelContext& kernel) const {
   const isa::Launch& launch = kernel.launch;
   const std::string cause =
-      fmt::format("--max-cycles exceeded: still running after {} cycles, with {} of {} blocks finished",
-                  launch.max_cycles, chip.dispatcher.finished(kernel.number), launch.grid.volume());
+      pass ? fmt::format("--max-cycles exceeded: still drawing after {} cycles", launch.max_cycles)
+           : fmt::format("--max-cycles exceeded: still running after {} cycles, with {} of {} blocks finished",
+                         launch.max_cycles, chip.dispatcher.finished(kernel.number), launch.grid.volume());
   throw Fault(fmt::format("{}: {}", describe_position(launch, resident_blocks(&kernel)), cause));
 }
 
@@ -206,6 +215,20 @@ std::vector<isa::Block*> Gpu::Simulation::resident_blocks(const KernelContext* k
   return blocks;
 }
 
+// The back ends' flush has been part of the launch. The invalidations take no time.
+void Gpu::Simulation::end_pass(const std::string& name) {
+  const PassBarrier& barrier = std::exchange(pass, nullptr)->barrier;
+  for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
+    for (PrivateCache* cache : chip.private_caches(level)) {
+      if (barrier.invalidate_l1) cache->invalidate_range(0, kNever);
+    }
+  }
+  for (L2Slice* slice : chip.l2_slices) {
+    if (barrier.invalidate_l2) slice->invalidate_range(0, kNever);
+  }
+  chip.observers.notify(&Observer::pass_ended, name, barrier);
+}
+
 LaunchResult Gpu::Simulation::collect(const Running& launch) {
   const KernelContext& kernel = launch.kernel;
   std::vector<u16> others;
@@ -223,6 +246,7 @@ LaunchResult Gpu::Simulation::collect(const Running& launch) {
   chip.dispatcher.remove_launch(kernel.number);
   for (Core* core : chip.cores) core->end_launch(kernel);
   chip.observers.notify(&Observer::launch_ended, result);
+  if (pass) end_pass(kernel.launch.program->name());
   return result;
 }
 
@@ -239,12 +263,17 @@ LaunchResult Gpu::run(const isa::Launch& launch, const LaunchOptions& options) {
   return std::move(run_for().ended.front().result);
 }
 
+void Gpu::flush_back_ends() {
+  if (simulation_->chip.pipeline) simulation_->chip.pipeline->flush();
+}
+
 bool Gpu::is_idle() const { return simulation_->running.empty(); }
 
 bool Gpu::can_start(const isa::Launch& launch, const LaunchOptions& options) const {
   constexpr size_t kMostLaunches = 128;  // as on NVIDIA's GPUs since Volta
   const Simulation& simulation = *simulation_;
   if (is_idle()) return true;
+  if (options.pass || simulation.pass) return false;
   return simulation.observers_follow_overlap && simulation.running.size() < kMostLaunches &&
          simulation.occupancy_for(launch, options).shared_kib == simulation.running.front().kernel.occupancy.shared_kib;
 }
@@ -260,15 +289,19 @@ void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
   Simulation& simulation = *simulation_;
   const GpuConfig& config = simulation.config;
   Chip& chip = simulation.chip;
+  if (options.pass && !chip.pipeline) throw InputError("this GPU was not built to draw");
   const Cycle now = chip.engine.now();
   const Occupancy occupancy = simulation.occupancy_for(launch, options);
+  simulation.pass = options.pass;
   u16& number = simulation.last_launch;
   const auto is_taken = [&](const Running& other) { return other.kernel.number == number; };
   while (++number == 0 || std::ranges::any_of(simulation.running, is_taken)) continue;
   const auto waves = static_cast<u32>(divide_up(launch.warps_per_block(), config.core.warps_per_wave));
   const CoreResources::Block needs{occupancy.blocks_per_core, waves, occupancy.block_registers,
                                    occupancy.block_shared_bytes, occupancy.shared_kib << 10};
-  const Dispatcher::Extent extent = chip.dispatcher.add_launch(launch, number, needs, options.priority);
+  const Dispatcher::Extent extent =
+      simulation.pass ? chip.dispatcher.add_fed_launch(number, occupancy.blocks_per_core, chip.pipeline->feed())
+                      : chip.dispatcher.add_launch(launch, number, needs, options.priority);
   const KernelContext::Layout layout = simulation.place(launch, extent);
 
   const size_t old_cores = chip.cores.size();
@@ -289,6 +322,11 @@ void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
     slice->set_fetch_bytes(options.l2_fetch_bytes ? options.l2_fetch_bytes : config.l2.fetch_bytes);
   for (Core* core : chip.cores) core->begin_launch(kernel);
   for (CpuTraffic* cpu : chip.cpus) cpu->start(now);
+  if (simulation.pass) {
+    simulation.running.back().kernel.exchange = &chip.pipeline->exchange();
+    chip.observers.notify(&Observer::pass_began);
+    chip.pipeline->begin_pass(*simulation.pass, occupancy.blocks_per_core, now, options.cache_actions);
+  }
   for (const u32 core : chip.dispatcher.send_first_blocks(now)) chip.cores[core]->await_dispatcher();
   chip.observers.notify(&Observer::launch_began, config, launch, occupancy);
 }
@@ -333,6 +371,7 @@ void Gpu::after_transfer(u64 address, u64 bytes) {
 
 void Gpu::flush() {
   simulation_->l2_is_empty = true;
+  flush_back_ends();
   simulation_->for_each_private_cache([](PrivateCache& cache) { cache.invalidate_range(0, kNever); });
   for (L2Slice* slice : simulation_->chip.slices) slice->invalidate_range(0, kNever);
   simulation_->chip.observers.notify(&Observer::host_wrote, u64{0}, kNever);

@@ -7,6 +7,10 @@
 
 namespace warpline::arch {
 
+namespace graphics {
+struct Pass;
+}  // namespace graphics
+
 struct MemoryChannel;  // arch/memory/external_memory.h
 // Makes the module that stands in for one DRAM channel, binds it, and returns its owner.
 using MemoryFactory = std::function<std::shared_ptr<void>(MemoryChannel&)>;
@@ -15,6 +19,7 @@ struct GpuOptions {
   u32 threads = 1;             // of the host; results do not depend on it
   bool reverse_order = false;  // steps the clusters last to first; results do not depend on that either
   MemoryFactory memory;        // none: Warpline's own DRAM
+  bool draws = false;          // builds the fixed units, which passes need
 };
 
 struct LaunchOptions {
@@ -22,6 +27,8 @@ struct LaunchOptions {
   bool cache_actions = true;  // each cache's `between_launches`, before this launch
   int priority = 0;           // a lower number's blocks go first
   u32 l2_fetch_bytes = 0;     // in place of the setting, if it is not 0
+  // The launch is then of this pass's kernel, with a block for each wave that the cores hold. It runs alone.
+  const graphics::Pass* pass = nullptr;
 };
 
 // Several may exist at once, but only one host thread may use them. One whose launch threw must be replaced.
@@ -62,6 +69,8 @@ class Gpu {
   void before_host_write(u64 address, u64 bytes);
   // A copy or a set has read or written these bytes: they stay in the L2, if it caches transfers.
   void after_transfer(u64 address, u64 bytes);
+  // What a barrier has left in the back ends goes to memory, for the host to read.
+  void flush_back_ends();
   // Empties every cache: for a launch that is not timed.
   void flush();
 

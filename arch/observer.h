@@ -135,6 +135,14 @@ struct DramEvent {
   u32 bytes;
 };
 
+// What is done after a pass, so that later launches see what it drew.
+struct PassBarrier {
+  bool flush_rops = false, invalidate_l1 = false, invalidate_l2 = false;
+};
+
+// All that a GPU needs.
+inline PassBarrier full_barrier(const GpuConfig& gpu) { return {true, true, gpu.rop.around_l2}; }
+
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -155,6 +163,11 @@ class Observer {
   virtual void written(const WriteEvent&) {}
   virtual void read(const ReadEvent&) {}
   virtual void reached_dram(const DramEvent&) {}
+  // Pixels as they leave a back end for its cache, or leave tile memory.
+  virtual void drawn(const WriteEvent&) {}
+  // Before and after its launch. Its blocks find their inputs in shared memory, and their numbers come again.
+  virtual void pass_began() {}
+  virtual void pass_ended(const std::string& /*name*/, const PassBarrier&) {}
   // The host, or a launch that was not timed, has changed these bytes.
   virtual void host_wrote(u64 /*address*/, u64 /*bytes*/) {}
   virtual void request_passed(const RequestEvent&) {}

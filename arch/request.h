@@ -24,7 +24,7 @@ constexpr SectorMask sectors_of_line(u64 address, u32 line_bytes) {
 
 enum class Operation : u8 { Read, Write, Atomic };
 // On whose behalf a request travels.
-enum class Client : u8 { Global, Local, Texture, Constant, Instruction, Cpu };
+enum class Client : u8 { Global, Local, Texture, Geometry, Pixel, Constant, Instruction, Cpu };
 
 // A fill is on behalf of the request that missed. What a request lacks, as a write-back lacks a PC, is isa::kNowhere.
 struct Request {

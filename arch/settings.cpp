@@ -217,7 +217,8 @@ void declare_load_store(Declarations& d, LoadStoreConfig& c) {
 }
 
 void declare_cache(Declarations& d, Level level, CacheConfig& c) {
-  const bool is_first = level < Level::ClusterConstant, is_memory_side = level >= Level::L2;
+  const bool is_first = level < Level::ClusterConstant, is_memory_side = level == Level::L2 || level == Level::L3;
+  const bool is_for_rops = level >= Level::Colour;
   d.section(name_of(level));
   d.number("size_kib", c.size_kib, level == Level::L2 ? 1 : 0, is_memory_side ? 1 << 20 : 1 << 14, "KiB",
            is_memory_side ? "of the whole level" : "of one instance; 0 if there is none");
@@ -227,13 +228,15 @@ void declare_cache(Declarations& d, Level level, CacheConfig& c) {
   if (is_first) d.number("shared_by", c.shared_by, 1, 4, "cores", "that use one instance");
   if (level != Level::Instruction) d.latency("latency", c.latency, "that this cache adds to a request");
   d.number("miss_registers", c.miss_registers, 1, 65536, "requests", "the MSHRs: fills that one instance can have outstanding");
-  if (!is_memory_side) d.number("prefetch_lines", c.prefetch_lines, 0, 64, "lines", "that are fetched after each miss, and after the first use of a line so fetched");
+  if (!is_memory_side && !is_for_rops) d.number("prefetch_lines", c.prefetch_lines, 0, 64, "lines", "that are fetched after each miss, and after the first use of a line so fetched");
   d.rate("requests_per_cycle", c.requests_per_cycle, "requests", "for one instance");
   d.rate("read_bytes_per_cycle", c.read_bytes_per_cycle, "bytes", "for one instance");
   d.choice("replacement", c.replacement, Registry<Replacement>::names(), "which line a full set gives up");
   d.choice("indexing", c.indexing, Registry<Indexing>::names(), "which set a line belongs to");
-  if (level == Level::L1 || level >= Level::Mid) {
-    d.rate("write_bytes_per_cycle", c.write_bytes_per_cycle, "bytes", "for one instance");
+  const bool takes_writes = level == Level::L1 || (level >= Level::Mid && level != Level::Attribute);
+  if (takes_writes) d.rate("write_bytes_per_cycle", c.write_bytes_per_cycle, "bytes", "for one instance");
+  if (is_for_rops) return;  // they write back, when a line is replaced or a barrier says so
+  if (takes_writes) {
     d.choice("write_policy", c.write_policy, {"through", is_memory_side ? "back" : "evict"},
              is_memory_side ? "whether a write is passed on at once, or when its line leaves" : "whether a write, on its way to the L2, updates its line or drops it");
     d.flag("write_allocate", c.write_allocate, "a write that misses takes a line");
@@ -339,6 +342,34 @@ void declare_memory_side(Declarations& d, GpuConfig& c) {
   declare_dram(d, c.dram);
 }
 
+void declare_graphics(Declarations& d, GpuConfig& c) {
+  d.section("vertex");
+  d.number("fifo", c.vertex.fifo, 0, 1024, "vertices", "the latest of a batch, which a triangle can use without their being shaded again");
+  d.number("batch_vertices", c.vertex.batch_vertices, 0, 65536, "vertices", "a batch ends before a triangle that would take it beyond this; 0 for no limit");
+  d.number("batch_triangles", c.vertex.batch_triangles, 0, 65536, "triangles", "in one batch; 0 for no limit");
+  d.number("queue", c.vertex.queue, 1, 1 << 20, "triangles", "that can wait for their vertices to be shaded");
+  declare_cache(d, Level::Attribute, c.attribute);
+  d.section("raster");
+  d.number("units", c.raster.units, 1, 64, "", "in immediate mode; a tile-based GPU has one for each core");
+  d.rate("triangles_per_cycle", c.raster.triangles_per_cycle, "triangles", "for one rasteriser");
+  d.rate("pixels_per_cycle", c.raster.pixels_per_cycle, "pixels", "for one rasteriser, in whole quads");
+  d.flag("early_depth", c.raster.early_depth, "depth is tested before the fragment shader, where that gives the same result");
+  d.flag("coarse_depth", c.raster.coarse_depth, "the farthest depth of each 8 x 8 pixels is kept on chip, for the early test");
+  d.section("rop");
+  d.number("units", c.rop.units, 1, 64, "", "in immediate mode; a tile-based GPU has one for each core");
+  d.rate("pixels_per_cycle", c.rop.pixels_per_cycle, "pixels", "that one back end blends, and that it tests, in whole quads");
+  d.number("queue", c.rop.queue, 1, 65536, "quads", "that can wait for their pixels, in each of a back end's steps");
+  d.flag("around_l2", c.rop.around_l2, "pixels go to and from DRAM around the L2, whose copies of them go stale");
+  d.flag("flushes_after_pass", c.rop.flushes_after_pass, "the colour and depth caches are written back after every pass, whatever its barrier");
+  declare_cache(d, Level::Colour, c.colour);
+  declare_cache(d, Level::Depth, c.depth);
+  d.section("tile");
+  d.number("side", c.tile.side, 8, 256, "pixels", "of a tile, and of the smallest bins; a power of two");
+  d.number("bits_per_pixel", c.tile.bits_per_pixel, 32, 1024, "bits", "of colour; for more, the tile is halved, down to 8 x 8");
+  d.number("memory_kib", c.tile.memory_kib, 1, 1024, "KiB", "for colour, in each core: it limits the tiles in progress");
+  d.rate("triangles_per_cycle", c.tile.triangles_per_cycle, "triangles", "that the tiler takes");
+}
+
 }  // namespace
 
 std::vector<Setting> settings_of(GpuConfig& c) {
@@ -350,6 +381,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   d.number("cores", c.cores, 1, 1024, "", "streaming multiprocessors, or compute units");
   d.number("clusters", c.clusters, 1, 64, "", "groups of cores, each with one port on the crossbar");
   d.choice("interconnect", c.interconnect, Registry<Interconnect>::names(), "the topology between the clusters' ports and the L2's slices");
+  d.choice("renderer", c.renderer, {"none", "immediate", "tiled"}, "how it draws; with `none` it refuses a pass");
   declare_dispatch(d, c.dispatch);
   declare_core(d, c.core);
   declare_pipes(d, c.pipes);
@@ -379,6 +411,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_tlb(d, "tlb2", c.tlb2);
   declare_memory_side(d, c);
   declare_host(d, c.host);
+  declare_graphics(d, c);
   add_policy_settings(d.all, c);
   return std::move(d.all);
 }
@@ -408,6 +441,13 @@ std::string_view section_meaning(std::string_view section) {
       {"cpu", "A CPU that shares the L3, or else the DRAM."},
       {"host", "The host's calls and the bus, which whole programs meet."},
       {"dram", "The DRAM channels."},
+      {"vertex", "The reuse of shaded vertices. Nothing is shared between batches."},
+      {"attribute", "A read-only cache for indices and vertex attributes. Without one, the vertex shader loads its attributes."},
+      {"raster", "The rasterisers."},
+      {"rop", "The render back ends, which test depth and blend."},
+      {"colour", "A back end's colour cache, in immediate mode. It writes back, and is not coherent."},
+      {"depth", "A back end's depth cache, likewise."},
+      {"tile", "The tiler and the tile memory, if the `renderer` is `tiled`."},
   };
   const auto found = meanings.find(section);
   if (found != meanings.end()) return found->second;

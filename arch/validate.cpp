@@ -57,7 +57,9 @@ void check_cache(const GpuConfig& config, Level level) {
 
   // A request is never split on its way down.
   for (const Level lower : {Level::ClusterConstant, Level::Mid, Level::L2, Level::L3}) {
-    const bool on_the_way = lower > level && (lower != Level::ClusterConstant || level >= Level::Constant);
+    const bool on_the_way = is_for_graphics(level)
+                                ? lower != Level::ClusterConstant
+                                : lower > level && (lower != Level::ClusterConstant || level >= Level::Constant);
     if (!on_the_way || config.cache(lower).size_kib == 0) continue;
     const std::string below = path_of(lower, "line_bytes");
     require(cache.line_bytes <= config.cache(lower).line_bytes, {line, below}, "must not be larger than " + below);
@@ -119,6 +121,13 @@ void check_memory_side(const GpuConfig& config) {
   require_power_of_two(config.dram.row_bytes, "dram.row_bytes");
 }
 
+void check_graphics(const GpuConfig& config) {
+  require_power_of_two(config.tile.side, "tile.side");
+  require(!config.rop.around_l2 || config.l2.partitions == 1, {"rop.around_l2", "l2.partitions"},
+          "needs an L2 of one partition");
+  require(!config.is_tiled() || config.cores <= 128, {"cores", "renderer"}, "must be at most 128 on a tile-based GPU");
+}
+
 // A refresh closes every row and takes the bus. What a request must then wait for has to end before the next refresh.
 void check_refresh(const GpuConfig& config) {
   const DramConfig& dram = config.dram;
@@ -160,6 +169,7 @@ void validate(const GpuConfig& config) {
   check_core(config);
   check_memory_side(config);
   check_refresh(config);
+  check_graphics(config);
 }
 
 }  // namespace warpline::arch

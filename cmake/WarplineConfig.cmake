@@ -7,6 +7,7 @@ find_dependency(yaml-cpp)
 find_dependency(Threads)
 find_dependency(PkgConfig)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+pkg_check_modules(Pictures REQUIRED IMPORTED_TARGET libpng tinyobjloader)
 pkg_check_modules(Compression REQUIRED IMPORTED_TARGET libzstd liblz4)
 pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf)
 

@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 
 # In arch/, the settings, counters and observers come after the engine, and the files that build a GPU come last.
 set(layers isa arch/engine arch arch/policies arch/protocol arch/memory arch/cache arch/interconnect arch/dispatch arch/core
-           arch/chip sim/io sim sim/explain sim/sweep sim/cli)
+           arch/graphics arch/chip sim/io sim sim/explain sim/sweep sim/cli)
 foreach(file chip.h chip.cpp gpu.cpp settings.cpp units.cpp)
   set(layer_of_arch/${file} arch/chip)
 endforeach()

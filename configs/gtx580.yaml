@@ -109,3 +109,25 @@ dram:
   latency: 187                      # [assumed] 520 from the core
 
 host: {bus_gigabytes_per_second: 6, copy_engines: 1}  # [assumed] PCIe 2.0
+
+renderer: immediate                 # [published: GF]
+vertex: {fifo: 32, batch_vertices: 32, batch_triangles: 32} # [published: OPT] for later chips
+attribute: {size_kib: 2, line_bytes: 64, sector_bytes: 64, requests_per_cycle: 2} # [assumed]
+raster: {units: 4, triangles_per_cycle: 0.5, pixels_per_cycle: 4} # [published: GF] 8 pixels, at half the clock
+rop: {units: 6, pixels_per_cycle: 4, flushes_after_pass: true} # [published: GF, MESA] likewise
+
+colour:
+  size_kib: 16                      # [assumed]
+  line_bytes: 128                   # [assumed]
+  sector_bytes: 128                 # [assumed]
+  indexing: hashed                  # [assumed]
+  latency: 4                        # [assumed]
+  requests_per_cycle: 4             # [assumed]
+
+depth:
+  size_kib: 4                       # [assumed]
+  line_bytes: 128                   # [assumed]
+  sector_bytes: 128                 # [assumed]
+  indexing: hashed                  # [assumed]
+  latency: 4                        # [assumed]
+  requests_per_cycle: 4             # [assumed]

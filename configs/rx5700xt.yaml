@@ -21,3 +21,6 @@ dram:
   size_mib: 8192                    # [assumed]
   gigabytes_per_second: 448         # [published: SPEC]
   latency: 328                      # [assumed] 600 from the core, as on the RX 6900 XT
+
+raster: {units: 4, pixels_per_cycle: 16} # [published: RDNA]
+rop: {units: 16, pixels_per_cycle: 4} # [published: RDNA]

@@ -112,3 +112,24 @@ dram:
   gigabytes_per_second: 256         # [published: SPEC]
   queue: 64                         # [assumed]
   latency: 345                      # [assumed] 600 from the core
+
+renderer: immediate                 # [published: GCN]
+vertex: {fifo: 14, batch_vertices: 64, batch_triangles: 128} # [published: OPT] for GCN
+raster: {units: 4, triangles_per_cycle: 1, pixels_per_cycle: 16} # [published: GCN]
+rop: {units: 8, pixels_per_cycle: 4, around_l2: true} # [published: SPEC, MESA] 32 in all
+
+colour:
+  size_kib: 16                      # [published: GCN]
+  line_bytes: 64                    # [assumed]
+  sector_bytes: 64                  # [assumed]
+  indexing: hashed                  # [assumed]
+  latency: 4                        # [assumed]
+  requests_per_cycle: 4             # [assumed]
+
+depth:
+  size_kib: 4                       # [published: GCN]
+  line_bytes: 64                    # [assumed]
+  sector_bytes: 64                  # [assumed]
+  indexing: hashed                  # [assumed]
+  latency: 4                        # [assumed]
+  requests_per_cycle: 4             # [assumed]

@@ -139,3 +139,24 @@ dram:
   refresh_ns: 100                   # [assumed]
 
 host: {bus_gigabytes_per_second: 25}  # [assumed] PCIe 4.0
+
+renderer: immediate                 # [assumed]
+vertex: {fifo: 32, batch_vertices: 64, batch_triangles: 128} # [assumed]
+raster: {units: 4, triangles_per_cycle: 1, pixels_per_cycle: 32} # [assumed]
+rop: {units: 16, pixels_per_cycle: 8} # [assumed]
+
+colour:
+  size_kib: 31                      # [assumed] what MESA sizes its bins for
+  line_bytes: 128                   # [assumed]
+  sector_bytes: 128                 # [assumed]
+  indexing: hashed                  # [assumed]
+  latency: 4                        # [assumed]
+  requests_per_cycle: 4             # [assumed]
+
+depth:
+  size_kib: 20                      # [assumed] likewise
+  line_bytes: 128                   # [assumed]
+  sector_bytes: 128                 # [assumed]
+  indexing: hashed                  # [assumed]
+  latency: 4                        # [assumed]
+  requests_per_cycle: 4             # [assumed]

@@ -1,10 +1,10 @@
 # The library that a host program links.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp device/*.cpp io/*.cpp source/*.cpp workload/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp device/*.cpp graphics/*.cpp io/*.cpp source/*.cpp workload/*.cpp)
 add_library(warpline_sim STATIC ${sources})
 add_library(Warpline::sim ALIAS warpline_sim)
 warpline_configure(warpline_sim)
 target_link_libraries(warpline_sim PUBLIC warpline_arch warpline_isa nlohmann_json::nlohmann_json PRIVATE yaml-cpp
-                      ${CMAKE_DL_LIBS})
+                      PkgConfig::Pictures ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)

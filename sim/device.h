@@ -16,6 +16,9 @@ namespace warpline {
 namespace arch {
 class Observer;
 struct MemoryChannel;
+namespace graphics {
+struct Pass;
+}  // namespace graphics
 }  // namespace arch
 
 using DeviceAddress = u64;
@@ -93,7 +96,8 @@ struct LaunchOptions {
   u32 stream = 0;                     // for reports
   int priority = 0;                   // a lower number's blocks go first
   bool is_counted = true;             // if not, it is functional and leaves no result
-  std::function<void(std::string_view)> print;  // in place of the device's
+  std::function<void(std::string_view)> print;       // in place of the device's
+  std::shared_ptr<const arch::graphics::Pass> pass;  // whose kernel this is: see sim/graphics/pass_spec.h
 };
 
 struct Occupancy {
@@ -116,7 +120,8 @@ struct LaunchResult {
   u32 shared_bytes = 0;  // for each block, static and dynamic
   Occupancy occupancy;
   std::map<std::string, u64, std::less<>> counters;  // by their names in docs/counters.md
-  std::shared_ptr<const isa::Program> program;       // the code that ran
+  bool is_pass = false;
+  std::shared_ptr<const isa::Program> program;  // the code that ran
 
   // 0 for a counter that this launch lacks.
   u64 counter(std::string_view name) const {
@@ -200,6 +205,11 @@ class Device {
   u64 create_image(const isa::Texture& texture);
   // Copies an image's rows again.
   void update_image(u64 handle, DeviceAddress first_row, u32 pitch = 0);
+  // The handle of a tiled image that passes draw to, in an allocation of `tiled_bytes()`. Throws InputError if the GPU
+  // cannot draw. The first one empties the caches, so no launch may be running.
+  u64 create_target(const isa::Texture& image);
+  // Before the host reads or writes a target, if the last pass's barrier has left that out.
+  void flush_targets();
   void destroy_texture(u64 handle);
   // Makes the module's `.texref` or `.samplerref` of this name, if it has one, stand for a texture.
   void bind_texture(const ModuleHandle& module, std::string_view name, u64 handle);

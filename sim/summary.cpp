@@ -69,9 +69,33 @@ std::string memory_rows(const LaunchResult& launch, const arch::GpuConfig& confi
                                         bytes_text(written), percent_of(read + written, static_cast<u64>(peak_bytes))));
 }
 
+std::string pass_rows(const LaunchResult& launch) {
+  if (!launch.is_pass) return "";
+  const auto count = [&](std::string_view name) { return launch.counter(name); };
+  const u64 triangles = count("vertex.triangles");
+  std::string text =
+      summary_row("triangles", fmt::format("{}, of which {} culled; {:.2f} vertices shaded for each",
+                                           with_commas(triangles), with_commas(count("raster.culled_triangles")),
+                                           percent_of(count("vertex.shaded"), triangles) / 100));
+  text += summary_row("fragments",
+                      fmt::format("{}, of which {} shaded; {:.0f}% of their quads' lanes",
+                                  with_commas(count("raster.fragments")), with_commas(count("raster.shaded_fragments")),
+                                  percent_of(count("raster.shaded_fragments"), 4 * count("raster.shaded_quads"))));
+  if (count("tile.tiles")) {
+    text +=
+        summary_row("tiles", fmt::format("{}; {} loaded, {} stored, {} binned", with_commas(count("tile.tiles")),
+                                         bytes_text(count("tile.load_bytes")), bytes_text(count("tile.store_bytes")),
+                                         bytes_text(count("tile.bin_write_bytes"))));
+  }
+  for (const std::string level : {"attribute", "colour", "depth"})
+    text += read_row(level, count(level + ".read_sectors"), count(level + ".read_sector_hits"));
+  return text;
+}
+
 std::string launch_text(const LaunchResult& launch, const arch::GpuConfig& config) {
   std::string text = fmt::format("{} on {}: {} x {} threads\n", launch.name, config.name,
                                  with_commas(launch.grid.volume()), launch.block.volume());
+  if (launch.is_pass) text = fmt::format("pass {} on {}, without compression\n", launch.name, config.name);
   const std::string ptx = with_commas(launch.counter(kPtxInstructions));
   if (launch.functional) return text + summary_row("instructions", ptx + " of PTX, not timed");
   text += summary_row(
@@ -85,7 +109,7 @@ std::string launch_text(const LaunchResult& launch, const arch::GpuConfig& confi
   text += summary_row("occupancy",
                       fmt::format("up to {} of {} warps a core, limited by {}; {} registers a thread", residency.warps,
                                   config.core.max_warps, residency.limiter, launch.registers_per_thread));
-  return text + stall_row(launch) + memory_rows(launch, config);
+  return text + stall_row(launch) + pass_rows(launch) + memory_rows(launch, config);
 }
 
 // One line for each kernel.

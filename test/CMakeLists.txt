@@ -55,6 +55,11 @@ add_test(NAME stepper COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/pages/stepp
 set_tests_properties(pages stepper PROPERTIES ENVIRONMENT WARPLINE=$<TARGET_FILE:warpline>)
 add_test(NAME exercises COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/exercises_test.py)
 set_tests_properties(exercises PROPERTIES ENVIRONMENT WARPLINE_BUILD=${PROJECT_BINARY_DIR})
+
+# Skipped unless Mesa and meshoptimizer are installed.
+add_test(NAME pictures COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/pictures $<TARGET_FILE:warpline>)
+set_tests_properties(pictures PROPERTIES SKIP_RETURN_CODE 77)
+
 add_test(NAME package COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-package install)
 set_tests_properties(package PROPERTIES ENVIRONMENT "WARPLINE_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
 # Skipped unless Slurm's packages are installed and we are root, as in CI.

@@ -22,6 +22,11 @@ class Cache : public Module, public MemoryPort, private Requester {
   void before_launch(bool cache_actions, bool others_run = false);
   void invalidate_range(u64 address, u64 bytes);
   void set_fetch_bytes(u32 bytes) { fetch_bytes_ = std::max(config_.sector_bytes, bytes); }
+  // Of the line of an address: those that are present, or on their way.
+  SectorMask sectors_held(u64 address) const {
+    const Line* line = look_up(address >> line_shift_).line;
+    return line ? line->present | line->pending : 0;
+  }
 
  protected:
   // A line that is evicted while it awaits a fill loses its tag, but keeps its way for the reads that wait.

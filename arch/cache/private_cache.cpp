@@ -64,10 +64,10 @@ Cycle PrivateCache::read(Packet& packet, Lookup& where) {
   return kAccepted;
 }
 
-// A write goes on to the L2, and updates or evicts its line on the way. Only local memory can be write-back.
+// A write goes on to the L2, and updates or evicts its line on the way. Only local memory and pixels can be write-back.
 [[gnu::noinline, gnu::flatten]] Cycle PrivateCache::write(Packet& packet, Lookup& where) {
   const Request request = packet.request();
-  const bool is_write_back = traits_.keeps_local_stores && packet.client == Client::Local;
+  const bool is_write_back = traits_.writes_back_for == packet.client;
   const bool allocates = (is_write_back || (config_.write_allocate && !write_evicts_)) && !must_bypass(packet, where) &&
                          !policy_bypasses(request, where);
   const bool stays = is_write_back && allocates, hit = where.line;
@@ -179,7 +179,7 @@ void PrivateCache::evict(Slot slot, LineEvent::Change why) {
 }
 
 [[gnu::noinline]] void PrivateCache::write_back(Slot slot, u32 tag) {
-  const Header header{Operation::Write, Client::Local, static_cast<u16>(instance_ * config_.shared_by)};
+  const Header header{Operation::Write, *traits_.writes_back_for, static_cast<u16>(instance_ * config_.shared_by)};
   WriteBack& packet = begin_write_back(header, slot, tag);
   copy_sectors(packet.data, data_.at(slot), packet.sectors);
   send(to_lower_, packet);
@@ -259,13 +259,23 @@ void PrivateCache::preload(u64 address, u64 bytes) {
   }
 }
 
+void PrivateCache::flush_to_memory() {
+  tags_.for_each([&](Slot slot) {
+    const u64 segment = address_of(tags_.tag_at(slot)) / kSegmentBytes * kSegmentBytes;
+    copy_bytes(memory_.host(segment), data_.at(slot), dirty_bytes(slot));
+    remove_line(slot, LineEvent::Change::Invalidated);
+  });
+}
+
+ByteMask PrivateCache::dirty_bytes(Slot slot) {
+  const Line& line = tags_.entry_at(slot);
+  return bytes_in(line.dirty) & (bytes_in(line.present) | (line.partly_written ? written_[slot] : 0));
+}
+
 std::optional<u8> PrivateCache::peek(u64 address) {
   const u32 offset = address % kSegmentBytes;
-  if (const Lookup where = look_up(address >> line_shift_);
-      where.line && (where.line->dirty >> offset / kSectorBytes & 1)) {
-    const ByteMask written = where.line->partly_written ? written_[where.slot] : 0;
-    if ((bytes_in(where.line->present) | written) >> offset & 1) return data_.at(where.slot)[offset];
-  }
+  if (const Lookup where = look_up(address >> line_shift_); where.line && (dirty_bytes(where.slot) >> offset & 1))
+    return data_.at(where.slot)[offset];
   const WriteBack* newest = nullptr;
   for (const WriteBack& packet : write_backs_.all()) {
     const bool holds = packet.serial && packet.address() == address - offset && (packet.written >> offset & 1);

@@ -23,6 +23,7 @@ class PrivateCache final : public Cache, private Waypoint, private PrefetchTarge
   void resize(u64 bytes);
   // Fills the lines of these addresses from memory, as far as they fit.
   void preload(u64 address, u64 bytes);
+  void flush_to_memory();
   // This byte, if it is dirty here or on its way down from here.
   std::optional<u8> peek(u64 address);
 
@@ -39,6 +40,7 @@ class PrivateCache final : public Cache, private Waypoint, private PrefetchTarge
   void finish_fill(Fill& fill);
   void evict(Slot slot, LineEvent::Change why = LineEvent::Change::Invalidated);
   void write_back(Slot slot, u32 tag);
+  ByteMask dirty_bytes(Slot slot);
   const Request* owner_of(const Lookup& where);
   void tell_listeners(const CacheAccess& access) const;
 

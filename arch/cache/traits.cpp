@@ -9,12 +9,15 @@ CacheTraits traits_of(const GpuConfig& gpu, Level level) {
       return {.level = level,
               .bytes = gpu.l1.capacity_kib ? u64{gpu.l1.capacity_kib} << 10 : bytes,
               .is_first_level = true,
-              .keeps_local_stores = gpu.l1.local_write_back,
+              .writes_back_for = gpu.l1.local_write_back ? std::optional(Client::Local) : std::nullopt,
               .bypass = gpu.l1.bypass,
               .prefetcher = gpu.l1.prefetcher};
     case Level::Texture:
     case Level::Constant:
     case Level::Instruction: return {.level = level, .bytes = bytes, .is_first_level = true};
+    case Level::Colour:
+    case Level::Depth: return {.level = level, .bytes = bytes, .writes_back_for = Client::Pixel};
+    case Level::Attribute:
     case Level::ClusterConstant: return {.level = level, .bytes = bytes};
     case Level::Mid: return {.level = level, .bytes = bytes, .counts_other_clients_apart = true};
     case Level::L2:

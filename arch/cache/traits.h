@@ -1,7 +1,9 @@
 // What sets one cache apart from another, beyond the settings that all have. No cache asks which level it is.
 #pragma once
 
-#include "arch/config.h"
+#include <optional>
+
+#include "arch/request.h"
 
 namespace warpline::arch {
 
@@ -13,7 +15,7 @@ struct CacheTraits {
 
   // Of a private cache.
   bool is_first_level = false;  // the core reads straight from its lines, and all responses pass through its pipeline
-  bool keeps_local_stores = false;
+  std::optional<Client> writes_back_for;  // other clients' writes go through
   std::string bypass = "none", prefetcher = "none";
 
   // Of a slice.

@@ -125,6 +125,7 @@ void Core::start_block(const KernelContext& kernel, u64 block) {
   if (index == blocks_.size()) blocks_.push_back(partition().make<ResidentBlock>());
   ResidentBlock& slot = *blocks_[index];
   slot.block.start(kernel.launch, block);
+  if (kernel.exchange) kernel.exchange->block_starts(slot.block);
   slot.kernel = &kernel;
   slot.local_slot = local_slot;
   slot.waves_left = kernel.waves_per_block;
@@ -203,6 +204,7 @@ void Core::end_block(ResidentBlock& slot) {
   const u16 launch = slot.kernel->number;
   partition().count_for(launch);
   ++counters()[Counter::Blocks];
+  if (slot.kernel->exchange) slot.kernel->exchange->block_ends(slot.block);
   Cycle& finished_at = slot.kernel->progress[id].finished_at;
   finished_at = std::max(finished_at, now() + 1);
   slot.kernel = nullptr;

@@ -3,6 +3,7 @@
 
 #include "arch/core/decoded_instruction.h"
 #include "arch/occupancy.h"
+#include "isa/exec/block_exchange.h"
 
 namespace warpline::arch {
 
@@ -45,6 +46,7 @@ class KernelContext {
   const u64 local_stride;  // from one warp to the next
   const std::vector<DecodedInstruction> code;
   mutable std::vector<CoreProgress> progress;
+  isa::BlockExchange* exchange = nullptr;  // if it is a pass
 };
 
 }  // namespace warpline::arch

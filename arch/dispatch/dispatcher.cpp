@@ -27,6 +27,21 @@ Dispatcher::Extent Dispatcher::add_launch(const isa::Launch& launch, u16 number,
   return extent;
 }
 
+Dispatcher::Extent Dispatcher::add_fed_launch(u16 number, u32 blocks_per_core, BlockFeed& feed) {
+  grids_[number] = {};
+  feed_ = &feed;
+  return {config_.cores, blocks_per_core};
+}
+
+void Dispatcher::send_fed_block(u32 core, u64 block) {
+  partition().send(cores_[core].endpoint, now() + config_.dispatch.latency, block, grids_.begin()->first);
+}
+
+void Dispatcher::end_feed() {
+  feed_ = nullptr;
+  close_requests();
+}
+
 std::vector<u32> Dispatcher::send_first_blocks(Cycle at) {
   send_placed(at);
   std::vector<u32> opened;
@@ -42,15 +57,20 @@ std::vector<u32> Dispatcher::send_first_blocks(Cycle at) {
 // A block has ended.
 void Dispatcher::receive(const Message& message) {
   const auto core = static_cast<u32>(message.payload);
+  if (cores_[core].open_requests++ == 0) requesting_.push_back(core);
   Grid& grid = grids_.at(message.tag);
   ++grid.finished;
+  if (feed_) return feed_->block_ended(core);
   --grid.resident[core];
   --resident_blocks_;
   cores_[core].resources.release(grid.needs);
-  if (cores_[core].open_requests++ == 0) requesting_.push_back(core);
   if (!waiting_.empty()) update_room(core);
   place_blocks();
   send_placed(now());
+  close_requests();
+}
+
+void Dispatcher::close_requests() {
   std::erase_if(requesting_, [&](u32 requester) {
     if (may_get_block(requester)) return false;
     CoreState& state = cores_[requester];

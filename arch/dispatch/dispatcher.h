@@ -15,6 +15,15 @@
 
 namespace warpline::arch {
 
+// Makes a launch's blocks as it runs, and chooses their cores. Such a launch has the GPU to itself.
+class BlockFeed {
+ public:
+  virtual void block_ended(u32 core) = 0;
+
+ protected:
+  ~BlockFeed() = default;
+};
+
 class Dispatcher final : public Module {
  public:
   // A message's tag is a launch's number, with a block's number or, from a core, the core's. Or it is this, with the
@@ -29,10 +38,16 @@ class Dispatcher final : public Module {
 
   Dispatcher(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config);
 
+  // For the feed. The launch ends with it.
+  void send_fed_block(u32 core, u64 block);
+  void end_feed();
+
   // The rest is for the host, between runs. Cores come in order of their numbers.
   void add_core(Component& core) { cores_[built_cores_++].endpoint = partition().endpoint_of(core); }
   // Chooses where the first blocks go. The extent's cores must be added before `send_first_blocks`.
   Extent add_launch(const isa::Launch& launch, u16 number, const CoreResources::Block& needs, int priority = 0);
+  Extent add_fed_launch(u16 number, u32 blocks_per_core, BlockFeed& feed);
+  bool is_feeding() const { return feed_; }
   // Returns the cores that must now await a response.
   std::vector<u32> send_first_blocks(Cycle at);
   u64 finished(u16 number) const { return grids_.at(number).finished; }
@@ -64,13 +79,16 @@ class Dispatcher final : public Module {
   };
 
   void receive(const Message& message) override;
+  void close_requests();
   void begin_turn();
   void update_room(u32 core);
   void place_blocks();
   void place(Grid& grid, BlockScheduler::Assignment assignment);
   bool place_next(Grid& grid);
   void send_placed(Cycle at);
-  bool may_get_block(u32 core) const { return waiting_.size() > 1 || (!waiting_.empty() && free_slots_[core] > 0); }
+  bool may_get_block(u32 core) const {
+    return feed_ || waiting_.size() > 1 || (!waiting_.empty() && free_slots_[core] > 0);
+  }
   BlockScheduler::State state() const;
   [[noreturn]] void refuse(std::string_view choice) const;
 
@@ -88,6 +106,7 @@ class Dispatcher final : public Module {
   std::vector<u32> free_slots_;  // for the first of them
   u64 total_free_slots_ = 0, resident_blocks_ = 0;
   std::vector<Placement> unsent_;
+  BlockFeed* feed_ = nullptr;
 };
 
 }  // namespace warpline::arch

@@ -20,8 +20,8 @@ RequestPort::RequestPort(const sc_core::sc_module_name& name, ChipPartition& par
   if (data_share) data_share_ = {partition.endpoint_of(*data_share), kDataShareNode};
   if (config.tlb1.entries == 0 && config.tlb2.entries == 0) return;
   const u32 size = config.cores_per_group();
-  tlb_of_core_.resize(round_up(config.cores, size));
-  for (u32 first = cluster * size; first < config.cores; first += config.clusters * size) {
+  tlb_of_core_.resize(config.requesters());
+  for (u32 first = cluster * size; first < tlb_of_core_.size(); first += config.clusters * size) {
     std::fill_n(&tlb_of_core_[first], size,
                 &first_tlbs_.emplace_back(config.tlb1, arena(), Counter::Tlb1Misses, &second_tlb_));
   }

@@ -65,7 +65,8 @@ std::vector<Planned> plan_of(const Program& program) {
 // Clusters run one after another. More are started only while those running seem to wait for each other.
 class Executor {
  public:
-  explicit Executor(const Launch& launch) : launch_(launch), program_(*launch.program), plan_(plan_of(program_)) {}
+  Executor(const Launch& launch, BlockExchange* exchange)
+      : launch_(launch), exchange_(exchange), program_(*launch.program), plan_(plan_of(program_)) {}
 
   u64 run() {
     const u64 size = launch_.blocks_per_cluster(), total = launch_.grid.volume();
@@ -78,11 +79,13 @@ class Executor {
       if (running_.empty() || (has_room && spinning_turns >= kTurnsBeforeMoreBlocks)) {
         running_.push_front(spare ? std::move(spare) : std::make_unique<RunningCluster>());
         start(*running_.front(), std::exchange(started, started + size));
+        if (exchange_) exchange_->block_starts(running_.front()->blocks[0]);
       }
       spinning_turns += run_cluster(*running_.front());
       std::unique_ptr<RunningCluster> cluster = std::move(running_.front());
       running_.pop_front();
       if (std::ranges::all_of(cluster->blocks, &Block::done)) {
+        if (exchange_) exchange_->block_ends(cluster->blocks[0]);
         spare = std::move(cluster);
         spinning_turns = 0;
         finished += size;
@@ -262,6 +265,7 @@ class Executor {
   }
 
   const Launch& launch_;
+  BlockExchange* exchange_;
   const Program& program_;
   const std::vector<Planned> plan_;
   std::deque<std::unique_ptr<RunningCluster>> running_;  // the first is having its turn
@@ -276,6 +280,6 @@ class Executor {
 
 }  // namespace
 
-u64 run_functional(const Launch& launch) { return Executor(launch).run(); }
+u64 run_functional(const Launch& launch, BlockExchange* exchange) { return Executor(launch, exchange).run(); }
 
 }  // namespace warpline::isa

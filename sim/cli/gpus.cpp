@@ -16,7 +16,8 @@ using arch::GpuConfig;
 using arch::Level;
 
 constexpr std::array<std::string_view, arch::kLevelCount> kLevelTitles{
-    "L1", "texture cache", "constant cache", "instruction cache", "constant level 2", "mid-level cache", "L2", "L3"};
+    "L1", "texture cache",   "constant cache", "instruction cache", "constant level 2", "mid-level cache", "L2",
+    "L3", "attribute cache", "colour cache",   "depth cache"};
 
 std::string kib_text(u64 kib) { return in_binary_units(static_cast<double>(kib << 10)); }
 
@@ -55,6 +56,30 @@ Lines core_lines(const GpuConfig& gpu) {
   return lines;
 }
 
+Lines graphics_lines(const GpuConfig& gpu) {
+  const auto row = [](std::string_view title, const std::string& text) {
+    return fmt::format("{:<18} {}", title, text);
+  };
+  const auto limit = [](u32 count) { return count ? fmt::to_string(count) : "any"; };
+  Lines lines{
+      row("vertex batches", fmt::format("{} vertices, {} triangles, a FIFO of {}", limit(gpu.vertex.batch_vertices),
+                                        limit(gpu.vertex.batch_triangles), gpu.vertex.fifo))};
+  add_cache_line(lines, gpu, Level::Attribute);
+  if (gpu.is_tiled()) lines.push_back(row("tiler", fmt::format("{} triangles a cycle", gpu.tile.triangles_per_cycle)));
+  lines.push_back(
+      row("rasterisers", fmt::format("{} x {} pixels a cycle", gpu.is_tiled() ? gpu.cores : gpu.raster.units,
+                                     gpu.raster.pixels_per_cycle)));
+  lines.push_back(row("back ends", fmt::format("{} x {} pixels a cycle, {} the L2", gpu.back_ends(),
+                                               gpu.rop.pixels_per_cycle, gpu.rop.around_l2 ? "around" : "through")));
+  if (gpu.is_tiled()) {
+    lines.push_back(row("tile memory", fmt::format("{0} a core, for tiles of {1} x {1}", kib_text(gpu.tile.memory_kib),
+                                                   gpu.tile.side)));
+  } else {
+    for (const Level level : {Level::Colour, Level::Depth}) add_cache_line(lines, gpu, level);
+  }
+  return lines;
+}
+
 struct Tier {
   std::string title;
   Lines lines;
@@ -84,7 +109,10 @@ std::vector<Tier> tiers_of(const GpuConfig& gpu) {
     channels.lines.push_back(fmt::format("{:<18} asks for {} GB/s", "CPU", gpu.cpu.gigabytes_per_second));
   channels.lines.push_back(
       fmt::format("{:<18} {} GB/s, {} banks a channel", "DRAM", gpu.dram.gigabytes_per_second, gpu.dram.banks));
-  return {cores, clusters, slices, channels};
+  std::vector<Tier> tiers{cores, clusters, slices, channels};
+  if (gpu.draws())
+    tiers.insert(tiers.begin(), {gpu.renderer + " renderer", graphics_lines(gpu), "waves of vertices and fragments"});
+  return tiers;
 }
 
 void draw_hierarchy(const GpuConfig& gpu) {
@@ -118,7 +146,7 @@ void print_bytes_per_thread(const GpuConfig& gpu) {
     if (level == Level::L1 && gpu.shared.unified_with_l1) {
       for (const u32 shared : gpu.shared.sizes_kib)
         row(fmt::format("L1 of {} KiB ({} shared)", kib - shared, shared), kib - shared, 1);
-    } else if (kib) {
+    } else if (kib && !is_for_graphics(level)) {
       row(std::string(kLevelTitles[index]), kib, gpu.cores_sharing(level));
     }
   }

@@ -11,14 +11,18 @@ int run_command(const Words& words) {
   std::string dump_folder;
   RunFlags run;
   flags.operands("WORKLOAD.yaml", files, 1, 1);
-  flags.add("dump-dir", "DIR", dump_folder, "after the last launch, write each buffer to DIR/NAME.bin");
+  flags.add("dump-dir", "DIR", dump_folder,
+            "after the last launch, write each buffer to DIR/NAME.bin, and each target to NAME.png too");
   run.add_to(flags);
   if (!flags.parse(words)) return 0;
 
   const Workload workload = load_workload(files[0]);
   if (!dump_folder.empty()) {
     make_folder(dump_folder);
-    for (const BufferSpec& buffer : workload.buffers) check_output_path(dump_path(dump_folder, buffer));
+    for (const BufferSpec& buffer : workload.buffers) {
+      check_output_path(dump_path(dump_folder, buffer));
+      if (buffer.target) check_output_path(picture_path(dump_folder, buffer));
+    }
   }
   auto simulation = std::make_unique<Simulation>(run, &workload);
   WorkloadRunner runner(simulation->device(), workload);

@@ -49,8 +49,8 @@ void Device::add_observer(arch::Observer& observer, bool follows_overlap) {
 
 arch::Gpu& Device::State::timed_gpu() {
   if (gpu) return *gpu;
-  gpu = std::make_unique<arch::Gpu>(config(), memory,
-                                    arch::GpuOptions{options.threads, options.reverse_order, options.memory});
+  gpu = std::make_unique<arch::Gpu>(
+      config(), memory, arch::GpuOptions{options.threads, options.reverse_order, options.memory, has_targets});
   for (const auto& [observer, follows_overlap] : observers) gpu->add_observer(*observer, follows_overlap);
   return *gpu;
 }
@@ -120,6 +120,7 @@ void Device::start_launch(u64 tag, const KernelHandle& kernel, std::span<const u
   result.grid = grid_of(*kernel.definition, options);
   result.block = options.block;
   result.functional = choices.functional;
+  result.is_pass = choices.pass != nullptr;
   result.stream = options.stream;
   result.program = compile(kernel, choices);
   result.registers_per_thread = result.program->registers_per_thread;

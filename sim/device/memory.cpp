@@ -203,6 +203,22 @@ void Device::update_image(u64 handle, DeviceAddress first_row, u32 pitch) {
   }
 }
 
+u64 Device::create_target(const isa::Texture& image) {
+  if (!state_->config().draws())
+    throw InputError(fmt::format("{} cannot draw: its 'renderer' is none. Try gtx580, rx580 or mali_g76", gpu().name));
+  check_texture(image);
+  state_->locate(image.address, image.tiled_bytes());
+  if (!state_->queue.empty()) throw InputError("other launches are still running");
+  // The fixed units are built only for a device that uses them.
+  if (!std::exchange(state_->has_targets, true)) state_->gpu.reset();
+  state_->textures.push_back(image);
+  return state_->textures.size();
+}
+
+void Device::flush_targets() {
+  if (state_->gpu) state_->gpu->flush_back_ends();
+}
+
 void Device::destroy_texture(u64 handle) {
   if (handle - 1 >= state_->textures.size() || state_->textures[handle - 1].width == 0) {
     throw InputError(fmt::format("{} is not the handle of a texture", handle));

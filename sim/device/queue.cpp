@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "arch/graphics/functional.h"
 #include "isa/exec/functional.h"
 #include "sim/device/state.h"
 #include "sim/io/warning.h"
@@ -19,7 +20,7 @@ void Device::State::end(QueuedLaunch& queued, const Fault* fault) {
 bool Device::State::try_to_start(QueuedLaunch& queued) {
   isa::Launch& launch = queued.launch;
   const arch::LaunchOptions choices{queued.options.shared_carveout_kib, queued.options.cache_actions,
-                                    queued.options.priority, l2_fetch_bytes};
+                                    queued.options.priority, l2_fetch_bytes, queued.options.pass.get()};
   if (queued.options.functional && gpu && !gpu->is_idle()) return false;
   prepare(queued);
   if (!queued.options.functional && !timed_gpu().can_start(launch, choices)) {
@@ -35,7 +36,8 @@ bool Device::State::try_to_start(QueuedLaunch& queued) {
     return true;
   }
   if (gpu) gpu->flush();
-  queued.result.counters["core.ptx_warp_instructions"] = isa::run_functional(launch);
+  queued.result.counters["core.ptx_warp_instructions"] =
+      choices.pass ? arch::graphics::draw_functional(*choices.pass, launch, config()) : isa::run_functional(launch);
   end(queued, nullptr);
   return true;
 }

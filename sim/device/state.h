@@ -64,6 +64,7 @@ struct Device::State {
   std::deque<EndedLaunch> ended;                            // of which the caller has not heard
   std::vector<std::pair<arch::Observer*, bool>> observers;  // and whether each follows overlap
   MemoryWatcher* memory_watcher = nullptr;
+  bool has_targets = false;
   std::unique_ptr<arch::Gpu> gpu;
 };
 

@@ -55,8 +55,8 @@ const std::string& meaning_of(Stall stall) { return arch::counter_table()[arch::
 
 std::string_view label_of(arch::Level level) {
   constexpr std::array<std::string_view, arch::kLevelCount> kLabels{
-      "L1", "texture cache", "constant cache", "instruction cache", "cluster constant cache", "mid-level cache", "L2",
-      "L3"};
+      "L1", "texture cache",   "constant cache", "instruction cache", "cluster constant cache", "mid-level cache", "L2",
+      "L3", "attribute cache", "colour cache",   "depth cache"};
   return kLabels[static_cast<size_t>(level)];
 }
 

@@ -49,7 +49,9 @@ class Watcher : public arch::Observer {
   void launch_ended(const arch::LaunchResult& result) final {
     end_launch(result);
     totals_.add(result);
+    is_pass_ = false;
   }
+  void pass_began() final { is_pass_ = true; }
 
   // Of the launches that have ended.
   const Totals& totals() const { return totals_; }
@@ -59,6 +61,7 @@ class Watcher : public arch::Observer {
   virtual void end_launch(const arch::LaunchResult&) {}
 
   const arch::GpuConfig& config() const { return *config_; }
+  bool is_pass() const { return is_pass_; }
   const isa::Launch& launch() const { return *launch_; }
   const isa::Program& program() const { return *launch_->program; }
   // A cycle of the running launch, counted from the start of the first.
@@ -69,6 +72,7 @@ class Watcher : public arch::Observer {
   const arch::GpuConfig* config_ = nullptr;
   const isa::Launch* launch_ = nullptr;
   Totals totals_;
+  bool is_pass_ = false;
 };
 
 // What a warp did between its last instruction and this one: it waited for the event's reason from `since` until

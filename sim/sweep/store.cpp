@@ -52,6 +52,19 @@ void copy_if_absent(const fs::path& copy, const fs::path& source) {
   if (!fs::exists(copy) || fs::file_size(copy) != fs::file_size(source)) copy_whole(source, copy);
 }
 
+// A shader keeps its name's endings, which tell its language and its stage.
+void name_files_of_draws(Json& draws, const fs::path& folder, std::map<std::string, fs::path>& data) {
+  for (Json& draw : draws) {
+    for (const char* key : {"vertex_shader", "fragment_shader", "mesh"}) {
+      const auto value = find_key(draw, key);
+      if (value == draw.end()) continue;
+      const fs::path file = folder / value->get<std::string>();
+      *value = digest_of_file(file) + '-' + file.filename().string();
+      data[*value] = file;
+    }
+  }
+}
+
 }  // namespace
 
 // A researcher rebuilds with a changed model far more often than the version changes.
@@ -68,7 +81,7 @@ void Store::add_plugin(const fs::path& file) {
 
 std::string Store::add_workload(const Workload& workload, const Assignments& options) {
   Json document = workload_json(workload);
-  *find_key(document, "source") = "kernels.ptx";
+  if (!workload.source.empty()) *find_key(document, "source") = "kernels.ptx";
   if (const auto defines = find_key(document, "defines"); defines != document.end()) document.erase(defines);
   for (const auto& [key, value] : options) {
     if (const auto own = find_key(document, key); own != document.end()) document.erase(own);
@@ -82,13 +95,17 @@ std::string Store::add_workload(const Workload& workload, const Assignments& opt
     *find_key((*find_key(document, "buffers"))[buffer.name], "file") = name;
     data[name] = buffer.file;
   }
+  for (Json& launch : *find_key(document, "launches")) {
+    if (const auto draws = find_key(launch, "draws"); draws != launch.end())
+      name_files_of_draws(*draws, workload.file.parent_path(), data);
+  }
   std::string text = json_text(document);
   if (text.size() > kMaxYamlBytes) text = document.dump(-1, ' ', false, Json::error_handler_t::replace);
 
   std::string digest = digest_of(text + with_stable_names(workload.ptx));
   const fs::path folder = folder_ / "workloads" / digest;
   make_folder(folder);
-  write_if_absent(folder / "kernels.ptx", workload.ptx);
+  write_if_absent(folder / "kernels.ptx", workload.ptx.substr(0, workload.source_ptx_bytes));
   write_if_absent(folder / "workload.yaml", text);
   for (const auto& [name, source] : data) {
     // Workloads share their data, where the file system lets them.

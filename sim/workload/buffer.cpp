@@ -73,6 +73,16 @@ void read_initialiser(BufferSpec& buffer, const std::filesystem::path& folder) {
 
 }  // namespace
 
+void read_sampling(const Yaml& entry, bool& linear_filter, bool& border, isa::Texture::Repeat& repeat) {
+  if (const Yaml* filter = entry.find("filter")) linear_filter = filter->as_choice("filter", {"point", "linear"});
+  if (const Yaml* mode = entry.find("address")) {
+    using enum isa::Texture::Repeat;
+    const size_t choice = mode->as_choice("address mode", {"clamp", "border", "wrap", "mirror"});
+    border = choice == 1;
+    repeat = std::array{None, None, Wrap, Mirror}[choice];
+  }
+}
+
 BufferSpec read_buffer(const Yaml& name, const Yaml& entry, const std::filesystem::path& folder) {
   entry.allow_keys({"type", "count", "fill", "values", "file", "format", "iota", "random", "symbol", "space",
                     "coherent", "volatile"});

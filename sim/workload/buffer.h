@@ -2,9 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
-#include "isa/base/types.h"
+#include "isa/exec/texture.h"
 #include "sim/io/yaml.h"
 
 namespace warpline {
@@ -22,8 +23,13 @@ struct BufferSpec {
   Initialiser initialise;      // none: zeros, or a symbol's own initial value
   std::filesystem::path file;  // that the values come from, if any
 
+  std::optional<isa::Texture> target;  // if it is a render target: all but its address
+
   u64 bytes() const { return count * isa::bytes_of(type); }
 };
+
+// The `filter` and `address` of a texture or a target.
+void read_sampling(const Yaml& entry, bool& linear_filter, bool& border, isa::Texture::Repeat& repeat);
 
 // Paths are relative to `folder`.
 BufferSpec read_buffer(const Yaml& name, const Yaml& entry, const std::filesystem::path& folder);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "isa/exec/global_memory.h"
+#include "sim/graphics/pass_spec.h"
+#include "sim/graphics/target.h"
 #include "sim/io/interrupt.h"
 #include "sim/workload/arguments.h"
 
@@ -28,6 +30,12 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
   for (const BufferSpec& buffer : workload.buffers) {
     buffers_.push_back(place(buffer));
     names[buffer.name] = buffers_.back().address;
+    if (buffer.target) {
+      isa::Texture image = *buffer.target;
+      image.address = buffers_.back().address;
+      names[buffer.name] = buffer.entry.blame([&] { return device.create_target(image); });
+      continue;
+    }
     extents[buffer.name] = {.image = {buffers_.back().address}, .bytes = buffers_.back().bytes};
   }
   for (const TextureSpec& spec : workload.textures) {
@@ -45,7 +53,9 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
     launches_.clear();
     for (const LaunchSpec& spec : workload.launches) {
       PreparedLaunch launch{.options = launch_options(workload, spec)};
-      launch.kernel = spec.entry.require("kernel").blame([&] { return find_kernel(module_, spec.kernel); });
+      if (spec.pass) bind_pass(*spec.pass, *device.gpu().config, buffers_, names, launch.options);
+      launch.kernel =
+          spec.entry.require(spec.pass ? "pass" : "kernel").blame([&] { return find_kernel(module_, spec.kernel); });
       launch.parameters = pack_arguments(spec, launch.kernel, names, maps, extents, launch.options.shared_bytes);
       launch.options.functional =
           device.options().functional || device.results().size() + launches_.size() < device.options().skip;
@@ -118,6 +128,7 @@ isa::Texture WorkloadRunner::texture_of(const TextureSpec& spec) const {
 
 void WorkloadRunner::run() {
   for (const PreparedLaunch& launch : launches_) device_.launch(launch.kernel, launch.parameters, launch.options);
+  device_.flush_targets();
 }
 
 std::span<const u8> WorkloadRunner::contents(std::string_view buffer) const {
@@ -133,7 +144,15 @@ std::list<OutputFile> WorkloadRunner::dump(const std::filesystem::path& folder) 
   std::list<OutputFile> files;
   for (size_t i = 0; i < buffers_.size(); ++i) {
     OutputFile& file = files.emplace_back(dump_path(folder, workload_.buffers[i]));
-    const std::span<const u8> bytes = device_.view(buffers_[i].address, buffers_[i].bytes);
+    std::span<const u8> bytes = device_.view(buffers_[i].address, buffers_[i].bytes);
+    std::string rows;
+    if (const std::optional<isa::Texture>& image = workload_.buffers[i].target) {
+      rows = rows_of(*image, bytes);
+      bytes = {reinterpret_cast<const u8*>(rows.data()), rows.size()};
+      OutputFile& picture = files.emplace_back(picture_path(folder, workload_.buffers[i]));
+      picture.write(png_of(*image, rows));
+      picture.close();
+    }
     for (u64 first = 0; first < bytes.size(); first += kChunk) {
       throw_if_interrupted();
       file.write({reinterpret_cast<const char*>(&bytes[first]), std::min(kChunk, bytes.size() - first)});

@@ -22,7 +22,7 @@ class WorkloadRunner {
   // In the order of Workload::buffers.
   const std::vector<DeviceRange>& buffers() const { return buffers_; }
   std::span<const u8> contents(std::string_view buffer) const;
-  // Writes each buffer to FOLDER/NAME.bin. The files appear when they are committed.
+  // Writes each buffer to FOLDER/NAME.bin, and a target to NAME.png too. The files appear when they are committed.
   std::list<OutputFile> dump(const std::filesystem::path& folder) const;
 
  private:
@@ -44,6 +44,10 @@ class WorkloadRunner {
 
 inline std::filesystem::path dump_path(const std::filesystem::path& folder, const BufferSpec& buffer) {
   return folder / (buffer.name + ".bin");
+}
+
+inline std::filesystem::path picture_path(const std::filesystem::path& folder, const BufferSpec& target) {
+  return folder / (target.name + ".png");
 }
 
 // The options of one of the workload's launches, before __local arguments add to its shared memory.

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "isa/ptx/limits.h"
+#include "sim/graphics/pass_reader.h"
+#include "sim/graphics/target.h"
 #include "sim/io/number.h"
 #include "sim/source/front_end.h"
 #include "sim/source/shaders.h"
@@ -66,14 +68,7 @@ TextureSpec read_texture(const Yaml& name, const Yaml& entry, const std::vector<
   entry.allow_keys(
       {"buffer", "width", "height", "depth", "layers", "channels", "filter", "address", "coordinates", "values"});
   TextureSpec texture{.name = name.text(), .entry = entry, .buffer = find_buffer(name, entry, buffers)};
-  if (const Yaml* filter = entry.find("filter"))
-    texture.linear_filter = filter->as_choice("filter", {"point", "linear"});
-  if (const Yaml* mode = entry.find("address")) {
-    using enum isa::Texture::Repeat;
-    const size_t choice = mode->as_choice("address mode", {"clamp", "border", "wrap", "mirror"});
-    texture.border = choice == 1;
-    texture.repeat = std::array{None, None, Wrap, Mirror}[choice];
-  }
+  read_sampling(entry, texture.linear_filter, texture.border, texture.repeat);
   if (const Yaml* kind = entry.find("coordinates"))
     texture.normalized_coordinates = kind->as_choice("kind of coordinates", {"texels", "normalized"});
   if (const Yaml* kind = entry.find("values"))
@@ -123,11 +118,22 @@ std::vector<std::string> read_defines(const Yaml& document) {
 void take_blocks_from_kernels(Workload& workload) {
   std::optional<isa::Module> module;
   for (LaunchSpec& launch : workload.launches) {
-    if (launch.entry.find("block")) continue;
+    if (launch.pass || launch.entry.find("block")) continue;
     if (!module) module.emplace(workload.ptx_name, workload.ptx);
     const std::optional<isa::Dim3> required =
         launch.entry.require("kernel").blame([&] { return module->kernel_named(launch.kernel).required_block; });
     launch.block = required ? *required : read_shape(launch.entry.require("block"));
+  }
+}
+
+void read_targets(Workload& workload) {
+  for (const auto& [name, entry] : named_entries(workload.document, "targets")) {
+    if (std::ranges::count(workload.buffers, name.text(), &BufferSpec::name) ||
+        std::ranges::count(workload.textures, name.text(), &TextureSpec::name) ||
+        std::ranges::count(workload.tensor_maps, name.text(), &TensorMapSpec::name)) {
+      name.fail(quote(name.text()) + " already names something else");
+    }
+    workload.buffers.push_back(read_target(name, entry));
   }
 }
 
@@ -171,9 +177,10 @@ Workload load_workload(const std::filesystem::path& file) {
   }
   const Yaml document = Yaml::load(file);
   document.allow_keys({"source", "defines", "max_registers", "load_cache", "shared_carveout_kib", "cache_actions",
-                       "buffers", "textures", "tensor_maps", "launches"});
-  const Yaml& source = document.require("source");
-  Workload workload{.document = document, .file = file, .source = file.parent_path() / source.text()};
+                       "buffers", "textures", "tensor_maps", "targets", "launches"});
+  const Yaml* source = document.find("targets") ? document.find("source") : &document.require("source");
+  Workload workload{.document = document, .file = file};
+  if (source) workload.source = file.parent_path() / source->text();
   for (const auto& [key, value] : document.entries()) set_workload_option(workload, key.text(), value);
 
   std::set<std::string> symbols;
@@ -185,7 +192,8 @@ Workload load_workload(const std::filesystem::path& file) {
   check_host_memory(workload.buffers);
   for (const auto& [name, entry] : named_entries(document, "textures")) {
     TextureSpec& texture = workload.textures.emplace_back(read_texture(name, entry, workload.buffers));
-    if (is_compute_shader(workload.source) && !entry.find("coordinates")) texture.normalized_coordinates = true;
+    if ((!source || is_compute_shader(workload.source)) && !entry.find("coordinates"))
+      texture.normalized_coordinates = true;
   }
   for (const auto& [name, entry] : named_entries(document, "tensor_maps")) {
     if (std::ranges::count(workload.textures, name.text(), &TextureSpec::name)) {
@@ -194,18 +202,28 @@ Workload load_workload(const std::filesystem::path& file) {
     const size_t buffer = find_buffer(name, entry, workload.buffers);
     workload.tensor_maps.push_back({name.text(), entry, buffer, read_tensor_map(entry, workload.buffers[buffer].type)});
   }
+  read_targets(workload);
   const Yaml* cache_actions = document.find("cache_actions");
   const Yaml& launches = document.require("launches");
-  for (const Yaml& entry : launches.items())
-    workload.launches.push_back(read_launch(entry, !cache_actions || cache_actions->as_flag()));
+  PassReader passes(workload);
+  for (const Yaml& entry : launches.items()) {
+    const bool acts = (!cache_actions || cache_actions->as_flag()) &&
+                      (workload.launches.empty() || !keeps_l1s(workload.launches.back()));
+    workload.launches.push_back(entry.find("pass") ? passes.read(entry, acts) : read_launch(entry, acts));
+    if (!workload.launches.back().pass) document.require("source");
+  }
   if (workload.launches.empty()) launches.fail("a workload needs at least one launch");
 
   const std::vector<std::string> defines = read_defines(document);
   std::set<std::string> kernels;
-  for (const LaunchSpec& launch : workload.launches) kernels.insert(launch.kernel);
-  PtxText ptx = source.blame([&] { return read_source(workload.source, defines, kernels); });
+  for (const LaunchSpec& launch : workload.launches) {
+    if (!launch.pass) kernels.insert(launch.kernel);
+  }
+  PtxText ptx{file.string() + ".ptx", ".version 8.0\n.target sm_80\n.address_size 64\n"};
+  if (source) ptx = source->blame([&] { return read_source(workload.source, defines, kernels); });
   workload.ptx_name = std::move(ptx.name);
-  workload.ptx = std::move(ptx.text);
+  workload.source_ptx_bytes = ptx.text.size();
+  workload.ptx = std::move(ptx.text) + passes.ptx();
   take_blocks_from_kernels(workload);
   return workload;
 }

@@ -11,6 +11,8 @@
 
 namespace warpline {
 
+struct PassSpec;
+
 struct TextureSpec {
   std::string name;
   Yaml entry;
@@ -29,16 +31,18 @@ struct LaunchSpec {
   isa::Dim3 grid, block;
   std::optional<isa::Dim3> cluster;
   u32 shared_bytes = 0;
-  std::vector<Yaml> arguments;  // their meaning depends on the kernel's parameters
-  bool cache_actions = true;    // before this launch
+  std::vector<Yaml> arguments;           // their meaning depends on the kernel's parameters
+  bool cache_actions = true;             // before this launch
+  std::shared_ptr<const PassSpec> pass;  // if it is one; `kernel` is then its name
 };
 
 // A plain value: to run a variant, copy it and change `ptx`, `load_cache` or any other member.
 struct Workload {
   Yaml document;  // as it was written
   std::filesystem::path file, source;
-  std::string ptx_name;  // how messages refer to the PTX
-  std::string ptx;       // the source's text, or what it compiled to
+  std::string ptx_name;         // how messages refer to the PTX
+  std::string ptx;              // the source's text, or what it compiled to
+  size_t source_ptx_bytes = 0;  // of `ptx`; the kernels of the passes follow
   u32 max_registers = 0;
   isa::LoadCache load_cache = isa::LoadCache::Default;
   std::optional<u32> shared_carveout_kib;

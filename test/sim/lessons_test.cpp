@@ -29,11 +29,11 @@ struct LessonColumn {
 };
 
 template <size_t Count>
-std::array<LessonColumn, Count> columns_of(const std::string& lesson) {
+std::array<LessonColumn, Count> columns_of(const std::string& lesson, size_t launch = 0) {
   const nlohmann::json variants = run_for_json(command_of(lesson)).json.at("variants");
   REQUIRE(variants.size() == Count);
   std::array<LessonColumn, Count> columns;
-  for (size_t i = 0; i < Count; ++i) columns[i].launch = variants[i]["launches"][0];
+  for (size_t i = 0; i < Count; ++i) columns[i].launch = variants[i]["launches"][launch];
   return columns;
 }
 
@@ -152,6 +152,44 @@ TEST_CASE("lesson 12: a product is faster with cp.async than with loads, and the
   CHECK(2 * copies.cycles() < loads.cycles());
   CHECK(tma.cycles() < copies.cycles());
   CHECK(1.2 * tma["core.warp_instructions"] < copies["core.warp_instructions"]);
+}
+
+TEST_CASE("lesson 13: shuffled triangles shade three vertices each, rows one, and patches fewer") {
+  const auto [shuffled, rows, patches] = columns_of<3>("13-triangle-order", 1);
+  CHECK(shuffled["vertex.shaded"] > 2.9 * 4096);
+  CHECK(rows["vertex.shaded"] == Approx(1.1 * 4096).epsilon(0.1));
+  CHECK(patches["vertex.shaded"] == 4096 / 32 * 25);
+  CHECK(patches.cycles() < shuffled.cycles());
+}
+
+TEST_CASE("lesson 14: both barriers are too weak for rx580, and one for rx5700xt") {
+  std::vector<std::string> words = command_of("14-missing-flush");
+  CHECK(run_for_json(words).json.at("findings").size() == 2);
+  std::ranges::replace(words, std::string("rx580"), std::string("rx5700xt"));
+  const nlohmann::json findings = run_for_json(words).json.at("findings");
+  REQUIRE(findings.size() == 1);
+  CHECK_THAT(findings[0].at("cure"), Catch::StartsWith("add flush_rops"));
+}
+
+TEST_CASE("lesson 15: tiles keep overdraw out of DRAM, unless a pass loads and stores what it need not") {
+  const auto [immediate, tiled, immediate_loaded, tiled_loaded] = columns_of<4>("15-overdraw");
+  const auto traffic = [](const LessonColumn& run) { return run["dram.read_bytes"] + run["dram.write_bytes"]; };
+  CHECK(traffic(immediate) > 10 * traffic(tiled));
+  CHECK(traffic(tiled_loaded) == Approx(3 * traffic(tiled)).epsilon(0.15));
+  CHECK(traffic(immediate_loaded) < 1.15 * traffic(immediate));
+}
+
+TEST_CASE("lesson 16: a coherent buffer needs no invalidation, so the rest stays cached") {
+  const auto picture = [](const std::string& name) {
+    const Scratch scratch;
+    run_warpline({"run", kSourceFolder / "kernels/draw" / name, "--gpu", "rx5700xt", "--dump-dir", scratch.path()});
+    return read_file(scratch / "frame.bin");
+  };
+  const std::string right = picture("invalidated.yaml");
+  CHECK((picture("stale.yaml") != right));
+  CHECK((picture("coherent.yaml") == right));
+  const auto [invalidated, stale, coherent] = columns_of<3>("16-coherent", 7);
+  CHECK(coherent["l1.fill_sectors"] < invalidated["l1.fill_sectors"] / 10);
 }
 
 }  // namespace

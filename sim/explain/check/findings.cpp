@@ -34,7 +34,7 @@ std::string thread_name(const isa::Launch& launch, u64 block, u32 thread) {
 std::string_view label_of(Finding::Kind kind) {
   constexpr std::array kLabels{
       "stale read", "shared-memory race", "global-memory race", "read-only load of written data", "uninitialised read",
-      "overrun",    "missing wait"};
+      "overrun",    "missing wait",       "missing barrier"};
   return kLabels[static_cast<size_t>(kind)];
 }
 

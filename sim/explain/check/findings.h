@@ -29,7 +29,16 @@ std::string describe_byte(const isa::Launch& launch, isa::Space space, u64 addre
 std::string thread_name(const isa::Launch& launch, u64 block, u32 thread);
 
 struct Finding {
-  enum class Kind : u8 { StaleRead, SharedRace, GlobalRace, WrittenReadOnly, UninitialisedRead, Overrun, MissingWait };
+  enum class Kind : u8 {
+    StaleRead,
+    SharedRace,
+    GlobalRace,
+    WrittenReadOnly,
+    UninitialisedRead,
+    Overrun,
+    MissingWait,
+    MissingBarrier
+  };
 
   Kind kind = Kind::StaleRead;
   std::string kernel;

@@ -66,6 +66,7 @@ void StaleReads::accessed(const arch::AccessEvent& event) {
 
 void StaleReads::written(const arch::WriteEvent& event) {
   const arch::Request& request = event.request;
+  targets_.forget(request.address, kMaxLineBytes);
   History& history = blocks_[request.address];
   Write& write = history.recent.emplace_back();
   write.stamp = {event.bytes, run_cycle(event.cycle), request.origin, static_cast<u16>(request.core), kernel_};
@@ -97,6 +98,7 @@ void StaleReads::fold_oldest_write() {
 }
 
 void StaleReads::read(const arch::ReadEvent& event) {
+  if (targets_.judge(event, launch(), config(), findings_)) return;
   if (!event.answered_by || *event.answered_by >= arch::Level::L2) return;
   Read& read = reads_.emplace_back(
       Read{run_cycle(event.cycle), run_cycle(event.issued), event.request, *event.answered_by, event.bytes});
@@ -104,6 +106,7 @@ void StaleReads::read(const arch::ReadEvent& event) {
 }
 
 void StaleReads::host_wrote(u64 address, u64 bytes) {
+  targets_.forget(address, bytes);
   host_has_written_ = totals().launches > 0;
   if (address == 0) blocks_.clear();  // all of memory
   if (blocks_.empty()) return;

@@ -5,7 +5,7 @@
 #include <list>
 #include <unordered_map>
 
-#include "sim/explain/check/findings.h"
+#include "sim/explain/check/missing_barriers.h"
 #include "sim/explain/watcher.h"
 
 namespace warpline::explain {
@@ -19,6 +19,10 @@ class StaleReads : public Watcher {
   void written(const arch::WriteEvent& event) override;
   void read(const arch::ReadEvent& event) override;
   void host_wrote(u64 address, u64 bytes) override;
+  void drawn(const arch::WriteEvent& event) override { targets_.drawn(event); }
+  void pass_ended(const std::string& name, const arch::PassBarrier& barrier) override {
+    targets_.pass_ended(name, barrier);
+  }
 
  private:
   using Bytes = std::array<u8, arch::kMaxLineBytes>;
@@ -62,6 +66,7 @@ class StaleReads : public Watcher {
   std::string cure_for(const Read& read, const isa::Instruction* load, const Stamp* writer) const;
 
   Findings& findings_;
+  MissingBarriers targets_;
   std::unordered_map<u64, History> blocks_;
   std::deque<std::pair<Cycle, u64>> recent_writes_;  // and their blocks
   std::deque<Read> reads_;

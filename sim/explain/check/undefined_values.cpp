@@ -42,7 +42,7 @@ void UndefinedValues::begin_launch(const arch::Occupancy&) {
 void UndefinedValues::block_began(const arch::BlockEvent& event) {
   BlockState& block = blocks_[event.block.number];
   block.of_warps.resize(launch().warps_per_block());
-  block.shared.undefine(0, launch().shared_bytes);
+  if (!is_pass()) block.shared.undefine(0, launch().shared_bytes);
   // Not the slots for spills, which the compiler may reload in lanes that never filled them.
   for (u32 thread = 0; program().declared_local_bytes && thread < launch().block.volume(); ++thread) {
     const auto [shadow, first] = locate(*event.block.warps[thread / kWarpLanes], thread % kWarpLanes, Space::Local, 0);

@@ -83,6 +83,15 @@ std::vector<TableRow> comparison_table(const std::vector<Measurement>& measureme
     return fetched > read ? "-" : percent(read - fetched, read);
   });
   for (const Level level : {Level::Texture, Level::Mid, Level::L2, Level::L3}) add_hit_rate(level);
+  add("vertices shaded for each triangle", [](M m) {
+    return m.totals[Counter::Triangles]
+               ? fmt::format("{:.2f}", ratio(m.totals[Counter::VerticesShaded], m.totals[Counter::Triangles]))
+               : "-";
+  });
+  add("fragments shaded", [](M m) { return with_commas(m.totals[Counter::FragmentsShaded]); });
+  for (const Level level : {Level::Attribute, Level::Colour, Level::Depth}) add_hit_rate(level);
+  add("bytes loaded into tiles", [](M m) { return in_binary_units(m.totals[Counter::TileLoadBytes]); });
+  add("bytes stored from tiles", [](M m) { return in_binary_units(m.totals[Counter::TileStoreBytes]); });
   add("sectors for each load",
       [](M m) { return average(m.totals[Counter::GlobalLoadSectors], m.totals[Counter::GlobalLoadRequests]); });
   add("bank conflicts", [](M m) { return with_commas(m.totals[Counter::SharedConflicts]); });

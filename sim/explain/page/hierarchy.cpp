@@ -43,6 +43,8 @@ class Diagram {
                           sum_.shared_passes - sum_.bank_conflicts, sum_.shared_passes, "of passes needed");
     }
 
+    add_graphics_lanes(lanes);
+
     Json& stages = model["stages"] = Json::array();
     if (config_.mid.size_kib) add_stage(stages, Level::Mid, link(reads(Level::L2), writes(Level::L2)));
     const Json to_dram = link(totals_[Counter::DramReadBytes], totals_[Counter::DramWriteBytes]);
@@ -101,6 +103,18 @@ class Diagram {
     lane["near"] = link(reads(level), std::max(writes(level), written_on));
     lane["store"] = cache_box(level, kib);
     lane["far"] = link(passed_on(level), written_on);
+  }
+
+  void add_graphics_lanes(Json& lanes) const {
+    for (const Level level : {Level::Attribute, Level::Colour, Level::Depth}) {
+      if (reads(level) || writes(level))
+        add_lane(lanes, level, config_.cache(level).size_kib, totals_.bytes(level, CacheCounter::WriteBackSectors));
+    }
+    if (!totals_[Counter::Tiles]) return;
+    Json& lane = lanes.emplace_back();
+    lane["store"] = box("Tile memory", in_binary_units(config_.tile.memory_kib * 1024.0),
+                        totals_[Counter::FragmentsShaded], totals_[Counter::Fragments], "of fragments shaded");
+    lane["far"] = link(totals_[Counter::TileLoadBytes], totals_[Counter::TileStoreBytes]);
   }
 
   void add_stage(Json& stages, Level level, const Json& onward) const {

@@ -49,6 +49,7 @@ class Survey {
     add_scheduler_units();
     add_core_units();
     add_memory_units();
+    add_fixed_units();
     add_latencies();
     add_capacities();
     std::erase_if(all_, [](const Resource& each) { return each.share <= 0; });
@@ -160,6 +161,18 @@ class Survey {
     const double row_cycles = config_.dram.row_cycle_ns * config_.clock_mhz / 1000;
     add("DRAM's banks", counters_[arch::Counter::DramRowMisses] * row_cycles * channel / config_.dram.banks,
         {"dram.banks"}, {}, dram_bytes);
+  }
+
+  // Their instances are taken to be used evenly.
+  void add_fixed_units() {
+    const bool is_tiled = config_.is_tiled();
+    add(is_tiled ? "the tiler" : "triangle setup", counters_[Busy::Assembler],
+        {is_tiled ? "tile.triangles_per_cycle" : "raster.triangles_per_cycle"}, {}, nullptr);
+    add("the rasterisers", ratio(counters_[Busy::Rasterisers], is_tiled ? config_.cores : config_.raster.units),
+        {"raster.pixels_per_cycle"}, {}, nullptr);
+    add("the back ends",
+        ratio(std::max(counters_[Busy::DepthUnits], counters_[Busy::ColourUnits]), config_.back_ends()),
+        {"rop.pixels_per_cycle"}, {}, nullptr);
   }
 
   void add_latencies() {

@@ -12,7 +12,8 @@ namespace {
 
 using arch::Level;
 
-constexpr std::array kDataLevels{Level::L1, Level::Texture, Level::Constant, Level::Mid, Level::L2, Level::L3};
+constexpr std::array kDataLevels{Level::L1, Level::Texture,   Level::Constant, Level::Mid,  Level::L2,
+                                 Level::L3, Level::Attribute, Level::Colour,   Level::Depth};
 
 std::string count_cell(u64 count) { return count ? with_commas(count) : ""; }
 std::string bytes_cell(u64 bytes) { return bytes ? in_binary_units(bytes) : ""; }
