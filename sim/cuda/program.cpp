@@ -37,10 +37,11 @@ class Environment {
   std::map<std::string, std::optional<std::string>> before_;
 };
 
-// Each of these would otherwise hand over machine code alone, or look for NVIDIA's driver.
+// Each of these would otherwise hand over machine code alone, look for NVIDIA's driver, or keep our binaries.
 void prepare_python_clients(Environment& environment, const fs::path& libraries) {
   environment.set("CUPY_COMPILE_WITH_PTX", "1");
   environment.prepend("PYCUDA_DEFAULT_NVCC_FLAGS", "-lineinfo", ' ');
+  environment.set("PYOPENCL_NO_CACHE", "1");
   environment.set("TRITON_DISABLE_LINE_INFO", "0");
   environment.set("TRITON_LIBCUDA_PATH", libraries);
   environment.set("NUMBA_CUDA_DRIVER", libraries / "libcuda.so.1");

@@ -145,9 +145,10 @@ WARPLINE_DRIVER cuCtxSetCurrent(CUcontext handle) {
   cuCtxPopCurrent_v2(nullptr);
   return handle ? cuCtxPushCurrent_v2(handle) : cudaSuccess;
 }
+// Numba takes this for the earlier form, and passes no context.
 WARPLINE_DRIVER cuCtxGetDevice_v2(CUdevice* device, CUcontext handle) {
   return give(device, [&] {
-    handle ? checked_context(handle) : current_context();
+    if (handle != &primary_context() && !created_contexts().contains(handle)) current_context();
     return 0;
   });
 }
