@@ -11,6 +11,7 @@
 #include "arch/memory/data_share.h"
 #include "arch/memory/dram.h"
 #include "arch/memory/external_memory.h"
+#include "arch/memory/host_bus.h"
 
 namespace warpline::arch {
 namespace {
@@ -79,9 +80,15 @@ Chip::Chip(const sc_core::sc_module_name& name, const GpuConfig& config, isa::Gl
   }
   if (config.gds.size_kib) {
     ChipPartition& partition = add_partition(kMemory);
-    InputQueue& queue = add_input_queue("data_share_queue", partition, kDataShareNode, 1);
+    InputQueue& queue = add_input_queue("data_share_queue", partition, kCentralNode, 1);
     queue.target(add<DataShare>("data_share", partition, config.gds, memory));
     data_share_queue_ = &queue;
+  }
+  {
+    ChipPartition& partition = add_partition(kMemory);
+    InputQueue& queue = add_input_queue("host_bus_queue", partition, kCentralNode, 1);
+    queue.target(add<HostBus>("host_bus", partition, config, memory));
+    host_bus_queue_ = &queue;
   }
   // A foreign memory runs in SystemC's time, which the partitions must stay close to.
   if (foreign_memory) engine.longest_lead = 8;
@@ -200,8 +207,9 @@ void Chip::add_cluster(u32 number) {
   Cluster& cluster = clusters_.emplace_back(Cluster{&add_section(numbered("cluster", number))});
   const Within section(*cluster.section);
   join_network(requests_, kRequestPorts, number);
-  cluster.ends.request_port = &add<RequestPort>("request_port", *requests_.partition, config_, map_, number,
-                                                *requests_.topology, slice_queues_, data_share_queue_);
+  cluster.ends.request_port =
+      &add<RequestPort>("request_port", *requests_.partition, config_, map_, number, *requests_.topology, slice_queues_,
+                        data_share_queue_, *host_bus_queue_);
   cluster.routers = {&response_ports_[number]->links};
   if (config_.cluster_constant.size_kib || config_.mid.size_kib) add_cluster_caches(cluster, number);
   for (ResponseRouter* router : cluster.routers)

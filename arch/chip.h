@@ -107,6 +107,7 @@ class Chip : public sc_core::sc_module {
   std::array<std::vector<PrivateCache*>, kLevelCount> private_caches_;
   std::vector<Component*> slice_queues_;
   Component* data_share_queue_ = nullptr;
+  Component* host_bus_queue_ = nullptr;
   const L1Listeners no_listeners_;
   u64 cpu_base_ = 0;
   std::vector<std::unique_ptr<sc_core::sc_module>> sections_;

@@ -263,6 +263,7 @@ struct CpuConfig {
 struct HostConfig {
   double bus_gigabytes_per_second = 12;
   double pageable_gigabytes_per_second = 12;
+  double bus_latency_ns = 980;
   u32 copy_engines = 2;
   double copy_latency_ns = 1500;
   double submit_ns = 3000;

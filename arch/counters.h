@@ -62,6 +62,7 @@ namespace warpline::arch {
   X(MergedSectors, "crossbar.merged_sectors", "sectors", "reads answered together with an earlier one") \
   X(PeerInvalidations, "l2.peer_invalidations", "lines", "copies in the other partition that were told to go") \
   X(DataShareRequests, "gds.requests", "requests", "served by the global data share") \
+  X(HostBytes, "host.bytes", "bytes", "of pinned memory that kernels moved over the bus") \
   X(CpuRequests, "cpu.requests", "requests", "made by the CPU to the shared last level") \
   X(Triangles, "vertex.triangles", "triangles", "that draws submitted") \
   X(VerticesShaded, "vertex.shaded", "vertices", "runs of the vertex shader") \
@@ -128,6 +129,7 @@ namespace warpline::arch {
   X(Rasterisers, "raster.busy_cycles", "the rasterisers") \
   X(DepthUnits, "rop.depth_busy_cycles", "the back ends' depth tests") \
   X(ColourUnits, "rop.colour_busy_cycles", "the back ends' blenders") \
+  X(HostBus, "host.busy_cycles", "the bus to the host, in either direction") \
   X(DramBus, "dram.busy_cycles", "the channels' buses, with refresh")
 
 // Every cycle of every scheduler is counted under exactly one of these. A cycle without an issue takes the reason that

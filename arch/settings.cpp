@@ -311,6 +311,7 @@ void declare_host(Declarations& d, HostConfig& c) {
   d.section("host");
   d.number("bus_gigabytes_per_second", c.bus_gigabytes_per_second, 0.1, 1e4, "GB/s", "that the bus sustains in each direction");
   d.number("pageable_gigabytes_per_second", c.pageable_gigabytes_per_second, 0.1, 1e4, "GB/s", "at which the driver stages memory that is not pinned");
+  d.number("bus_latency_ns", c.bus_latency_ns, 0, 1e5, "ns", "that a kernel's access to pinned memory takes beyond the crossbar");
   d.number("copy_engines", c.copy_engines, 1, 2, "", "for the bus; with two, each direction has its own");
   d.number("copy_latency_ns", c.copy_latency_ns, 0, 1e7, "ns", "that a copy or a set takes beyond its bytes");
   d.number("submit_ns", c.submit_ns, 0, 1e7, "ns", "that a call takes to submit a kernel, a copy or a set");

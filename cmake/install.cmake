@@ -4,10 +4,10 @@ include(GNUInstallDirs)
 
 add_library(Warpline::cli ALIAS warpline_cli)
 add_executable(Warpline::warpline ALIAS warpline)
-foreach(layer isa arch sim explain sweep cli)
+foreach(layer isa arch sim program explain sweep cli)
   set_target_properties(warpline_${layer} PROPERTIES EXPORT_NAME ${layer})
 endforeach()
-install(TARGETS warpline warpline_isa warpline_arch warpline_sim warpline_explain warpline_sweep warpline_cli
+install(TARGETS warpline warpline_isa warpline_arch warpline_sim warpline_program warpline_explain warpline_sweep warpline_cli
         EXPORT WarplineTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/warpline)
 
 # docs/extending.md says which are public; those need many of the others.

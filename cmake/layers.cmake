@@ -4,11 +4,12 @@ cmake_minimum_required(VERSION 3.25)
 
 # In arch/, the settings, counters and observers come after the engine, and the files that build a GPU come last.
 set(layers isa arch/engine arch arch/policies arch/protocol arch/memory arch/cache arch/interconnect arch/dispatch arch/core
-           arch/graphics arch/chip sim/io sim sim/explain sim/sweep sim/cli)
+           arch/graphics arch/chip sim/io sim sim/cuda sim/explain sim/sweep sim/cli)
 foreach(file chip.h chip.cpp gpu.cpp settings.cpp units.cpp)
   set(layer_of_arch/${file} arch/chip)
 endforeach()
-set(layer_of_sim/cuda sim/cli)
+set(layer_of_sim/cuda/cc.cpp sim/cli)
+set(layer_of_sim/cuda/exec.cpp sim/cli)
 
 # The position of the innermost layer that holds `file`, or -1.
 function(rank_of file result)

@@ -221,6 +221,7 @@ dram:
 host:
   bus_gigabytes_per_second: 55.4      # [measured] transfers() in test/cuda/streams.cu: copies of pinned memory
   pageable_gigabytes_per_second: 12   # [measured] likewise: between 13.7 at 1 MiB and 10.4 at 32 MiB
+  bus_latency_ns: 980                 # [measured] a load from pinned memory takes 2153 cycles
   copy_latency_ns: 1500               # [measured] likewise, beside submit_ns
   submit_ns: 3000                     # [measured] four kernels in four streams
   event_ns: 1280                      # [measured] two events with nothing between

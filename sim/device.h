@@ -37,6 +37,9 @@ struct KernelHandle {
 // By its own name, or by its name in C++ if that is unambiguous.
 KernelHandle find_kernel(const ModuleHandle& module, std::string_view name);
 
+// As in C++, without its parameters. A long one also loses its template's arguments, and then its namespaces.
+std::string short_kernel_name(const std::string& symbol);
+
 // How a module in a program's binary was built. Its kernels have their registers whatever block they are launched with.
 struct BinaryOptions {
   isa::CompileOptions compiler;  // the device fills in `target`, `known_registers` and `stack_bytes`
@@ -76,10 +79,11 @@ struct DeviceOptions {
 };
 
 struct MemoryOptions {
-  bool coherent = false;    // kept out of incoherent caches
-  bool data_share = false;  // in the global data share
-  bool own_pages = false;   // as `share_with_host` needs; only when allocating
-  bool on_host = false;     // across the bus, where the host may write it during a launch; likewise
+  bool coherent = false;      // kept out of incoherent caches
+  bool data_share = false;    // in the global data share
+  bool own_pages = false;     // as `share_with_host` needs; only when allocating
+  DeviceAddress address = 0;  // where it must lie, if not 0; likewise
+  bool on_host = false;       // across the bus, where the host may write it during a launch; likewise
 };
 
 struct LaunchOptions {
@@ -171,6 +175,8 @@ class Device {
   u64 free_bytes() const;
   // The allocation that holds `address`.
   std::optional<DeviceRange> find_allocation(DeviceAddress address) const;
+  // As it was given to `allocate`, for the allocation that holds `address`.
+  std::string name_of_allocation(DeviceAddress address) const;
   // The allocation at `address` is zeroed, and from now on lies in this file, at the offset of its address.
   void share_with_host(DeviceAddress address, int file);
   // Changes how the allocation that holds `address` is cached.
@@ -193,7 +199,9 @@ class Device {
   void set_l2_fetch_bytes(u64 bytes);
 
   // Parses PTX, and places and initialises its .global and .const variables. `name` is for messages.
-  ModuleHandle load_module(std::string name, std::string ptx, std::optional<BinaryOptions> binary = {});
+  // `addresses` say where some .global variables must lie.
+  ModuleHandle load_module(std::string name, std::string ptx, std::optional<BinaryOptions> binary = {},
+                           const std::map<std::string, DeviceAddress>& addresses = {});
   // Frees its variables.
   void unload_module(const ModuleHandle& module);
   // Where a .global or .const variable lies, for the copies above.
@@ -214,6 +222,8 @@ class Device {
   // Makes the module's `.texref` or `.samplerref` of this name, if it has one, stand for a texture.
   void bind_texture(const ModuleHandle& module, std::string_view name, u64 handle);
 
+  // What the launch and its module come to.
+  isa::CompileOptions compile_options(const KernelHandle& kernel, const LaunchOptions& options);
   // The code that `launch` would run. Kept, like everything compiled, for later launches.
   std::shared_ptr<const isa::Program> compile(const KernelHandle& kernel, const LaunchOptions& options);
   Occupancy occupancy(const KernelHandle& kernel, const LaunchOptions& options);
@@ -230,6 +240,8 @@ class Device {
   void start_launch(u64 tag, const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options);
   // Returns at `cycle`, or when a launch has ended. If the host `has_more_work`, a kernel that spins is not yet hung.
   std::optional<EndedLaunch> run_until(u64 cycle, bool has_more_work = false);
+  // It ends now and leaves no result. Any that shares the cores with it faults.
+  void abandon_launch(u64 tag);
   // Cycles since the device was made.
   u64 now() const;
 

@@ -197,7 +197,7 @@ void PrivateCache::invalidate() {
 bool may_prefetch(const isa::GlobalMemory& memory, Client client, u64 address) {
   if (client == Client::Local || !memory.is_backed(address, kSectorBytes)) return false;
   const isa::Allocation* buffer = memory.find(address);
-  return buffer ? !buffer->coherent && !buffer->data_share : client > Client::Texture;
+  return buffer ? !buffer->is_special() : client > Client::Texture;
 }
 
 bool PrivateCache::prefetch(u64 address, SectorMask sectors) {

@@ -4,12 +4,13 @@ namespace warpline::arch {
 
 RequestPort::RequestPort(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config,
                          const AddressMap& map, u32 cluster, Interconnect& topology, std::span<Component* const> slices,
-                         Component* data_share)
+                         Component* data_share, Component& host_bus)
     : Module(name, partition),
       map_(map),
       topology_(topology),
       cluster_(cluster),
       latency_(config.crossbar.latency),
+      host_bus_{partition.endpoint_of(host_bus), kCentralNode},
       wires_(config.crossbar.request_bytes_per_cycle, counters()[Busy::CrossbarRequests], config.crossbar),
       second_tlb_(config.tlb2, arena(), Counter::Tlb2Misses) {
   // A cluster reaches only its own partition of the L2.
@@ -17,7 +18,7 @@ RequestPort::RequestPort(const sc_core::sc_module_name& name, ChipPartition& par
     const u32 slice = map.partition_of(home) == cluster % config.l2.partitions ? home : map.counterpart_of(home);
     destinations_.push_back({partition.endpoint_of(*slices[slice]), slice});
   }
-  if (data_share) data_share_ = {partition.endpoint_of(*data_share), kDataShareNode};
+  if (data_share) data_share_ = {partition.endpoint_of(*data_share), kCentralNode};
   if (config.tlb1.entries == 0 && config.tlb2.entries == 0) return;
   const u32 size = config.cores_per_group();
   tlb_of_core_.resize(config.requesters());
@@ -41,8 +42,10 @@ void RequestPort::receive(const Message& message) {
     departure = std::max(departure, tlb_of_core_[packet.core]->translate(packet.address(), now(), count));
   }
   const bool to_data_share = packet.control.to_data_share && data_share_.queue.channel;
-  const Destination& to = to_data_share ? data_share_ : destinations_[map_.home_of(packet.address())];
-  const Cycle delay = to_data_share ? 0 : topology_.delay({true, cluster_, to.node, sectors, departure});
+  const Destination& to = to_data_share            ? data_share_
+                          : packet.control.to_host ? host_bus_
+                                                   : destinations_[map_.home_of(packet.address())];
+  const Cycle delay = to.node == kCentralNode ? 0 : topology_.delay({true, cluster_, to.node, sectors, departure});
   partition().send(to.queue, departure + latency_ + delay, message.payload, cluster_);
 }
 
@@ -59,7 +62,7 @@ void ResponsePort::receive(const Message& message) {
   const u32 node = message.tag;
   partition().count_for(packet.launch);
   const Cycle delay =
-      node == kDataShareNode ? 0 : topology_.delay({false, cluster_, node, packet.response_sectors(), now()});
+      node == kCentralNode ? 0 : topology_.delay({false, cluster_, node, packet.response_sectors(), now()});
   if (delay == 0 && under_way_.empty()) return deliver(packet);
   under_way_.emplace(now() + delay, &packet);
   wake_at(now() + delay);

@@ -12,15 +12,15 @@
 
 namespace warpline::arch {
 
-// In place of a slice's number. The data share is no further from one cluster than from another.
-constexpr u32 kDataShareNode = ~0U;
+// In place of a slice's number. The data share and the bus are no further from one cluster than from another.
+constexpr u32 kCentralNode = ~0U;
 
 // Translates each request's address, and sends it to its slice. The message's tag is the cluster.
 class RequestPort final : public Module {
  public:
   RequestPort(const sc_core::sc_module_name& name, ChipPartition& partition, const GpuConfig& config,
               const AddressMap& map, u32 cluster, Interconnect& topology, std::span<Component* const> slices,
-              Component* data_share);
+              Component* data_share, Component& host_bus);
 
  private:
   struct Destination {
@@ -34,7 +34,7 @@ class RequestPort final : public Module {
   Interconnect& topology_;
   u32 cluster_, latency_;
   std::vector<Destination> destinations_;  // by an address's home slice
-  Destination data_share_{};
+  Destination data_share_{}, host_bus_;
   Wires wires_;
   Tlb second_tlb_;
   std::deque<Tlb> first_tlbs_;

@@ -41,6 +41,7 @@ struct alignas(4) CacheControl {
   bool invalidates_line : 1;
   bool no_allocate : 1;  // a miss in a first-level cache takes no line
   bool to_data_share : 1;
+  bool to_host : 1;
   bool is_bulk : 1;       // the TMA's, whose response goes to shared memory and not into the L1
   bool is_prefetch : 1;   // a prefetcher wants the sectors in the L2, and the response carries none
   bool is_reduction : 1;  // an atomic whose result nobody wants

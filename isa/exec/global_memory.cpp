@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <utility>
 
 #include "isa/base/errors.h"
 
@@ -90,12 +91,30 @@ void GlobalMemory::forget_freed(Range range) {
   while (old != freed_.end() && old->second.taken.end > range.first) old = freed_.erase(old);
 }
 
-Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, bool hidden) {
+void GlobalMemory::check_capacity(u64 bytes, const std::string& name, bool hidden) const {
   if (bytes > (hidden ? kAddressBytes : free_bytes())) {
     throw InputError(
         fmt::format("{} does not fit: it has {} bytes, and {} of the GPU's {} MiB are free (dram.size_mib)", name,
                     bytes, free_bytes() >> 20, capacity_ >> 20));
   }
+}
+
+Allocation& GlobalMemory::take(Range hole, Range taken, Allocation allocation, bool hidden) {
+  const u64 address = allocation.address, bytes = allocation.bytes, needed = taken.end - address;
+  if (address < backed_end_) clear({host(address), std::min(needed, backed_end_ - address)});
+  back_up_to(taken.end, allocation.name);
+  remove_hole(hole);
+  add_hole({hole.first, taken.first});
+  add_hole({taken.end, hole.end});
+  forget_freed(taken);
+  // Huge pages fill faster, but would cost a vast buffer that is barely touched 2 MiB a touch.
+  if (!hidden && bytes >= kPageBytes / 2 && bytes <= 128 << 20) to_fill({host(address), round_up(needed, kPageBytes)});
+  if (!hidden) used_ += round_up(bytes, kAlignment);
+  return (hidden ? hidden_ : visible_)[address] = {{address, bytes, std::move(allocation.name), host(address)}, taken};
+}
+
+Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, bool hidden) {
+  check_capacity(bytes, name, hidden);
   // A gap follows each allocation, so that running off its end faults.
   alignment = std::max(alignment, kAlignment);
   const u64 needed = round_up(bytes, alignment) + kAlignment;
@@ -110,16 +129,20 @@ Allocation& GlobalMemory::allocate(u64 bytes, std::string name, u64 alignment, b
 
   const Range hole{best->second, best->second + best->first};
   const u64 address = place_from(hole.first, needed, alignment);
-  const Range taken{hole.first, address + needed};
-  if (address < backed_end_) clear({host(address), std::min(needed, backed_end_ - address)});
-  back_up_to(taken.end, name);
-  remove_hole(hole);
-  add_hole({taken.end, hole.end});
-  forget_freed(taken);
-  // Huge pages fill faster, but would cost a vast buffer that is barely touched 2 MiB a touch.
-  if (!hidden && bytes >= kPageBytes / 2 && bytes <= 128 << 20) to_fill({host(address), round_up(needed, kPageBytes)});
-  if (!hidden) used_ += round_up(bytes, kAlignment);
-  return (hidden ? hidden_ : visible_)[address] = {{address, bytes, std::move(name), host(address)}, taken};
+  return take(hole, {hole.first, address + needed}, {address, bytes, std::move(name)}, hidden);
+}
+
+Allocation& GlobalMemory::allocate_at(u64 address, u64 bytes, std::string name) {
+  check_capacity(bytes, name, false);
+  const Range taken{address, address + round_up(bytes, kAlignment) + kAlignment};
+  const auto after = holes_.upper_bound(address);
+  if (address % kAlignment || after == holes_.begin() || taken.end < address || std::prev(after)->second < taken.end) {
+    throw InputError(
+        fmt::format("{} cannot lie at {:#x}: that must be a multiple of {} in the GPU's memory, which starts at {:#x}, "
+                    "and {} bytes clear of other buffers",
+                    name, address, kAlignment, kFirstAddress, kAlignment));
+  }
+  return take({std::prev(after)->first, std::prev(after)->second}, taken, {address, bytes, std::move(name)}, false);
 }
 
 void GlobalMemory::share(u64 address, int file) {
@@ -139,7 +162,8 @@ void GlobalMemory::free(u64 address) {
   const Range taken = node.mapped().taken;
   if (const Placed& old = node.mapped(); old.is_shared) {
     madvise(old.host, old.bytes, MADV_REMOVE);
-    mmap(old.host, old.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    constexpr int kPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+    if (mmap(old.host, old.bytes, PROT_READ | PROT_WRITE, kPrivate, -1, 0) == MAP_FAILED) throw std::bad_alloc();
   }
   freed_.insert(std::move(node));
   if (!puts_off_reuse_) return release(taken);
@@ -171,7 +195,7 @@ void GlobalMemory::release(Range taken) {
 }
 
 bool GlobalMemory::has_special_buffers() const {
-  return std::ranges::any_of(visible_, [](const auto& each) { return each.second.coherent || each.second.data_share; });
+  return std::ranges::any_of(visible_, [](const auto& each) { return each.second.is_special(); });
 }
 
 std::string GlobalMemory::describe_nearest(u64 address) const {

@@ -22,6 +22,7 @@ struct Allocation {
   bool data_share = false;  // lives in the global data share
   bool on_host = false;     // lives in the host's memory, across the bus
 
+  bool is_special() const { return coherent || data_share || on_host; }
   bool holds(u64 first, u64 count) const { return first - address <= bytes && count <= bytes - (first - address); }
   u8* host_at(u64 within) const { return host + (within - address); }
 };
@@ -43,6 +44,8 @@ class GlobalMemory {
 
   // Zeroed. A `hidden` allocation takes none of the capacity, and kernels cannot reach it by a global address.
   Allocation& allocate(u64 bytes, std::string name, u64 alignment = kAlignment, bool hidden = false);
+  // Just there, which must be free.
+  Allocation& allocate_at(u64 address, u64 bytes, std::string name);
   void free(u64 address);
   // The allocation, which has pages of its own, now lies in this file at the offset of its address. It is zeroed.
   void share(u64 address, int file);
@@ -76,6 +79,8 @@ class GlobalMemory {
   using Allocations = std::map<u64, Placed, std::greater<>>;
 
   void release(Range taken);
+  void check_capacity(u64 bytes, const std::string& name, bool hidden) const;
+  Allocation& take(Range hole, Range taken, Allocation allocation, bool hidden);
   void add_hole(Range hole);
   void remove_hole(Range hole);
   void back_up_to(u64 end, const std::string& name);

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <utility>
 
 #include "isa/base/errors.h"
 #include "sim/cli/run_flags.h"
+#include "sim/cuda/capture.h"
 #include "sim/explain/compare/variants.h"
 #include "sim/explain/json.h"
 #include "sim/explain/page/page.h"
@@ -14,7 +16,7 @@ namespace {
 
 struct CompareFlags {
   void add_to(Flags& flags) {
-    flags.operands("WORKLOAD.yaml", request.workloads, 1);
+    flags.operands("WORKLOAD.yaml", request.workloads, 0);
     flags.add("gpu", "NAME|FILE", request.gpus, "a preset or a YAML file; h100 by default; repeat it to compare GPUs");
     flags.add("set", "KEY=VALUE", request.common, "override a setting in every variant; may be repeated");
     flags.add("vary", "KEY=A,B...", request.varied,
@@ -27,6 +29,9 @@ struct CompareFlags {
               3);
     flags.add("accept-races", search.accepts_races,
               "with --per-load: let a load be cached though it then reads stale data");
+    flags.add("kernel", "NAME", program.kernel, "of a program: vary and count this kernel alone");
+    flags.add("marked", program.is_marked,
+              "of a program: count only what lies between cudaProfilerStart and cudaProfilerStop");
     flags.add("json", "FILE", json, "write the verdict, and each variant's counters and settings");
     flags.add("html", "FILE", html,
               "write the comparison, with each variant's profile, as one page that works offline");
@@ -42,6 +47,7 @@ struct CompareFlags {
   }
 
   explain::VariantRequest request;
+  Workload program;
   bool per_load = false;
   explain::PerLoadOptions search;
   std::string ptx, json, html, step;
@@ -61,7 +67,8 @@ std::vector<explain::Variant> checked_variants(CompareFlags& flags, const Device
   if (!flags.step.empty() && variants.size() != 2)
     throw InputError("--step shows two variants side by side: give it no more, and no --per-load");
   for (const explain::Variant& variant : variants) {
-    if (options.skip >= variant.workload->launches.size()) throw InputError("there is no timed launch to compare");
+    if (variant.workload->command.empty() && options.skip >= variant.workload->launches.size())
+      throw InputError("there is no timed launch to compare");
     check_variant(variant, options);
   }
   return variants;
@@ -74,15 +81,7 @@ std::string heading_of(const explain::VariantRequest& request, const explain::Va
       "{} on {}", workloads, request.gpus.size() > 1 ? explain::counted(request.gpus.size(), "GPU") : first.gpu.name));
 }
 
-}  // namespace
-
-int compare_command(const Words& words) {
-  Flags parser("compare WORKLOAD.yaml... [FLAGS]",
-               "Simulates variants side by side, and says which is fastest and why. With one workload, one GPU and\n"
-               "nothing varied, the variants are the L1 on and the L1 bypassed.");
-  CompareFlags flags;
-  flags.add_to(parser);
-  if (!parser.parse(words)) return 0;
+void compare_variants(CompareFlags& flags) {
   const DeviceOptions options = flags.run.device_options();
   std::vector<explain::Variant> variants = checked_variants(flags, options);
   std::list<OutputFile> files;
@@ -137,6 +136,59 @@ int compare_command(const Words& words) {
   for (OutputFile& file : files) file.close();
   check_standard_output();
   for (OutputFile& file : files) file.commit();
+}
+
+// The program runs only for its values. The search is on each kernel's longest launch, taken out as a workload.
+void choose_loads_of_program(CompareFlags& flags) {
+  const explain::Variant program = checked_variants(flags, flags.run.device_options())[0];
+  const TemporaryFolder scratch;
+  const std::vector<cuda::CapturedKernel> kernels =
+      cuda::capture_longest_launches(*program.workload, program.gpu, std::exchange(flags.run.skip, 0), scratch.path());
+  if (kernels.empty()) throw InputError("the program launched no such kernel, or none with a global load");
+  for (const auto& [captured, launch, launches] : kernels) {
+    Workload workload = captured;
+    workload.file = fmt::format("{} (launch {}{})", short_kernel_name(workload.launches[0].kernel), launch,
+                                launches > 1 ? fmt::format(", the longest of {}", launches) : "");
+    flags.request.loaded = std::make_shared<Workload>(std::move(workload));
+    if (&captured != &kernels[0].workload && !flags.run.quiet) std::cout << '\n';
+    compare_variants(flags);
+    // Files are about the busiest kernel.
+    flags.ptx = flags.json = flags.html = "";
+  }
+}
+
+// What follows `--`, unless that is a workload.
+Words take_command(Words& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  if (words.end() - dashes < 2) return {};
+  const std::string ending = lower_case(std::filesystem::path(dashes[1]).extension().string());
+  if (ending == ".yaml" || ending == ".yml" || ending == ".json") return {};
+  Words command(dashes + 1, words.end());
+  words.erase(dashes, words.end());
+  return command;
+}
+
+}  // namespace
+
+int compare_command(const Words& words) {
+  Flags parser("compare WORKLOAD.yaml... [FLAGS], or compare [FLAGS] -- PROGRAM [ARGS]",
+               "Simulates variants side by side, and says which is fastest and why. With one workload, one GPU and\n"
+               "nothing varied, the variants are the L1 on and the L1 bypassed.");
+  CompareFlags flags;
+  flags.add_to(parser);
+  Words own = words;
+  flags.program.command = take_command(own);
+  if (!parser.parse(own)) return 0;
+  const bool is_program = !flags.program.command.empty();
+  if (is_program == !flags.request.workloads.empty())
+    throw InputError("expected WORKLOAD.yaml, or -- PROGRAM (--help says more)");
+  if (!is_program && (flags.program.is_marked || !flags.program.kernel.empty()))
+    throw InputError("--kernel and --marked are for a program");
+  if (is_program) {
+    flags.program.file = flags.program.command[0];
+    flags.request.loaded = std::make_shared<Workload>(flags.program);
+  }
+  is_program&& flags.per_load ? choose_loads_of_program(flags) : compare_variants(flags);
   return 0;
 }
 

@@ -60,11 +60,11 @@ class Explanation : public Report {
       stepper_ = &files_.emplace_back(step_);
       device.add_observer(recorder_.emplace(window_));
     }
-    if (!trace_.empty()) exports_.push_back(make_trace(open(trace_), window_));
+    if (!trace_.empty()) exports_.push_back(make_trace(open(trace_), window_, workload ? nullptr : &device));
     if (!vcd_.empty()) exports_.push_back(make_waveforms(open(vcd_), window_, config));
     if (!csv_.empty()) exports_.push_back(make_counter_sheet(open(csv_), window_));
     if (log_) exports_.push_back(make_log(log_file_.empty() ? std::cout : open(log_file_), window_, logged_warp_));
-    for (const auto& each : exports_) device.add_observer(*each);
+    for (const auto& each : exports_) device.add_observer(*each, each->follows_overlap());
   }
 
   void add_statistics(const Device& device, Json& statistics) const override {

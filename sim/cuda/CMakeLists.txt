@@ -1,16 +1,21 @@
 # `exec` and `cc`, and the server that holds a program's GPU.
 pkg_check_modules(Compression REQUIRED IMPORTED_TARGET GLOBAL libzstd liblz4)
 pkg_check_modules(Elf REQUIRED IMPORTED_TARGET GLOBAL libelf)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp binary/*.cpp server/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS binary/*.cpp server/*.cpp)
+add_library(warpline_program STATIC program.cpp capture.cpp ${sources})
+warpline_configure(warpline_program)
+target_link_libraries(warpline_program PUBLIC warpline_sim PRIVATE PkgConfig::Compression PkgConfig::Elf
+                      Boost::program_options)
+target_link_libraries(warpline_explain PUBLIC warpline_program)
+target_sources(warpline_cli PRIVATE cc.cpp exec.cpp)
+target_link_libraries(warpline_cli PRIVATE warpline_program)
 file(GLOB headers CONFIGURE_DEPENDS include/*.h)
-target_sources(warpline_cli PRIVATE ${sources})
-target_link_libraries(warpline_cli PRIVATE PkgConfig::Compression PkgConfig::Elf)
 warpline_embed(warpline_cli runtime_headers ${headers})
 
 include(GNUInstallDirs)
 set(built lib/warpline)
 file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/warpline)
-set_source_files_properties(server/executable.cpp TARGET_DIRECTORY warpline_cli PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(server/executable.cpp PROPERTIES COMPILE_DEFINITIONS
                             "WARPLINE_BUILT_RUNTIME=\"${built}\";WARPLINE_INSTALLED_RUNTIME=\"${installed}\"")
 
 # The libraries that a program loads. They hold none of the simulator, only a line to `exec`. A sanitizer's runtime
@@ -29,6 +34,8 @@ function(warpline_program_library soname)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${soname} PREFIX "" SUFFIX "" BUILD_WITH_INSTALL_RPATH ON
                         INSTALL_RPATH "$ORIGIN" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${built})
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-z,defs LINKER:-Bsymbolic-functions LINKER:--as-needed)
+  # A RUNPATH would hide the program's own RPATH, and bring in the system's libstdc++ ahead of conda's newer one.
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   add_dependencies(warpline ${target})
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/warpline)
 endfunction()

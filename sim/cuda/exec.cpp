@@ -6,9 +6,26 @@
 #include <iostream>
 
 #include "sim/cli/run_flags.h"
+#include "sim/cuda/capture.h"
 #include "sim/cuda/program.h"
+#include "sim/explain/watcher.h"
 
 namespace warpline::cli {
+
+namespace {
+
+constexpr u64 kCapturedByDefault = 100;
+
+// Takes the settings that are not the GPU's, such as load_cache.
+void take_workload_options(Words& settings, Workload& workload) {
+  std::erase_if(settings, [&](const std::string& setting) {
+    const std::string key = lower_case(setting.substr(0, setting.find('=')));
+    return key.size() < setting.size() && std::ranges::count(workload_options(), key) &&
+           set_workload_option(workload, key, Yaml::parse(setting.substr(key.size() + 1), "--set " + setting));
+  });
+}
+
+}  // namespace
 
 int exec_command(const Words& words) {
   Flags flags("exec [FLAGS] -- PROGRAM [ARGS]",
@@ -16,13 +33,35 @@ int exec_command(const Words& words) {
               "The summary goes to standard error, and the exit status is the program's.");
   cuda::ProgramOptions program;
   RunFlags run;
-  flags.operands("PROGRAM", program.command, 1);
-  flags.add("marked", program.marked, "time and count only what lies between cudaProfilerStart and cudaProfilerStop");
+  flags.operands("PROGRAM", program.workload.command, 1);
+  flags.add("marked", program.workload.is_marked,
+            "time and count only what lies between cudaProfilerStart and cudaProfilerStop");
+  std::string capture_folder;
+  explain::Window::Range captured{0, kCapturedByDefault - 1};
+  flags.add("kernel", "NAME", program.workload.kernel,
+            "capture only this kernel, and --set load_cache and the like for it alone");
+  flags.add("capture", "DIR", capture_folder,
+            "write each launch as a workload, DIR/NUMBER_KERNEL.yaml, with the memory that it can reach");
+  flags.add(
+      "launches", "RANGE", [&](const std::string& text) { captured = explain::Window::parse_range(text); },
+      "capture these, such as 3 or 10-19, counted from 0 among the chosen kernel's; the first 100 by default");
   run.add_to(flags);
   if (!flags.parse(words)) return 0;
 
-  cuda::check_program(program.command);
+  cuda::check_program(program.workload.command);
+  take_workload_options(run.overrides, program.workload);
   Simulation simulation(run);
+  std::optional<cuda::Capture> capture;
+  u64 launches = 0, chosen = 0;
+  if (!capture_folder.empty()) {
+    capture.emplace(simulation.device(), capture_folder);
+    program.before_launch = [&](const KernelHandle& kernel, std::span<const u8> parameters,
+                                const LaunchOptions& options) {
+      const bool is_wanted = cuda::is_wanted_kernel(program.workload.kernel, kernel.definition->name);
+      if (is_wanted && captured.holds(chosen++)) capture->write(launches, kernel, parameters, options);
+      ++launches;
+    };
+  }
   cuda::ProgramResult result;
   simulation.watch(std::cerr, [&] { result = cuda::run_program(simulation.device(), program); });
   const auto [status, has_faulted, used_gpu] = result;
@@ -34,8 +73,12 @@ int exec_command(const Words& words) {
     return status ? status : 1;
   }
   if (!used_gpu) std::cerr << "warpline: warning: the program did not use the simulated GPU\n";
-  if (program.marked && used_gpu && simulation.device().results().empty())
+  if (program.workload.is_marked && used_gpu && simulation.device().results().empty())
     std::cerr << "warpline: warning: no launch lay between cudaProfilerStart and cudaProfilerStop\n";
+  if (capture && !run.quiet)
+    std::cerr << fmt::format("Captured {} of {} launches in {}.\n", capture->count(), launches, capture_folder);
+  if (capture && capture->count() == 0) std::cerr << "warpline: warning: no launch was captured\n";
+  if (used_gpu && !run.quiet) std::cerr << "Events give simulated time. The host's own clocks time the simulator.\n";
   const int report_status = simulation.finish(std::cerr);
   return status ? status : report_status;
 }

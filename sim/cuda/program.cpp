@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "sim/cuda/loader/names.h"
 #include "sim/cuda/server/executable.h"
 #include "sim/cuda/server/server.h"
@@ -65,7 +68,7 @@ fs::path check_program(const std::vector<std::string>& command) {
 }
 
 ProgramResult run_program(Device& device, const ProgramOptions& options) {
-  Session session(device, options, check_program(options.command).filename());
+  Session session(device, options, check_program(options.workload.command).filename());
   Server server(session);
   // The loader cannot be given a path that holds a space or a colon.
   const TemporaryFolder scratch;
@@ -82,11 +85,28 @@ ProgramResult run_program(Device& device, const ProgramOptions& options) {
     environment.prepend("LD_AUDIT", libraries / "libwarpline_loader.so", ':');
     environment.set("OCL_ICD_VENDORS", scratch.path().string() + '/');
     prepare_python_clients(environment, libraries);
-    return start_process(options.command, options.output, options.errors);
+    return start_process(options.workload.command, options.output, options.errors);
   }();
   const int status = server.serve(program);
   if (session.error) std::rethrow_exception(session.error);
   return {status, session.has_faulted, server.was_reached()};
+}
+
+void run_program_quietly(Device& device, ProgramOptions options, const fs::path& log) {
+  constexpr size_t kLastBytes = 2000;
+  options.output = options.errors = log;
+  const ProgramResult result = run_program(device, options);
+  if (result.has_faulted) throw Fault("a kernel of the program faulted");
+  if (result.status == 0) return;
+  std::ostringstream said;
+  said << std::ifstream(log).rdbuf();
+  const std::string text = said.str();
+  throw Fault(fmt::format("the program ended with status {}{}{}", result.status, text.empty() ? "" : ", after:\n",
+                          text.substr(text.size() - std::min(text.size(), kLastBytes))));
+}
+
+bool is_wanted_kernel(const std::string& wanted, const std::string& kernel) {
+  return wanted.empty() || wanted == kernel || isa::is_source_name_of(wanted, kernel);
 }
 
 }  // namespace warpline::cuda

@@ -4,19 +4,15 @@
 #include <filesystem>
 
 #include "sim/device.h"
+#include "sim/workload/workload.h"
 
 namespace warpline::cuda {
 
 struct ProgramOptions {
-  std::vector<std::string> command;
+  Workload workload;                     // its `command`, and its options in place of what the kernels were built with
   std::filesystem::path output, errors;  // where its two streams go, if not to ours
-  bool marked = false;                   // times and counts only between cudaProfilerStart and cudaProfilerStop
-  // For every kernel, in place of what it was built with.
-  u32 max_registers = 0;
-  isa::LoadCache load_cache = isa::LoadCache::Default;
-  std::optional<u32> shared_carveout_kib;
-  // Sees each launch as it is about to start, with all that it follows done, and may change it.
-  std::function<void(KernelHandle&, std::span<const u8> parameters, LaunchOptions&)> before_launch;
+  // Sees each launch that counts as it is about to start, with all that it follows done.
+  std::function<void(const KernelHandle&, std::span<const u8> parameters, const LaunchOptions&)> before_launch;
 };
 
 struct ProgramResult {
@@ -30,5 +26,10 @@ std::filesystem::path check_program(const std::vector<std::string>& command);
 
 // Faults and warnings go to standard error. Throws InputError if the program does something that is not supported.
 ProgramResult run_program(Device& device, const ProgramOptions& options);
+// The same with its output kept in `log`. Throws Fault, with the end of that, unless it succeeds.
+void run_program_quietly(Device& device, ProgramOptions options, const std::filesystem::path& log);
+
+// Whether `wanted` is empty, or is the kernel's name in the PTX or in C++.
+bool is_wanted_kernel(const std::string& wanted, const std::string& kernel);
 
 }  // namespace warpline::cuda

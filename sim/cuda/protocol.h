@@ -174,7 +174,7 @@ struct Reply {
 template <class Value>
 std::string_view bytes_of_value(const Value& value) {
   static_assert(std::is_trivially_copyable_v<Value>);
-  return {reinterpret_cast<const char*>(&value), sizeof value};
+  return {reinterpret_cast<const char*>(&value), sizeof(Value)};  // NOLINT(bugprone-sizeof-expression)
 }
 
 template <class Value>

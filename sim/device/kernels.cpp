@@ -150,6 +150,10 @@ arch::BlockNeeds Device::State::needs_of(const KernelHandle& kernel, const isa::
           .carveout_kib = launch.shared_carveout_kib};
 }
 
+isa::CompileOptions Device::compile_options(const KernelHandle& kernel, const LaunchOptions& options) {
+  return state_->compile_options(kernel, options);
+}
+
 std::shared_ptr<const isa::Program> Device::compile(const KernelHandle& kernel, const LaunchOptions& options) {
   // Our allocator may want a few more registers than ptxas, which must not stop a launch that the real GPU runs.
   constexpr u32 kFewestRegisters = 16, kDoubtfulRegisters = 8;

@@ -15,17 +15,27 @@ namespace {
 
 constexpr u64 kConstantArgumentAlignment = 128;  // of OpenCL's widest type
 
+}  // namespace
+
 // `void scale<float>(float*)` gives `scale<float>`.
-std::string short_name(const std::string& symbol) {
+std::string short_kernel_name(const std::string& symbol) {
   std::string name = isa::demangle(symbol);
   if (name.starts_with("void ")) name.erase(0, name.find(' ') + 1);
   for (int depth = 0; name.ends_with(')') || (depth > 0 && !name.empty()); name.pop_back()) {
     depth += (name.back() == ')') - (name.back() == '(');
   }
-  return name;
+  constexpr size_t kLongest = 60;
+  if (name.size() <= kLongest) return name;
+  std::string outside;
+  int depth = 0;
+  for (const char letter : name) {
+    depth += letter == '<';
+    if (depth == 0) outside += letter;
+    depth -= letter == '>' && depth > 0;
+  }
+  while (outside.size() > kLongest && outside.find("::") != std::string::npos) outside.erase(0, outside.find("::") + 2);
+  return name.ends_with('>') ? outside + "<...>" : outside;
 }
-
-}  // namespace
 
 Device::Device(GpuDescription gpu, DeviceOptions options) : state_(new State{std::move(gpu), std::move(options)}) {
   arch::validate(state_->config());
@@ -116,7 +126,7 @@ void Device::start_launch(u64 tag, const KernelHandle& kernel, std::span<const u
   }
   LaunchResult result;
   result.kernel = kernel.definition->name;
-  result.name = short_name(result.kernel);
+  result.name = short_kernel_name(result.kernel);
   result.grid = grid_of(*kernel.definition, options);
   result.block = options.block;
   result.functional = choices.functional;

@@ -60,7 +60,8 @@ DeviceAddress Device::allocate(u64 bytes, std::string name, MemoryOptions option
   const u64 alignment = state_->allocation_count == 1 ? kLargePageBytes
                         : options.own_pages           ? getpagesize()
                                                       : isa::GlobalMemory::kAlignment;
-  isa::Allocation& allocation = state_->memory.allocate(bytes, std::move(name), alignment);
+  isa::Allocation& allocation = options.address ? state_->memory.allocate_at(options.address, bytes, std::move(name))
+                                                : state_->memory.allocate(bytes, std::move(name), alignment);
   const DeviceAddress address = allocation.address;
   try {
     set_memory_options(address, options);
@@ -90,6 +91,13 @@ void Device::free(DeviceAddress address) {
 void Device::share_with_host(DeviceAddress address, int file) {
   edit(address, find_allocation(address).value().bytes);
   state_->memory.share(address, file);
+}
+
+std::string Device::name_of_allocation(DeviceAddress address) const {
+  const isa::Allocation* allocation = state_->memory.find(address);
+  const std::string name = allocation ? allocation->name : "";
+  const size_t first = name.find('\'') + 1;
+  return first ? name.substr(first, name.size() - first - 1) : name;
 }
 
 u64 Device::free_bytes() const { return state_->memory.free_bytes(); }

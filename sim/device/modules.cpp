@@ -53,17 +53,26 @@ KernelHandle find_kernel(const ModuleHandle& module, std::string_view name) {
   return {module, &module->kernel_named(name)};
 }
 
-ModuleHandle Device::load_module(std::string name, std::string ptx, std::optional<BinaryOptions> binary) {
+ModuleHandle Device::load_module(std::string name, std::string ptx, std::optional<BinaryOptions> binary,
+                                 const std::map<std::string, DeviceAddress>& addresses) {
   const auto module = std::make_shared<isa::Module>(std::move(name), std::move(ptx));
   for (isa::FunctionDefinition& function : module->functions) {
     if (binary && function.is_kernel) apply_bounds(*binary, function);
   }
   isa::GlobalMemory& memory = state_->memory;
+  for (const auto& [symbol, address] : addresses) {
+    const auto found = module->variables.find(symbol);
+    if (found == module->variables.end() || found->second.storage != VariableStorage::Global)
+      throw InputError(fmt::format("only a .global variable, by its name in the PTX, can be given an address: not {}",
+                                   quote(symbol)));
+    found->second.address =
+        memory.allocate_at(address, found->second.bytes, "variable " + quote(isa::demangle(symbol))).address;
+  }
   module->constant_base =
       memory.allocate(isa::kConstantBankBytes, "constant memory", isa::GlobalMemory::kAlignment, true).address;
   state_->constant_banks.push_back({module->constant_base, isa::kConstantBankBytes});
   for (auto& [symbol, variable] : module->variables) {
-    if (variable.is_extern || variable.storage != VariableStorage::Global) continue;
+    if (variable.is_extern || variable.storage != VariableStorage::Global || addresses.contains(symbol)) continue;
     // The host shares whole pages.
     const u64 alignment = std::max<u64>(variable.alignment, variable.is_managed ? getpagesize() : 0);
     try {

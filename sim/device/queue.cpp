@@ -17,6 +17,16 @@ void Device::State::end(QueuedLaunch& queued, const Fault* fault) {
   queue.remove_if([&](const QueuedLaunch& each) { return &each == &queued; });
 }
 
+// A GPU cannot go on without one of its launches, so it is replaced.
+void Device::State::end_all_running(const Fault& fault) {
+  if (gpu && !gpu->is_idle()) gpu.reset();
+  while (true) {
+    const auto running = std::ranges::find_if(queue, &QueuedLaunch::is_running);
+    if (running == queue.end()) return;
+    end(*running, &fault);
+  }
+}
+
 bool Device::State::try_to_start(QueuedLaunch& queued) {
   isa::Launch& launch = queued.launch;
   const arch::LaunchOptions choices{queued.options.shared_carveout_kib, queued.options.cache_actions,
@@ -88,13 +98,7 @@ std::optional<EndedLaunch> Device::run_until(u64 cycle, bool has_more_work) {
       }
     }
   } catch (const Fault& fault) {
-    // A GPU whose launch has faulted must be replaced, and takes the other launches with it.
-    if (state.gpu && !state.gpu->is_idle()) state.gpu.reset();
-    while (true) {
-      const auto running = std::ranges::find_if(state.queue, &State::QueuedLaunch::is_running);
-      if (running == state.queue.end()) break;
-      state.end(*running, &fault);
-    }
+    state.end_all_running(fault);
   } catch (...) {
     state.gpu.reset();
     for (const State::QueuedLaunch& queued : std::exchange(state.queue, {})) {
@@ -106,6 +110,15 @@ std::optional<EndedLaunch> Device::run_until(u64 cycle, bool has_more_work) {
   EndedLaunch first = std::move(state.ended.front());
   state.ended.pop_front();
   return first;
+}
+
+void Device::abandon_launch(u64 tag) {
+  State& state = *state_;
+  const auto found = std::ranges::find(state.queue, tag, &State::QueuedLaunch::tag);
+  if (found == state.queue.end()) return;
+  if (std::exchange(found->is_running, false)) state.end_all_running(Fault("a kernel beside this one was abandoned"));
+  found->options.is_counted = false;
+  state.end(*found, nullptr);
 }
 
 u64 Device::now() const { return state_->now; }

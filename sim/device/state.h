@@ -45,6 +45,7 @@ struct Device::State {
   bool try_to_start(QueuedLaunch& queued);
   void run_cores(u64 until, bool has_more_work);
   void end(QueuedLaunch& queued, const Fault* fault);
+  void end_all_running(const Fault& fault);
 
   GpuDescription description;
   DeviceOptions options;

@@ -1,7 +1,10 @@
 #include "sim/sweep/plan.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "sim/cuda/program.h"
 #include "sim/io/interrupt.h"
 #include "sim/workload/workload.h"
 
@@ -44,6 +47,14 @@ GpuDescription gpu_for(const Study& study, const Yaml& name, const Assignments& 
   return name.blame([&] { return load_gpu(is_file ? file.string() : name.text(), as_overrides(assignments)); });
 }
 
+// It runs in the study's folder, so its `file` says which that is.
+Workload program_in(const Study& study, const std::vector<std::string>& command) {
+  Workload program{.file = std::filesystem::absolute(study.file), .command = command};
+  const bool is_path = command[0].find('/') != std::string::npos;
+  program.source = cuda::check_program({is_path ? (program.file.parent_path() / command[0]).string() : command[0]});
+  return program;
+}
+
 // What `action` threw, or nothing.
 template <class Action>
 std::string error_from(Action action) {
@@ -61,24 +72,32 @@ std::vector<Point> plan(const Study& study, Store& store) {
   for (const std::filesystem::path& plugin : study.plugins) store.add_plugin(plugin);
   const std::vector<Combination> combinations = combinations_of(study.axes);
   std::vector<Point> points;
-  for (const Yaml& file : study.workloads) {
+  const auto add_points = [&](const std::string& label, const Yaml& entry, const std::function<Workload()>& load) {
     std::optional<Workload> workload;
-    const std::string workload_error = error_from(
-        [&] { workload = file.blame([&] { return load_workload(study.file.parent_path() / file.text()); }); });
+    const std::string workload_error = error_from([&] { workload = entry.blame(load); });
     std::map<std::vector<std::string>, std::string> digests;  // for each choice of the workload's options
     for (const Yaml& name : study.gpus) {
       for (const Combination& values : combinations) {
         throw_if_interrupted();
-        Point& point = points.emplace_back(Point{{file.text(), name.text()}});
+        Point& point = points.emplace_back(Point{{label, name.text()}});
         point.labels.insert(point.labels.end(), values.labels.begin(), values.labels.end());
         GpuDescription gpu;
         point.error = workload ? error_from([&] { gpu = gpu_for(study, name, values.for_gpu); }) : workload_error;
         if (!point.error.empty()) continue;
         std::string& digest = digests[as_overrides(values.for_workload)];
-        if (digest.empty()) digest = store.add_workload(*workload, values.for_workload);
+        if (digest.empty())
+          digest = workload->command.empty() ? store.add_workload(*workload, values.for_workload)
+                                             : store.add_program(*workload, values.for_workload);
         point.key = store.add_point(digest, gpu, study.limits);
       }
     }
+  };
+  for (const Yaml& file : study.workloads)
+    add_points(file.text(), file, [&] { return load_workload(study.file.parent_path() / file.text()); });
+  for (const Yaml& entry : study.programs) {
+    std::vector<std::string> command;
+    for (const Yaml& word : entry.is_list() ? entry.items() : std::vector{entry}) command.push_back(word.text());
+    add_points(fmt::to_string(fmt::join(command, " ")), entry, [&] { return program_in(study, command); });
   }
   return points;
 }

@@ -9,6 +9,14 @@
 namespace warpline::sweep {
 namespace {
 
+// Programs come after the workloads, and count as such.
+size_t workloads_in(const Study& study) { return study.workloads.size() + study.programs.size(); }
+
+std::string short_label(const Study& study, size_t index) {
+  if (index >= study.workloads.size()) return value_text(study.programs[index - study.workloads.size()]);
+  return std::filesystem::path(study.workloads[index].text()).stem();
+}
+
 bool is_varied(const Study& study, size_t dimension) {
   return (dimension == 1 ? study.gpus.size() : study.axes[dimension - 2].values.size()) > 1;
 }
@@ -18,7 +26,7 @@ std::string speedup_cell(std::optional<double> speedup) { return speedup ? fmt::
 }  // namespace
 
 Speedups::Speedups(const Study& study, const std::vector<Point>& points, const std::vector<double>& microseconds)
-    : configurations_(points.size() / study.workloads.size()), values_(points.size()) {
+    : configurations_(points.size() / workloads_in(study)), values_(points.size()) {
   std::map<std::vector<std::string>, double> times;
   for (size_t i = 0; i < points.size(); ++i) times[points[i].labels] = microseconds[i];
   for (size_t i = 0; i < points.size(); ++i) {
@@ -47,11 +55,9 @@ std::optional<double> Speedups::geometric_mean(size_t configuration) const {
 std::string speedup_text(const Study& study, const std::vector<Point>& points, const Speedups& speedups) {
   constexpr size_t kMostRows = 40, kMostWorkloads = 8, kLongestName = 40;
   if (speedups.configurations() > kMostRows) return "";
-  const size_t workloads = study.workloads.size() > kMostWorkloads ? 0 : study.workloads.size();
+  const size_t workloads = workloads_in(study) > kMostWorkloads ? 0 : workloads_in(study);
   std::vector<explain::TableRow> rows{{""}};
-  for (size_t i = 0; i < workloads; ++i)
-    rows[0].push_back(
-        explain::one_line(std::filesystem::path(study.workloads[i].text()).stem().string(), kLongestName));
+  for (size_t i = 0; i < workloads; ++i) rows[0].push_back(explain::one_line(short_label(study, i), kLongestName));
   rows[0].emplace_back("geometric mean");
   for (size_t configuration = 0; configuration < speedups.configurations(); ++configuration) {
     std::vector<std::string> labels;

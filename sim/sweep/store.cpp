@@ -5,6 +5,7 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "sim/cuda/program.h"
 #include "sim/plugin.h"
 #include "sim/sweep/digest.h"
 #include "sim/version.h"
@@ -65,6 +66,16 @@ void name_files_of_draws(Json& draws, const fs::path& folder, std::map<std::stri
   }
 }
 
+// Its output stays in the point's folder, which is the current one.
+void run_stored_program(Device& device, const Yaml& document) {
+  Workload program;
+  for (const Yaml& word : document.require("command").items()) program.command.push_back(word.text());
+  for (const auto& [key, value] : document.entries()) set_workload_option(program, key.text(), value);
+  const fs::path log = fs::absolute("output.txt");
+  fs::current_path(document.require("folder").text());
+  cuda::run_program_quietly(device, {program}, log);
+}
+
 }  // namespace
 
 // A researcher rebuilds with a changed model far more often than the version changes.
@@ -117,6 +128,26 @@ std::string Store::add_workload(const Workload& workload, const Assignments& opt
   return digest;
 }
 
+std::string Store::add_program(const Workload& program, const Assignments& options) {
+  const fs::path home = program.file.parent_path();
+  Json document{{"command", program.command},
+                {"folder", home.string()},
+                {"digests", Json::array({digest_of_file(program.source)})}};
+  for (const std::string& word : program.command) {
+    std::error_code absent;
+    const fs::path file = home / word.substr(word.starts_with('-') ? word.find('=') + 1 : 0);
+    if (!fs::is_regular_file(file, absent)) continue;
+    protect_input(file);
+    document["digests"].push_back(digest_of_file(file));
+  }
+  for (const auto& [key, value] : options) document[key] = yaml_json(value);
+  const std::string text = json_text(document);
+  std::string digest = digest_of(text);
+  make_folder(folder_ / "workloads" / digest);
+  write_if_absent(folder_ / "workloads" / digest / "workload.yaml", text);
+  return digest;
+}
+
 std::string Store::add_point(const std::string& workload_digest, const GpuDescription& gpu, RunLimits limits) const {
   const std::string settings = to_yaml(gpu);
   const std::string point = json_text({{"format", kStoreFormat},
@@ -147,19 +178,21 @@ void run_point(const fs::path& folder) {
   }
   fs::current_path(folder);  // so that messages do not depend on where the sweep is kept
   for (const std::string& plugin : point->value("plugins", std::vector<std::string>())) load_plugin(plugin);
-  const Workload workload = load_workload(point->at("workload").get<std::string>());
+  const fs::path result_file = fs::absolute("result.json"), file = point->at("workload").get<std::string>();
+  const Yaml document = Yaml::load(file);
+  const std::optional<Workload> workload = document.find("command") ? std::nullopt : std::optional(load_workload(file));
   Device device(load_gpu("gpu.yaml"), {.skip = point->at("skip"), .max_cycles = point->at("max_cycles")});
   Json result{{"format", kStoreFormat}, {"point", *point}};
   try {
-    WorkloadRunner(device, workload).run();
+    workload ? WorkloadRunner(device, *workload).run() : run_stored_program(device, document);
   } catch (const Fault& fault) {
     result["error"] = fault.what();
   } catch (const InputError& error) {
     result["error"] = error.what();
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  result.update(statistics_json(device, elapsed.count(), &workload));
-  write_file("result.json", json_text(result));
+  result.update(statistics_json(device, elapsed.count(), workload ? &*workload : nullptr));
+  write_file(result_file, json_text(result));
 }
 
 }  // namespace warpline::sweep

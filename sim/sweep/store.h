@@ -1,6 +1,7 @@
 // A sweep's folder. Each file in it appears whole or not at all, and is named by what it was made from.
 //
-//   workloads/DIGEST/  workload.yaml, its PTX and its data, as they were when the sweep was planned
+//   workloads/DIGEST/  workload.yaml, its PTX and its data, as they were when the sweep was planned; for a program,
+//                      workload.yaml has its command
 //   plugins/DIGEST.so  a plug-in, likewise
 //   points/KEY/        point.json and gpu.yaml, which say what to run; then result.json
 #pragma once
@@ -25,6 +26,8 @@ class Store {
   void add_plugin(const std::filesystem::path& file);
   // With `options` in place of its own. Returns its digest.
   std::string add_workload(const Workload& workload, const Assignments& options);
+  // A program stays where it is. Its digest covers its file, and those that its arguments name.
+  std::string add_program(const Workload& program, const Assignments& options);
   // Returns its key: a digest of the arguments, the plug-ins and this build of Warpline.
   std::string add_point(const std::string& workload_digest, const GpuDescription& gpu, RunLimits limits) const;
 

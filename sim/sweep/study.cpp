@@ -154,8 +154,13 @@ std::string value_text(const Yaml& value) {
 Study load_study(const std::filesystem::path& file) {
   const Yaml document = Yaml::load(file);
   document.allow_keys(
-      {"workloads", "gpus", "settings", "variants", "baseline", "plugins", "max_cycles", "skip", "slurm"});
-  Study study{file, distinct_values(document.require("workloads")), distinct_values(document.require("gpus"))};
+      {"workloads", "programs", "gpus", "settings", "variants", "baseline", "plugins", "max_cycles", "skip", "slurm"});
+  Study study{file};
+  if (const Yaml* programs = document.find("programs")) study.programs = distinct_values(*programs);
+  for (const Yaml& command : study.programs) one_or_more(command);
+  if (study.programs.empty() || document.find("workloads"))
+    study.workloads = distinct_values(document.require("workloads"));
+  study.gpus = distinct_values(document.require("gpus"));
   for (const std::vector<Yaml>* names : {&study.workloads, &study.gpus}) {
     for (const Yaml& name : *names) name.text();
   }
@@ -164,7 +169,7 @@ Study load_study(const std::filesystem::path& file) {
     points *= count;
     if (points > kMaxPoints) where.fail("a study is limited to " + with_commas(kMaxPoints) + " points");
   };
-  multiply(document.require("gpus"), study.workloads.size() * study.gpus.size());
+  multiply(document.require("gpus"), (study.workloads.size() + study.programs.size()) * study.gpus.size());
   if (const Yaml* plugins = document.find("plugins")) {
     for (const Yaml& name : plugins->is_list() ? plugins->items() : one_or_more(*plugins)) {
       study.plugins.push_back(file.parent_path() / name.text());

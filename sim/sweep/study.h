@@ -37,6 +37,7 @@ struct SlurmOptions {
 struct Study {
   std::filesystem::path file;
   std::vector<Yaml> workloads, gpus;
+  std::vector<Yaml> programs;  // each a command, as a list of words
   std::vector<Axis> axes;
   // Labels, by their dimensions' numbers. A point's baseline has these, and is otherwise the same point.
   std::map<size_t, std::string> baseline;

@@ -84,7 +84,7 @@ void read_sampling(const Yaml& entry, bool& linear_filter, bool& border, isa::Te
 }
 
 BufferSpec read_buffer(const Yaml& name, const Yaml& entry, const std::filesystem::path& folder) {
-  entry.allow_keys({"type", "count", "fill", "values", "file", "format", "iota", "random", "symbol", "space",
+  entry.allow_keys({"type", "count", "fill", "values", "file", "format", "iota", "random", "symbol", "address", "space",
                     "coherent", "volatile"});
   BufferSpec buffer{.name = name.text(), .entry = entry, .type = read_element_type(entry.require("type"))};
   if (const Yaml* count = entry.find("count")) {
@@ -95,6 +95,7 @@ BufferSpec read_buffer(const Yaml& name, const Yaml& entry, const std::filesyste
     }
   }
   if (const Yaml* symbol = entry.find("symbol")) buffer.symbol = symbol->text();
+  if (const Yaml* address = entry.find("address")) buffer.address = address->as_count(1);
   if (const Yaml* space = entry.find("space")) buffer.data_share = space->as_choice("space", {"global", "gds"});
   for (const char* key : {"coherent", "volatile"}) {
     if (const Yaml* flag = entry.find(key)) buffer.coherent |= flag->as_flag();

@@ -19,6 +19,7 @@ struct BufferSpec {
   isa::Type type = isa::Type::U8;
   u64 count = 0;  // may be 0 with a symbol: all of the variable
   std::string symbol;
+  u64 address = 0;  // where it must lie, if not 0
   bool coherent = false, data_share = false;
   Initialiser initialise;      // none: zeros, or a symbol's own initial value
   std::filesystem::path file;  // that the values come from, if any

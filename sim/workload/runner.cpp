@@ -23,20 +23,29 @@ LaunchOptions launch_options(const Workload& workload, const LaunchSpec& launch)
           .cluster = launch.cluster};
 }
 
-WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
-    : device_(device), workload_(workload), module_(device.load_module(workload.ptx_name, workload.ptx)) {
+WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload) : device_(device), workload_(workload) {
+  // Whatever has an address of its own is placed first, before anything else can take that.
+  std::map<std::string, DeviceAddress> variable_addresses;
+  buffers_.resize(workload.buffers.size());
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const BufferSpec& buffer = workload.buffers[i];
+    if (buffer.address && buffer.symbol.empty()) buffers_[i] = place(buffer);
+    if (buffer.address && !buffer.symbol.empty()) variable_addresses[buffer.symbol] = buffer.address;
+  }
+  module_ = device.load_module(workload.ptx_name, workload.ptx, {}, variable_addresses);
   NamedArguments names;
   NamedExtents extents;
-  for (const BufferSpec& buffer : workload.buffers) {
-    buffers_.push_back(place(buffer));
-    names[buffer.name] = buffers_.back().address;
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    const BufferSpec& buffer = workload.buffers[i];
+    if (!buffers_[i].address) buffers_[i] = place(buffer);
+    names[buffer.name] = buffers_[i].address;
     if (buffer.target) {
       isa::Texture image = *buffer.target;
-      image.address = buffers_.back().address;
+      image.address = buffers_[i].address;
       names[buffer.name] = buffer.entry.blame([&] { return device.create_target(image); });
       continue;
     }
-    extents[buffer.name] = {.image = {buffers_.back().address}, .bytes = buffers_.back().bytes};
+    extents[buffer.name] = {.image = {buffers_[i].address}, .bytes = buffers_[i].bytes};
   }
   for (const TextureSpec& spec : workload.textures) {
     const isa::Texture texture = spec.entry.blame([&] { return texture_of(spec); });
@@ -86,7 +95,7 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload)
 }
 
 DeviceRange WorkloadRunner::place(const BufferSpec& buffer) {
-  const MemoryOptions options{.coherent = buffer.coherent, .data_share = buffer.data_share};
+  const MemoryOptions options{.coherent = buffer.coherent, .data_share = buffer.data_share, .address = buffer.address};
   if (buffer.symbol.empty()) {
     return {buffer.entry.blame([&] { return device_.allocate(buffer.bytes(), buffer.name, options); }), buffer.bytes()};
   }

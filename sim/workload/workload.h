@@ -50,6 +50,10 @@ struct Workload {
   std::vector<TextureSpec> textures;
   std::vector<TensorMapSpec> tensor_maps;
   std::vector<LaunchSpec> launches;
+  // A whole program, in place of the source, buffers and launches.
+  std::vector<std::string> command;
+  bool is_marked = false;  // only what lies between cudaProfilerStart and cudaProfilerStop counts
+  std::string kernel;      // if given, the options above apply to it alone, and it alone counts
 };
 
 // The keys that `compare` and `sweep` vary as if they were the GPU's settings.

@@ -71,7 +71,8 @@ TEST_CASE("a request crosses the link and the interconnect and comes back, at th
   OutputPort output(far, config, 0, std::array{&responses}, cluster_of_core);
   InputQueue queue("queue", far, output, bench.bytes);
   const std::vector<Component*> slices(config.l2.slices, &queue);
-  RequestPort requests("requests", bench.add_partition(kRequestPorts), config, map, 0, *topology, slices, nullptr);
+  RequestPort requests("requests", bench.add_partition(kRequestPorts), config, map, 0, *topology, slices, nullptr,
+                       queue);
   Link link("link", bench.partition, config.core_link, {.request_port = &requests});
   PlainMemory memory("memory", far, bench.bytes);
   bench.script.to(link);

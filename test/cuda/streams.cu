@@ -23,6 +23,12 @@ __global__ void relay(volatile int* words) {
 }
 __global__ void set(volatile int* word, int value) { *word = value; }
 
+__global__ void read_all(const uint4* from, int* out, int count) {
+  unsigned sum = 0;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) sum += from[i].x + from[i].w;
+  if (sum) *out = 1;
+}
+
 // As cooperative groups do it: the driver leaves the address of a barrier in two special registers.
 __global__ void pass_on(int* mine, int* seen) {
   unsigned high, low;
@@ -234,7 +240,15 @@ void hang() {
   CHECK(cudaDeviceSynchronize() != cudaSuccess);
 }
 
-// Prints the microseconds of each, for 1 and then 32 MiB.
+// The program ends while a kernel still waits for it.
+void leave() {
+  int* pinned;
+  OK(cudaMallocHost(&pinned, 12));
+  relay<<<1, 1>>>(pinned);
+  while (static_cast<volatile int*>(pinned)[2] == 0) usleep(1000);
+}
+
+// Prints the microseconds of each, for 1 and then 32 MiB, and of a kernel that reads 8 MiB of pinned memory.
 void transfers() {
   constexpr size_t kMost = 32 << 20;
   char *a, *b, *pinned;
@@ -249,6 +263,7 @@ void transfers() {
     std::printf("%f\n", microseconds([&] { cudaMemcpyAsync(pinned, a, bytes, cudaMemcpyDefault); }));
     std::printf("%f\n", microseconds([&] { cudaMemcpy(a, pageable.data(), bytes, cudaMemcpyDefault); }));
   }
+  std::printf("%f\n", microseconds([&] { read_all<<<264, 512>>>(reinterpret_cast<uint4*>(pinned), number, (8 << 20) / 16); }));
   const auto both_ways = [&](cudaStream_t in, cudaStream_t out) {
     return microseconds([&] {
       cudaMemcpyAsync(a, pinned, kMost / 2, cudaMemcpyDefault, in);
@@ -263,6 +278,6 @@ int main(int, char** arguments) {
   OK(cudaMalloc(&number, sizeof *number));
 #define RULE(name) std::strcmp(arguments[1], #name) ? void() : name()
   RULE(order), RULE(overlap), RULE(repeatable), RULE(host_functions), RULE(mapped), RULE(graphs), RULE(cooperative);
-  RULE(threads), RULE(marked), RULE(hang), RULE(transfers);
+  RULE(threads), RULE(marked), RULE(hang), RULE(leave), RULE(transfers);
   return failures;
 }

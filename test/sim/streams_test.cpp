@@ -29,12 +29,18 @@ TEST_CASE("copies and sets take the time that they took on an H100") {
   const Execution run = execute({built_by_cc("streams"), "transfers"});
   REQUIRE(run.status == 0);
   std::istringstream simulated(run.out);
-  for (const double measured : {4.90, 5.50, 23.49, 22.30, 81.06, 13.28, 25.98, 608.96, 609.02, 3216.42}) {
+  for (const double measured : {4.90, 5.50, 23.49, 22.30, 81.06, 13.28, 25.98, 608.96, 609.02, 3216.42, 170.40}) {
     double microseconds = 0;
     simulated >> microseconds;
     CHECK(microseconds == Approx(measured).epsilon(0.15));
   }
   CHECK(execute({built_by_cc("streams"), "transfers"}, {"--set=host.copy_engines=1"}).status == 1);
+}
+
+TEST_CASE("a program can end while a kernel waits for it") {
+  const Execution run = execute({built_by_cc("streams"), "leave"});
+  CHECK(run.status == 0);
+  CHECK(run.launches.empty());
 }
 
 TEST_CASE("--marked runs every launch, and counts those between the profiler's calls") {

@@ -141,6 +141,7 @@ CacheControl LoadStoreUnit::control_for(const MemoryInstruction& instruction, co
   if (request.space == Space::Constant && unit_ != Unit::Constant) control.bypass = kIncoherentLevels;
   if (!instruction.kernel->has_special_buffers || request.space != Space::Global) return control;
   const isa::Allocation* buffer = instruction.kernel->launch.memory->find(u64{request.segment} * kSegmentBytes);
+  control.to_host = buffer && buffer->on_host;
   if (buffer && (buffer->coherent || buffer->data_share)) {
     control.bypass = kIncoherentLevels;
     control.is_strong = true;

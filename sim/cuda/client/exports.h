@@ -5,6 +5,7 @@
 
 #define WARPLINE_EXPORT extern "C" __attribute__((visibility("default")))
 // A second name for a call.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name that is declared
 #define WARPLINE_ALIAS(name, other) WARPLINE_EXPORT decltype(name) other __attribute__((alias(#name)));
 // With a default stream for each thread, NVIDIA's headers append _ptds or _ptsz to the calls that use one.
 #define WARPLINE_PER_THREAD(name, suffix)                                \

@@ -10,9 +10,9 @@ namespace {
 // Whether every node comes before one of `last`, or is one.
 bool leads_only_to(const CUgraph_st& graph, const std::vector<size_t>& last) {
   std::set<size_t> reached(last.begin(), last.end());
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (!reached.contains(node->index)) return false;
-    reached.insert(node->predecessors.begin(), node->predecessors.end());
+  for (size_t index = graph.nodes.size(); index-- > 0;) {
+    if (!reached.contains(index)) return false;
+    reached.insert(graph.nodes[index].predecessors.begin(), graph.nodes[index].predecessors.end());
   }
   return true;
 }

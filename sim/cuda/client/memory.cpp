@@ -119,8 +119,9 @@ void map_shared(u64 host, u64 address, u64 bytes) {
 }
 
 void unmap(const Region& region) {
-  if (region.kind == Kind::Managed || region.kind == Kind::Pinned)
-    mmap(pointer_to(region.start), region.bytes, PROT_NONE, kUnusable | MAP_FIXED, -1, 0);
+  if (region.kind != Kind::Managed && region.kind != Kind::Pinned) return;
+  if (mmap(pointer_to(region.start), region.bytes, PROT_NONE, kUnusable | MAP_FIXED, -1, 0) == MAP_FAILED)
+    stop("cannot unmap pinned or managed memory: the program may have too many mappings");
 }
 
 void take_memory_hint(u64 address, u64 bytes) {

@@ -26,7 +26,7 @@ inline void expect(bool condition, cl_int otherwise = CL_INVALID_VALUE) {
 
 // Each kind has the code for a handle that is none of its objects.
 template <class Self, cl_int kInvalid>
-struct Object {
+struct Object {  // NOLINT(bugprone-crtp-constructor-accessibility)
   // Keeps an object alive for another.
   using Hold = std::shared_ptr<Self>;
 

@@ -102,7 +102,7 @@ Process::Answer Process::serve(request::Reset, const std::string&) {
 }
 
 Process::Answer Process::serve(request::Mark request, const std::string&) {
-  if (session_.options.marked) session_.is_marked = request.starts;
+  if (session_.options.workload.is_marked) session_.is_marked = request.starts;
   return {};
 }
 

@@ -99,7 +99,7 @@ class Process {
   Answer serve(request::CountClusters, const std::string&);
   Answer serve(request::CheckLaunch, const std::string&);
   Timeline::Work work_for(const work::Kernel&, const std::string& parameters, const request::Submit& submit);
-  LaunchOptions options_for(const Shape& shape) const;
+  LaunchOptions options_for(const KernelHandle& kernel, const Shape& shape) const;
   u32 most_dynamic_shared_bytes(const KernelHandle& kernel, const Shape& shape);
 
   // process_work.cpp

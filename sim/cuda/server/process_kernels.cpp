@@ -106,8 +106,10 @@ Process::Answer Process::serve(request::FindKernel request, const std::string& n
   return answer;
 }
 
-LaunchOptions Process::options_for(const Shape& shape) const {
-  const ProgramOptions& chosen = session_.options;
+LaunchOptions Process::options_for(const KernelHandle& kernel, const Shape& shape) const {
+  static const Workload unchanged;
+  const Workload& workload = session_.options.workload;
+  const Workload& chosen = is_wanted_kernel(workload.kernel, kernel.definition->name) ? workload : unchanged;
   LaunchOptions options{shape.grid, shape.block, shape.shared_bytes, chosen.max_registers, chosen.load_cache};
   options.shared_carveout_kib = chosen.shared_carveout_kib;
   if (shape.carveout_percent >= 0 && !chosen.shared_carveout_kib)
@@ -122,7 +124,7 @@ LaunchOptions Process::options_for(const Shape& shape) const {
 
 Process::Answer Process::serve(request::DescribeKernel request, const std::string&) {
   const auto& [kernel, module] = kernels_.at(request.kernel);
-  LaunchOptions options = options_for({});
+  LaunchOptions options = options_for(kernel, {});
   options.block = {std::max(1U, device_.largest_block(kernel, options))};
   const auto program = device_.compile(kernel, options);
   return with_value(0, bytes_of_value(KernelFacts{.static_shared_bytes = program->static_shared_bytes,
@@ -139,7 +141,7 @@ Process::Answer Process::serve(request::DescribeKernel request, const std::strin
 
 u32 Process::most_dynamic_shared_bytes(const KernelHandle& kernel, const Shape& shape) {
   if (shape.max_shared_bytes) return *shape.max_shared_bytes;
-  const u32 taken = device_.compile(kernel, options_for(shape))->static_shared_bytes;
+  const u32 taken = device_.compile(kernel, options_for(kernel, shape))->static_shared_bytes;
   const u32 all = value_in<DeviceFacts>(serve(request::Describe{}, "").data).max_shared_bytes_per_block;
   return std::max(std::min(kDefaultSharedBytes, all), taken) - taken;
 }
@@ -147,7 +149,7 @@ u32 Process::most_dynamic_shared_bytes(const KernelHandle& kernel, const Shape& 
 Process::Answer Process::serve(request::CountBlocks request, const std::string&) {
   const KernelHandle& kernel = kernels_.at(request.kernel).handle;
   if (request.shape.shared_bytes > most_dynamic_shared_bytes(kernel, request.shape)) return with_value(0);
-  return with_value(device_.occupancy(kernel, options_for(request.shape)).blocks_per_core);
+  return with_value(device_.occupancy(kernel, options_for(kernel, request.shape)).blocks_per_core);
 }
 
 // A cluster of blocks lies within one of the GPU's clusters of cores.
@@ -182,12 +184,12 @@ Process::Answer Process::serve(request::CheckLaunch request, const std::string&)
                   "a cluster of over 8 blocks needs cudaFuncAttributeNonPortableClusterSizeAllowed");
   }
   try {
-    device_.check_launch(kernel, options_for(shape));
+    device_.check_launch(kernel, options_for(kernel, shape));
   } catch (const LaunchRefused& refusal) {
     return refuse(code_of(refusal.cause), refusal.what());
   }
   if (!shape.is_cooperative) return {};
-  const u64 most = u64{session_.config().cores} * device_.occupancy(kernel, options_for(shape)).blocks_per_core;
+  const u64 most = u64{session_.config().cores} * device_.occupancy(kernel, options_for(kernel, shape)).blocks_per_core;
   if (shape.grid.volume() <= most) return {};
   return refuse(cudaErrorCooperativeLaunchTooLarge,
                 fmt::format("a cooperative launch's blocks must all be resident, and only {} fit", most));
@@ -195,12 +197,12 @@ Process::Answer Process::serve(request::CheckLaunch request, const std::string&)
 
 Timeline::Work Process::work_for(const work::Kernel& launch, const std::string& parameters,
                                  const request::Submit& submit) {
-  LaunchOptions options = options_for(launch.shape);
+  const KernelHandle kernel = kernels_[launch.kernel].handle;
+  LaunchOptions options = options_for(kernel, launch.shape);
   options.stream = submit.stream;
   options.priority = submit.priority;
   options.is_counted = session_.is_marked;
   options.print = [this](std::string_view text) { printed_ += text; };
-  KernelHandle kernel = kernels_[launch.kernel].handle;
   std::vector<u8> padded(parameters.begin(), parameters.end());
   padded.resize(kernel.definition->bytes);
 
@@ -213,7 +215,7 @@ Timeline::Work Process::work_for(const work::Kernel& launch, const std::string& 
     work = work_for(work::Free{barrier}, "", submit.stream);
     work.engine = Timeline::Engine::Cores;
   }
-  work.start = [=, this](WorkId id) mutable {
+  work.start = [=, this](WorkId id) {
     update_images();
     if (session_.options.before_launch && options.is_counted) session_.options.before_launch(kernel, padded, options);
     device_.start_launch(id, kernel, padded, options);

@@ -136,6 +136,7 @@ void Process::drop_work_for_host() {
   for (auto& [id, work] : unfinished_) {
     work.is_dropped |= work.needs_host;
     session_.timeline.release(id);
+    if (work.needs_host) device_.abandon_launch(id);
   }
   host_calls_due_.clear();
   host_calls_running_.clear();

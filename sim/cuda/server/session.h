@@ -26,7 +26,7 @@ struct Session {
   // The host's own work takes no simulated time: only its calls do, and its waits. So no result depends on how fast
   // the host really is.
   u64 host_cycle = device.now();
-  bool is_marked = !options.marked;
+  bool is_marked = !options.workload.is_marked;
   u64 modules_loaded = 0;
   std::set<std::string> warnings;
   bool has_faulted = false;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/cuda/program.h"
+#include "sim/io/files.h"
 #include "sim/workload/runner.h"
 
 namespace warpline::explain {
@@ -13,9 +15,21 @@ using arch::CacheCounter;
 using arch::Counter;
 using arch::Level;
 
+std::vector<u64> run_for_digests(Device& device, const Workload& workload) {
+  WorkloadRunner runner(device, workload);
+  runner.run();
+  std::vector<u64> digests;
+  for (const DeviceRange& buffer : runner.buffers()) {
+    const std::span<const u8> bytes = device.view(buffer.address, buffer.bytes);
+    digests.push_back(std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  }
+  return digests;
+}
+
 }  // namespace
 
 void check_variant(const Variant& variant, const DeviceOptions& options) {
+  if (!variant.workload->command.empty()) return static_cast<void>(cuda::check_program(variant.workload->command));
   // Without its values, so that the check is quick.
   Workload hollow = *variant.workload;
   for (BufferSpec& buffer : hollow.buffers) buffer.initialise = nullptr;
@@ -27,18 +41,23 @@ Measurement measure(const Variant& variant, const DeviceOptions& options,
                     const std::vector<arch::Observer*>& observers) {
   Device device(variant.gpu, options);
   for (arch::Observer* observer : observers) device.add_observer(*observer);
-  WorkloadRunner runner(device, *variant.workload);
-  runner.run();
-
+  const Workload& workload = *variant.workload;
   Measurement measurement{variant};
-  measurement.launches = device.results();
-  for (const LaunchResult& launch : measurement.launches) {
-    if (!launch.functional) measurement.totals += totals_of(launch);
+  if (workload.command.empty()) {
+    measurement.digests = run_for_digests(device, workload);
+  } else {
+    cuda::run_program_quietly(device, {workload}, TemporaryFolder().path() / "output.txt");
   }
-  for (const DeviceRange& buffer : runner.buffers()) {
-    const std::span<const u8> bytes = device.view(buffer.address, buffer.bytes);
-    measurement.digests.push_back(
-        std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  bool has_timed_launch = false;
+  for (const LaunchResult& launch : device.results()) {
+    if (!cuda::is_wanted_kernel(workload.kernel, launch.kernel)) continue;
+    measurement.launches.push_back(launch);
+    if (!launch.functional) measurement.totals += totals_of(launch);
+    has_timed_launch |= !launch.functional;
+  }
+  if (!has_timed_launch) {
+    throw InputError(fmt::format("there is no timed launch{} to compare",
+                                 workload.kernel.empty() ? "" : " of " + quote(workload.kernel)));
   }
   return measurement;
 }

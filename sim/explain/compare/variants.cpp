@@ -50,6 +50,7 @@ std::vector<std::vector<AxisValue>> axes_of(const VariantRequest& request) {
     axes[0].push_back({std::ranges::count_if(request.workloads, has_same_stem) > 1 ? path : path.stem(),
                        std::make_shared<Workload>(load_workload(path))});
   }
+  if (request.loaded) axes[0].push_back({request.loaded->file.stem(), request.loaded});
   for (const std::string& gpu : request.gpus) axes[1].push_back({.name = gpu, .gpu = gpu});
   if (!request.bundles.empty()) {
     // A single bundle is set against the GPU as it is.

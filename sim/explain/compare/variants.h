@@ -7,9 +7,10 @@ namespace warpline::explain {
 
 struct VariantRequest {
   std::vector<std::string> workloads, gpus;
-  std::vector<std::string> common;   // KEY=VALUE
-  std::vector<std::string> varied;   // KEY=VALUE,VALUE...
-  std::vector<std::string> bundles;  // KEY=VALUE KEY=VALUE...
+  std::shared_ptr<const Workload> loaded;  // in place of `workloads`
+  std::vector<std::string> common;         // KEY=VALUE
+  std::vector<std::string> varied;         // KEY=VALUE,VALUE...
+  std::vector<std::string> bundles;        // KEY=VALUE KEY=VALUE...
 };
 
 // Every combination of a workload, a GPU, a bundle and a value of each varied key. A key is a GPU setting, or a

@@ -4,6 +4,7 @@
 #include <memory>
 #include <ostream>
 
+#include "sim/device.h"
 #include "sim/explain/watcher.h"
 
 namespace warpline::explain {
@@ -14,6 +15,7 @@ class Export : public Watcher {
 
   // After the last launch.
   virtual void finish() {}
+  virtual bool follows_overlap() const { return false; }
 
  protected:
   std::ostream& out_;
@@ -21,7 +23,9 @@ class Export : public Watcher {
 };
 
 // Trace Event JSON, for Perfetto: a process for each core and a thread for each warp.
-std::unique_ptr<Export> make_trace(std::ostream& out, const Window& window);
+// Given the device of a whole `program`, it follows that clock and overlapping launches, and has a thread for each
+// stream.
+std::unique_ptr<Export> make_trace(std::ostream& out, const Window& window, const Device* program = nullptr);
 
 // Waveforms of each core and of the memory side.
 std::unique_ptr<Export> make_waveforms(std::ostream& out, const Window& window, const arch::GpuConfig& config);

@@ -19,14 +19,19 @@ std::string trace_time(Cycle cycles) { return fmt::format("{}.{:03}", cycles / 1
 
 class Trace : public Export {
  public:
-  Trace(std::ostream& out, const Window& window) : Export(out, window) {
+  Trace(std::ostream& out, const Window& window, const Device* program) : Export(out, window), device_(program) {
     out_ << R"({"displayTimeUnit":"ns","otherData":{"schema":1,"time":"one nanosecond stands for one core cycle"},)"
          << R"("traceEvents":[)" << '\n'
          << R"({"ph":"M","name":"process_name","pid":1,"args":{"name":"GPU"}})";
-    name_track(kGpu, kGpu, "launches");
+    if (!device_) name_track(kGpu, kGpu, "launches");
   }
 
-  void finish() override { out_ << "\n]}\n"; }
+  bool follows_overlap() const override { return device_ != nullptr; }
+
+  void finish() override {
+    if (device_) write_streams();
+    out_ << "\n]}\n";
+  }
 
   void block_began(const arch::BlockEvent& event) override {
     waits_.block_began(event);
@@ -52,15 +57,16 @@ class Trace : public Export {
     slice(event.warp, wait.since, wait.ready, fmt::format(R"("wait: {}")", label_of(event.reason)), "wait");
     slice(event.warp, wait.ready, event.cycle, R"("ready")", "wait");
     if (!window_.cycles.holds(run_cycle(event.cycle))) return;
-    auto& [opcode, statement] = origins_[event.in.origin];
+    const isa::Program& code = *event.warp.launch->program;
+    const isa::Origin& origin = code.origins[event.in.origin];
+    auto& [opcode, statement] = origins_[&origin];
     if (opcode.empty()) {
-      const isa::Origin& origin = program().origins[event.in.origin];
       opcode = json_string(std::string(origin.opcode));
-      statement = json_string(statement_at(*program().module, origin));
+      statement = json_string(statement_at(*code.module, origin));
     }
     slice(event.warp, event.cycle, event.cycle + 1, event.in.is_spill ? R"("spill")" : opcode, "instruction",
-          fmt::format(R"(,"args":{{"line":{},"lanes":{},"ptx":{}}})", ptx_line(event.in.origin),
-                      std::popcount(event.lanes), statement));
+          fmt::format(R"(,"args":{{"line":{},"lanes":{},"ptx":{}}})", origin.position.line, std::popcount(event.lanes),
+                      statement));
   }
 
   void looked_up(const arch::CacheEvent& event) override {
@@ -86,16 +92,44 @@ class Trace : public Export {
   };
 
   void begin_launch(const arch::Occupancy&) override {
+    if (running_++ > 0) return;
+    first_cycle_ = device_ ? device_->now() : totals().kernel_cycles;
     waits_.reset(config());
-    origins_.assign(program().origins.size(), {});
+    origins_.clear();
     last_issue_.clear();
   }
 
   void end_launch(const arch::LaunchResult& result) override {
+    if (--running_ > 0) return;
     while (!flows_.empty()) write_oldest_flow();
+    if (device_) return;
     Cycle begin = run_cycle(0), end = run_cycle(result.kernel_cycles);
     if (window_.clip(begin, end))
       write_slice(kGpu, kGpu, begin, end, json_string(isa::demangle(program().name())), "launch", "");
+  }
+
+  // Events count their cycles from when the GPU was last idle.
+  Cycle run_cycle(Cycle cycle) const { return first_cycle_ + cycle; }
+
+  void write_streams() {
+    constexpr u32 kFirstStream = 1'000'000'000;
+    constexpr std::array kTransferNames{"copy to the device", "copy to the host", "copy within the device", "set"};
+    const auto write = [&](u32 stream, Cycle begin, Cycle end, const std::string& name, const char* category,
+                           const std::string& more) {
+      if (!window_.clip(begin, end)) return;
+      const u32 track = kFirstStream + stream;
+      if (named_.insert(track).second)
+        name_track(kGpu, track, stream ? fmt::format("stream {}", stream) : "default stream");
+      write_slice(kGpu, track, begin, end, json_string(name), category, more);
+    };
+    for (const LaunchResult& each : device_->results())
+      write(each.stream, each.start_cycle, each.start_cycle + each.kernel_cycles, isa::demangle(each.kernel), "launch",
+            "");
+    for (const Transfer& each : device_->transfers()) {
+      write(each.stream, each.start_cycle, each.start_cycle + each.cycles,
+            kTransferNames[static_cast<size_t>(each.kind)], "copy",
+            fmt::format(R"(,"args":{{"bytes":{}}})", each.bytes));
+    }
   }
 
   // Thread numbers are unique in the whole trace, as an operating system's would be.
@@ -153,10 +187,13 @@ class Trace : public Export {
     sampled_until_ = cycle + kSampleCycles;
   }
 
+  const Device* device_;
+  u32 running_ = 0;  // launches
+  Cycle first_cycle_ = 0;
   WaitClock waits_;
   std::map<const isa::Block*, Cycle> block_starts_;
   std::map<u32, Cycle> last_issue_;
-  std::vector<std::pair<std::string, std::string>> origins_;  // opcode and statement, as JSON
+  std::map<const isa::Origin*, std::pair<std::string, std::string>> origins_;  // opcode and statement, as JSON
   std::set<u32> named_;
   std::map<Cycle, Flow> flows_;
   Cycle sampled_until_ = 0;
@@ -164,8 +201,8 @@ class Trace : public Export {
 
 }  // namespace
 
-std::unique_ptr<Export> make_trace(std::ostream& out, const Window& window) {
-  return std::make_unique<Trace>(out, window);
+std::unique_ptr<Export> make_trace(std::ostream& out, const Window& window, const Device* program) {
+  return std::make_unique<Trace>(out, window, program);
 }
 
 }  // namespace warpline::explain
