@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "isa/base/errors.h"
 #include "sim/device/state.h"

@@ -1,5 +1,7 @@
 #include "sim/explain/check/undefined_values.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "isa/exec/bulk_copy.h"
