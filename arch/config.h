@@ -315,6 +315,13 @@ struct TileConfig {
   double triangles_per_cycle = 0.5;
 };
 
+constexpr size_t kEnergyUnitCount = 19;
+
+struct EnergyConfig {
+  double idle_watts = 0;
+  std::array<double, kEnergyUnitCount> picojoules{};  // see arch/energy.h
+};
+
 struct GpuConfig {
   std::string name = "custom";
   std::string description;
@@ -355,6 +362,7 @@ struct GpuConfig {
   TileConfig tile;
   CacheConfig attribute;
   CacheConfig colour{.write_policy = "back", .write_allocate = true}, depth = colour;
+  EnergyConfig energy;
   // Those that policies declare, by path. One that is missing has its default.
   using PolicyValue = std::variant<u32, double, bool>;
   std::map<std::string, PolicyValue> policy_settings;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "arch/energy.h"
 #include "arch/policies/bank_rule.h"
 #include "arch/policies/block_scheduler.h"
 #include "arch/policies/bypass.h"
@@ -371,6 +372,15 @@ void declare_graphics(Declarations& d, GpuConfig& c) {
   d.rate("triangles_per_cycle", c.tile.triangles_per_cycle, "triangles", "that the tiler takes");
 }
 
+void declare_energy(Declarations& d, EnergyConfig& c) {
+  d.section("energy");
+  d.number("idle_watts", c.idle_watts, 0, 1e5, "W", "of the whole board, which gives `static_joules`; 0 to report no energy at all");
+  for (size_t unit = 0; unit < kEnergyUnitCount; ++unit) {
+    const std::string name = fmt::format("{}_pj", energy_units()[unit].name), meaning = fmt::format("for each {}", energy_units()[unit].event);
+    d.number(name.c_str(), c.picojoules[unit], 0, 1e9, "pJ", meaning.c_str());
+  }
+}
+
 }  // namespace
 
 std::vector<Setting> settings_of(GpuConfig& c) {
@@ -413,6 +423,7 @@ std::vector<Setting> settings_of(GpuConfig& c) {
   declare_memory_side(d, c);
   declare_host(d, c.host);
   declare_graphics(d, c);
+  declare_energy(d, c.energy);
   add_policy_settings(d.all, c);
   return std::move(d.all);
 }
@@ -449,6 +460,7 @@ std::string_view section_meaning(std::string_view section) {
       {"colour", "A back end's colour cache, in immediate mode. It writes back, and is not coherent."},
       {"depth", "A back end's depth cache, likewise."},
       {"tile", "The tiler and the tile memory, if the `renderer` is `tiled`."},
+      {"energy", "The [energy](energy.md) of each kind of event, beyond that of an idle board."},
   };
   const auto found = meanings.find(section);
   if (found != meanings.end()) return found->second;

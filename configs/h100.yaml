@@ -225,3 +225,26 @@ host:
   copy_latency_ns: 1500               # [measured] likewise, beside submit_ns
   submit_ns: 3000                     # [measured] four kernels in four streams
   event_ns: 1280                      # [measured] two events with nothing between
+
+# scripts/fit-energy fits the measured ones to the board's power.
+energy:
+  idle_watts: 125                   # [measured] with the GPU awake and idle
+  clock_pj: 5750                    # [measured]
+  warps_pj: 4.6                     # [measured]
+  issue_pj: 0                       # [measured]
+  lanes_pj: 2.94                    # [measured]
+  registers_pj: 131                 # [measured]
+  single_pj: 0                      # [measured]
+  double_pj: 0.0451                 # [measured]
+  transcendental_pj: 2800           # [measured]
+  tensor_pj: 300                    # [assumed] no record uses them: 0.3 pJ for each of 1,024 operations
+  shared_pj: 1530                   # [measured]
+  l1_pj: 0                          # [measured]
+  l1_fill_pj: 34.5                  # [measured]
+  requests_pj: 124                  # [measured]
+  interconnect_pj: 8.72             # [measured]
+  l2_pj: 698                        # [measured]
+  l2_read_pj: 709                   # [measured]
+  l2_write_pj: 0                    # [measured]
+  dram_pj: 26.7                     # [measured]
+  dram_row_pj: 9160                 # [measured]

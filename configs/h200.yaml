@@ -12,3 +12,5 @@ dram:
   size_mib: 143360                  # [assumed] sold as 141 GB
   channels: 96                      # [assumed] six stacks of 16
   gigabytes_per_second: 4800        # [assumed]
+
+energy: {idle_watts: 0}             # [assumed] none: the H100's figures are for other memory

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arch/settings.h"
+#include "sim/energy.h"
 #include "sim/version.h"
 #include "sim/workload/workload.h"
 
@@ -49,7 +50,7 @@ double mean_load_latency_of(const LaunchResult& launch) {
   return loads > 0 ? static_cast<double>(launch.counter("l1.global_load_latency_cycles")) / loads : 0;
 }
 
-Json launch_json(const LaunchResult& launch) {
+Json launch_json(const LaunchResult& launch, const GpuDescription& gpu) {
   Json json{{"kernel", launch.name},
             {"symbol", launch.kernel},
             {"grid", shape_json(launch.grid)},
@@ -70,6 +71,12 @@ Json launch_json(const LaunchResult& launch) {
                          {"limiter", launch.occupancy.limiter},
                          {"shared_carveout_bytes", launch.occupancy.shared_carveout_bytes}};
   }
+  if (const auto energy = gpu.config ? energy_of(gpu, {&launch, 1}) : std::nullopt) {
+    json["dynamic_joules"] = energy->dynamic_joules();
+    json["static_joules"] = energy->static_joules;
+    for (size_t unit = 0; unit < arch::kEnergyUnitCount; ++unit)
+      json["dynamic_joules_by_unit"][arch::energy_units()[unit].name] = energy->by_unit[unit];
+  }
   json["counters"] = launch.counters;
   return json;
 }
@@ -82,7 +89,7 @@ Json statistics_json(const Device& device, double host_seconds, const Workload* 
             {"gpu", device.gpu().name},
             {"host_seconds", host_seconds}};
   Json& launches = json["launches"] = Json::array();
-  for (const LaunchResult& launch : device.results()) launches.push_back(launch_json(launch));
+  for (const LaunchResult& launch : device.results()) launches.push_back(launch_json(launch, device.gpu()));
   json["settings"] = gpu_json(device.gpu());
   if (workload) json["workload"] = {{"file", workload->file.string()}, {"contents", workload_json(*workload)}};
   return json;

@@ -21,7 +21,8 @@ Json statistics_json(const Device& device, double host_seconds, const Workload* 
 // Warp instructions issued by the whole GPU in each of the kernel's cycles; 0 if the launch was not timed.
 double ipc_of(const LaunchResult& launch);
 
-Json launch_json(const LaunchResult& launch);
+// With its energy, if `gpu` has figures.
+Json launch_json(const LaunchResult& launch, const GpuDescription& gpu = {});
 // Every setting. Saved as a file, it is a GPU that --gpu takes.
 Json gpu_json(const GpuDescription& gpu);
 // As it was written. Saved as a file beside the original, it is the same workload.

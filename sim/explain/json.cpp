@@ -186,7 +186,7 @@ std::string comparison_json_text(const std::vector<Measurement>& measurements, c
     variant["cycles"] = each.totals.cycles;
     variant["kernel_cycles"] = each.totals.kernel_cycles;
     variant["microseconds"] = each.microseconds();
-    for (const LaunchResult& launch : each.launches) variant["launches"].push_back(launch_json(launch));
+    for (const LaunchResult& launch : each.launches) variant["launches"].push_back(launch_json(launch, each.gpu));
     variant["settings"] = gpu_json(each.gpu);
   }
   return json_text(json);

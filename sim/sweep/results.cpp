@@ -18,10 +18,13 @@ const EmbeddedFiles& sweep_page_files();
 namespace warpline::sweep {
 namespace {
 
+constexpr std::array kEnergies{"dynamic_joules", "static_joules"};
+
 // What can be summed over a point's launches.
 std::vector<std::string> measure_names() {
   std::vector<std::string> names{"cycles", "kernel_cycles", "microseconds"};
   for (const arch::CounterInfo& counter : arch::counter_table()) names.push_back(counter.name);
+  names.insert(names.end(), kEnergies.begin(), kEnergies.end());
   return names;
 }
 
@@ -36,6 +39,7 @@ Json measures_of(const Json& launch, const Json& result) {
                     : Json::array({launch.at("cycles"), launch.at("kernel_cycles"), microseconds_of(launch, result)});
   const Json& counters = launch.at("counters");
   for (const arch::CounterInfo& counter : arch::counter_table()) values.push_back(counters.value(counter.name, Json()));
+  for (const char* energy : kEnergies) values.push_back(launch.value(energy, Json()));
   return values;
 }
 

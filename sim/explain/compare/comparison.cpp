@@ -6,6 +6,7 @@
 
 #include "sim/cuda/program.h"
 #include "sim/io/files.h"
+#include "sim/energy.h"
 #include "sim/workload/runner.h"
 
 namespace warpline::explain {
@@ -84,6 +85,14 @@ std::vector<TableRow> comparison_table(const std::vector<Measurement>& measureme
   add("  without launch overhead", [](M m) { return with_commas(m.totals.kernel_cycles); });
   add("time", [](M m) { return fmt::format("{:.2f} us", m.microseconds()); });
   add("speed", [&](M m) { return fmt::format("{:.2f}x", ratio(measurements[0].microseconds(), m.microseconds())); });
+  const auto add_energy = [&](std::string label, auto part) {
+    add(std::move(label), [&](M m) {
+      const auto energy = energy_of(m.gpu, m.launches);
+      return energy ? joules_text(std::invoke(part, *energy)) : "-";
+    });
+  };
+  add_energy("dynamic energy", &arch::Energy::dynamic_joules);
+  add_energy("static energy", &arch::Energy::static_joules);
   add("bytes used by global loads", [](M m) { return in_binary_units(m.totals[Counter::GlobalLoadBytes]); });
   add("bytes fetched from L2", [](M m) { return in_binary_units(m.totals.bytes_fetched()); });
   add("bytes written to L2",

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "sim/energy.h"
 #include "sim/explain/profile/advice.h"
 #include "sim/explain/profile/tables.h"
 
@@ -35,6 +36,11 @@ Json tiles_model(const KernelProfile& kernel, const LineProfile& sum, const arch
       fmt::format("up to {} of {} warps; limited by {}", residency.warps, config.core.max_warps, residency.limiter));
   add(std::to_string(kernel.program.registers_per_thread), "registers a thread",
       sum.spills ? counted(sum.spills, "spill instruction") : "no spills");
+  const auto count = [&](std::string_view counter) { return totals.counters.named(counter); };
+  if (const auto energy = arch::energy_of(config, totals.cycles, count)) {
+    add(joules_text(energy->dynamic_joules()), "dynamic energy",
+        fmt::format("{}; {} static", chief_units_text(*energy), joules_text(energy->static_joules)));
+  }
   return tiles;
 }
 
