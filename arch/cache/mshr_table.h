@@ -28,7 +28,8 @@ class MshrTable {
     Targets served = 0;
     for (Targets* link = &list; *link;) {
       Target& target = targets_[*link];
-      if (target.missing &= ~arrived) {
+      target.missing &= ~arrived;
+      if (target.missing) {
         link = &target.next;
       } else {
         target.next = std::exchange(served, std::exchange(*link, target.next));

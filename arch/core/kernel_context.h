@@ -44,7 +44,7 @@ class KernelContext {
   const bool has_special_buffers, uses_core_network;
   const u32 waves_per_block;
   const u64 local_stride;  // from one warp to the next
-  const std::vector<DecodedInstruction> code;
+  std::vector<DecodedInstruction> code;
   mutable std::vector<CoreProgress> progress;
   isa::BlockExchange* exchange = nullptr;  // if it is a pass
 };

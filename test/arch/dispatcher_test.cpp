@@ -73,7 +73,7 @@ struct DispatchBench : Bench {
       for (const u32 core : dispatcher.send_first_blocks(0)) cores[core].ask(1);
     }
     run();
-    for (u16 number = 1; number <= grids.size(); ++number)
+    for (size_t number = 1; number <= grids.size(); ++number)
       CHECK(dispatcher.finished(number) == grids[number - 1].blocks);
     for (const TimedCore& core : cores) CHECK(core.open_requests == 0);
     return extents[0];

@@ -15,7 +15,8 @@ class PairedBlocks : public BlockScheduler {
   }
   std::optional<Assignment> next(const State& state) override {
     if (half_pair_) return Assignment{*std::exchange(half_pair_, std::nullopt), state.placed};
-    if ((half_pair_ = core_with_room(state, 2))) return Assignment{*half_pair_, state.placed};
+    half_pair_ = core_with_room(state, 2);
+    if (half_pair_) return Assignment{*half_pair_, state.placed};
     // Blocks go singly if they must; and at the end, since blocks that all fit may be waiting for each other.
     if (state.blocks_per_core > 1 && state.left > state.total_free_slots) return std::nullopt;
     return Assignment{*core_with_room(state, 1), state.placed};
