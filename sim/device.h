@@ -156,6 +156,8 @@ class MemoryWatcher {
 
   virtual void allocated(DeviceRange range) = 0;
   virtual void host_filled(DeviceRange range) = 0;
+  // Before it had waited for the work that then wrote there.
+  virtual void host_read_early(const std::string& buffer, u64 offset) = 0;
 };
 
 // Memory and caches persist from launch to launch. One thread at a time may use devices.
@@ -255,6 +257,9 @@ class Device {
   void add_observer(arch::Observer& observer, bool follows_overlap = false);
   // From now on freed addresses are not given out again while there are others, so that a use after free faults.
   void watch_memory(MemoryWatcher& watcher);
+  MemoryWatcher* memory_watcher() const;
+  // As faults call it. The address must be in one.
+  std::string name_of_allocation(DeviceAddress address) const;
 
  private:
   struct State;

@@ -116,8 +116,8 @@ std::string launch_text(const LaunchResult& launch, const arch::GpuConfig& confi
 std::string energy_row(const GpuDescription& gpu, const LaunchResult& launch) {
   const std::optional<arch::Energy> energy = energy_of(gpu, {&launch, 1});
   if (!energy) return "";
-  return summary_row("energy",
-                     fmt::format("{} above idle: {}", joules_text(energy->dynamic_joules()), chief_units_text(*energy)));
+  return summary_row(
+      "energy", fmt::format("{} above idle: {}", joules_text(energy->dynamic_joules()), chief_units_text(*energy)));
 }
 
 // One line for each kernel.
@@ -155,7 +155,8 @@ std::string summary_text(const Device& device, double host_seconds) {
   std::string text = launches.size() > kMostLaunchesInFull ? kernel_table(launches) : "";
   u64 cycles = 0;
   for (const LaunchResult& launch : launches) {
-    if (launches.size() <= kMostLaunchesInFull) text += launch_text(launch, *device.gpu().config) + energy_row(device.gpu(), launch);
+    if (launches.size() <= kMostLaunchesInFull)
+      text += launch_text(launch, *device.gpu().config) + energy_row(device.gpu(), launch);
     cycles += launch.cycles;
   }
   if (launches.size() > 1 && cycles)

@@ -80,6 +80,7 @@ ProgramResult run_program(Device& device, const ProgramOptions& options) {
     Environment environment;
     environment.set(kSocketVariable, server.name());
     environment.set(kSharedFileVariable, fmt::format("/proc/{}/fd/{}", getpid(), int{session.shared_file}));
+    if (device.memory_watcher()) environment.set(kCheckVariable, "1");
     environment.set(kLibrariesVariable, libraries);
     environment.prepend("LD_LIBRARY_PATH", libraries, ':');
     environment.prepend("LD_AUDIT", libraries / "libwarpline_loader.so", ':');

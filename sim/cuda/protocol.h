@@ -20,6 +20,8 @@ namespace warpline::cuda {
 constexpr const char* kSocketVariable = "WARPLINE_SOCKET";
 // Holds a path to the file behind pinned and managed memory. An offset in it is a device address.
 constexpr const char* kSharedFileVariable = "WARPLINE_SHARED_FILE";
+// Is set under --check.
+constexpr const char* kCheckVariable = "WARPLINE_CHECK";
 constexpr int kStoppedStatus = 2;
 // What a block may have without asking for more.
 constexpr u32 kDefaultSharedBytes = 48 << 10;
@@ -123,6 +125,7 @@ struct Reset {};                                     // frees all that this proc
 struct Mark { bool starts; };                        // cudaProfilerStart or cudaProfilerStop
 struct Allocate { u64 bytes; Placement placement; }; // a name -> its address
 struct Free { u64 address; };
+struct ReportEarlyRead { u64 address; };             // the host read it before the work that wrote it had ended
 struct CountFreeBytes {};                            // -> them
 struct SetL2Fetch { u64 bytes; };                    // -> the size that it has been rounded to
 struct Write { Rows to; Extent extent; };            // the bytes ->
@@ -152,7 +155,7 @@ struct Release { WorkId work; };
 using Any = std::variant<Describe, Stop, Warn, Reset, Mark, Allocate, Free, CountFreeBytes, Write, Read, LoadModule,
                          BuildOpenCl, UnloadModule, ListKernels, FindSymbol, FindKernel, DescribeKernel, CountBlocks,
                          CountClusters, CheckLaunch, CheckTensorMap, CreateTexture, DestroyTexture, Submit, Wait,
-                         WaitForAll, TimeWork, NextHostCall, Release, SetL2Fetch>;
+                         WaitForAll, TimeWork, NextHostCall, Release, SetL2Fetch, ReportEarlyRead>;
 }  // namespace request
 // clang-format on
 

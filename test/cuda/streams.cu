@@ -146,6 +146,37 @@ void mapped() {
   CHECK(own[1] == 42 && own[3] == 41 && own[2501] == 42);
 }
 
+// Each reads a result without waiting for it.
+void early_managed() {
+  int* managed;
+  OK(cudaMallocManaged(&managed, sizeof *managed));
+  *managed = 1;
+  append<<<1, 1>>>(managed, 2);
+  std::printf("%d\n", *managed);
+}
+
+void early_copy() {
+  int* pinned;
+  OK(cudaMallocHost(&pinned, sizeof *pinned));
+  set<<<1, 1>>>(number, 7);
+  OK(cudaMemcpyAsync(pinned, number, sizeof *pinned, cudaMemcpyDefault));
+  std::printf("%d\n", *pinned);
+  OK(cudaFreeHost(pinned));
+}
+
+// The host uses other words than the device does, and one that only a later kernel changes.
+void beside() {
+  int* managed;
+  OK(cudaMallocManaged(&managed, 8192));
+  managed[0] = managed[100] = managed[1500] = 1;
+  append<<<1, 1>>>(managed, 2);
+  CHECK(managed[1500] == 1);
+  append<<<1, 1>>>(managed + 1500, 3);
+  CHECK(managed[100] == 1);
+  OK(cudaDeviceSynchronize());
+  CHECK(managed[0] == 12 && managed[1500] == 13);
+}
+
 void graphs() {
   cudaEvent_t fork, join;
   cudaGraph_t graph;
@@ -279,5 +310,6 @@ int main(int, char** arguments) {
 #define RULE(name) std::strcmp(arguments[1], #name) ? void() : name()
   RULE(order), RULE(overlap), RULE(repeatable), RULE(host_functions), RULE(mapped), RULE(graphs), RULE(cooperative);
   RULE(threads), RULE(marked), RULE(hang), RULE(leave), RULE(transfers);
+  RULE(early_managed), RULE(early_copy), RULE(beside);
   return failures;
 }

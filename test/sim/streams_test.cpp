@@ -37,6 +37,21 @@ TEST_CASE("copies and sets take the time that they took on an H100") {
   CHECK(execute({built_by_cc("streams"), "transfers"}, {"--set=host.copy_engines=1"}).status == 1);
 }
 
+TEST_CASE("--check finds a host that reads a result before it has waited") {
+  const auto [rule, buffer] =
+      GENERATE(table<std::string, std::string>({{"early_managed", "cudaMallocManaged"}, {"early_copy", "Host"}}));
+  const Execution run = execute({built_by_cc("streams"), rule}, {"--check"});
+  CHECK(run.status == 1);
+  CHECK_THAT(run.errors, Catch::Contains("early read by the host, once") && Catch::Contains(buffer));
+}
+
+TEST_CASE("--check lets a host poll, and use what the device leaves alone") {
+  const std::string rule = GENERATE("beside", "mapped", "host_functions");
+  const Execution run = execute({built_by_cc("streams"), rule}, {"--check"});
+  CHECK_THAT(run.errors, Catch::Contains("check: passed"));
+  CHECK(run.status == 0);
+}
+
 TEST_CASE("a program can end while a kernel waits for it") {
   const Execution run = execute({built_by_cc("streams"), "leave"});
   CHECK(run.status == 0);

@@ -11,6 +11,8 @@
 #include <map>
 #include <mutex>
 
+#include "sim/cuda/client/early_reads.h"
+
 namespace warpline::cuda {
 namespace {
 
@@ -85,7 +87,10 @@ std::atomic<pid_t> line_owner = 0;
 
 // So that what the last kernels print is seen.
 void finish_work() {
-  if (is_connected()) exchange(request::WaitForAll{.is_leaving = true});
+  if (!is_connected()) return;
+  const std::vector<HostRead> reads = stop_watching_results();
+  exchange(request::WaitForAll{.is_leaving = true});
+  report_if_changed(reads);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "isa/exec/global_memory.h"
+#include "sim/cuda/client/early_reads.h"
 #include "sim/cuda/client/streams.h"
 
 namespace warpline::cuda {
@@ -119,6 +120,7 @@ void map_shared(u64 host, u64 address, u64 bytes) {
 }
 
 void unmap(const Region& region) {
+  stop_watching_results();
   if (region.kind != Kind::Managed && region.kind != Kind::Pinned) return;
   if (mmap(pointer_to(region.start), region.bytes, PROT_NONE, kUnusable | MAP_FIXED, -1, 0) == MAP_FAILED)
     stop("cannot unmap pinned or managed memory: the program may have too many mappings");

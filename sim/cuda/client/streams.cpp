@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "sim/cuda/client/device.h"
+#include "sim/cuda/client/early_reads.h"
 #include "sim/cuda/client/graphs.h"
 #include "sim/cuda/client/registered_memory.h"
 
@@ -22,11 +23,22 @@ void run_host_functions() {
   while (true) {
     const Message<Reply> next = exchange(request::NextHostCall{});
     const std::unique_ptr<HostFunction> function(reinterpret_cast<HostFunction*>(pointer_to(value_in<u64>(next.data))));
+    stop_watching_results();
     reconcile_registered_memory();
     (*function)(next.head.fault);
     reconcile_registered_memory();
     exchange(request::Release{next.head.value});
   }
+}
+
+u64 wait_for_device(const request::Any& request, std::string_view data = {}, bool is_query = false) {
+  const std::vector<HostRead> reads = stop_watching_results();
+  reconcile_registered_memory();
+  const u64 answer = ask_and_wait(request, data).head.value;
+  reconcile_registered_memory();
+  // A host may poll a flag between its queries.
+  if (!is_query) report_if_changed(reads);
+  return answer;
 }
 
 // The legacy stream follows all the blocking streams, and they follow it.
@@ -78,7 +90,9 @@ WorkId submit_after(const std::vector<WorkId>& predecessors, const CUstream_st& 
     request.work = work::HostCall{address_of(new HostFunction(work.host_function))};
   }
   reconcile_registered_memory();
-  return context().last_submitted = ask(request, std::string(bytes_of_values(predecessors)) + work.data).head.value;
+  context().last_submitted = ask(request, std::string(bytes_of_values(predecessors)) + work.data).head.value;
+  watch_results_of(work);
+  return context().last_submitted;
 }
 
 WorkId submit(CUstream_st& stream, const Work& work, std::vector<WorkId> also_after) {
@@ -108,9 +122,7 @@ void add_callback(CUstream_st* handle, void (*callback)(CUstream_st*, cudaError_
 }
 
 bool await(const std::vector<WorkId>& work, bool is_query) {
-  reconcile_registered_memory();
-  const bool has_ended = ask_and_wait(request::Wait{is_query}, bytes_of_values(work)).head.value;
-  reconcile_registered_memory();
+  const bool has_ended = wait_for_device(request::Wait{is_query}, bytes_of_values(work), is_query);
   check_for_fault();
   return has_ended;
 }
@@ -128,9 +140,7 @@ bool await(const CUevent_st& event, bool is_query) {
 void await_all() {
   const WorkId last = context().last_submitted;
   if (last == context().last_awaited) return;
-  reconcile_registered_memory();
-  ask_and_wait(request::WaitForAll{});
-  reconcile_registered_memory();
+  wait_for_device(request::WaitForAll{});
   context().last_awaited = last;
   check_for_fault();
 }

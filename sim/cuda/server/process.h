@@ -70,6 +70,7 @@ class Process {
   // process_memory.cpp
   Answer serve(request::Allocate, const std::string& name);
   Answer serve(request::Free, const std::string&);
+  Answer serve(request::ReportEarlyRead, const std::string&);
   Answer serve(request::CountFreeBytes, const std::string&);
   Answer serve(request::SetL2Fetch request, const std::string&);
   Answer serve(request::Write, const std::string& bytes);

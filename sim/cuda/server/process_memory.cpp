@@ -26,6 +26,13 @@ Process::Answer Process::serve(request::Free request, const std::string&) {
   return {};
 }
 
+Process::Answer Process::serve(request::ReportEarlyRead request, const std::string&) {
+  const std::optional<DeviceRange> allocation = device_.find_allocation(request.address);
+  if (MemoryWatcher* watcher = device_.memory_watcher(); watcher && allocation)
+    watcher->host_read_early(device_.name_of_allocation(request.address), request.address - allocation->address);
+  return {};
+}
+
 Process::Answer Process::serve(request::CountFreeBytes, const std::string&) { return with_value(device_.free_bytes()); }
 
 Process::Answer Process::serve(request::SetL2Fetch request, const std::string&) {

@@ -1,5 +1,9 @@
 #include "sim/explain/check/checker.h"
 
+#include <fmt/format.h>
+
+#include "sim/explain/text.h"
+
 namespace warpline::explain {
 
 Checker::Checker(Device& device, bool allocations_are_defined)
@@ -17,6 +21,14 @@ const Findings& Checker::findings() {
 
 void Checker::allocated(DeviceRange range) {
   if (!allocations_are_defined_) global_.undefine(range.address, range.bytes);
+}
+
+void Checker::host_read_early(const std::string& buffer, u64 offset) {
+  findings_.add_of_host(
+      {.kind = Finding::Kind::EarlyHostRead,
+       .summary = fmt::format("The host used byte {} of {} before it had waited for the kernel or copy that wrote it.",
+                              offset, one_line(buffer)),
+       .cure = "synchronise first, with the device, the stream or an event"});
 }
 
 void Checker::launch_began(const arch::GpuConfig&, const isa::Launch&, const arch::Occupancy&) {

@@ -34,14 +34,22 @@ std::string thread_name(const isa::Launch& launch, u64 block, u32 thread) {
 std::string_view label_of(Finding::Kind kind) {
   constexpr std::array kLabels{
       "stale read", "shared-memory race", "global-memory race", "read-only load of written data", "uninitialised read",
-      "overrun",    "missing wait",       "missing barrier"};
+      "overrun",    "missing wait",       "missing barrier",    "early read by the host"};
   return kLabels[static_cast<size_t>(kind)];
 }
 
 std::string heading_of(const Finding& finding) {
+  const std::string times = finding.count == 1 ? "once" : counted(finding.count, "time");
+  if (finding.kernel.empty()) return fmt::format("{}, {}", label_of(finding.kind), times);
   return fmt::format("{} in {}, {}launch {}, {}", label_of(finding.kind), one_line(finding.kernel),
-                     finding.count == 1 ? "" : "first in ", finding.launch,
-                     finding.count == 1 ? "once" : counted(finding.count, "time"));
+                     finding.count == 1 ? "" : "first in ", finding.launch, times);
+}
+
+void Findings::add_of_host(Finding finding) {
+  ++occurrences_;
+  finding.launch = launch_;
+  const auto known = std::ranges::find(groups_, finding.kind, &Finding::kind);
+  ++(known == groups_.end() ? groups_.emplace_back(std::move(finding)) : *known).count;
 }
 
 void Findings::drop_causes_of_stale_reads() {

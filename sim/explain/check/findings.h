@@ -37,7 +37,8 @@ struct Finding {
     UninitialisedRead,
     Overrun,
     MissingWait,
-    MissingBarrier
+    MissingBarrier,
+    EarlyHostRead
   };
 
   Kind kind = Kind::StaleRead;
@@ -77,6 +78,9 @@ class Findings {
                                             .count = 1}));
     }
   }
+
+  // One that no instruction made. Those of a kind form one group.
+  void add_of_host(Finding finding);
 
   // A race on a store that has made a read stale says nothing new. Nothing may be added after this.
   void drop_causes_of_stale_reads();

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "sim/cuda/program.h"
-#include "sim/io/files.h"
 #include "sim/energy.h"
+#include "sim/io/files.h"
 #include "sim/workload/runner.h"
 
 namespace warpline::explain {
