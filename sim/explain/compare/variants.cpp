@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "arch/config.h"
 #include "isa/base/errors.h"
 
 namespace warpline::explain {
@@ -117,7 +118,10 @@ std::vector<Variant> l1_on_and_bypassed(const Variant& variant) {
     workload->load_cache = cache;
     return Variant{std::move(name), workload, variant.gpu};
   };
-  return {with("L1 on", isa::LoadCache::Ca), with("L1 bypassed", isa::LoadCache::Cg)};
+  // A program's default is whatever its binaries were built with.
+  const bool on_by_default = variant.gpu.config->l1.caches_global_loads && variant.workload->command.empty();
+  return {with("L1 on", on_by_default ? isa::LoadCache::Default : isa::LoadCache::Ca),
+          with("L1 bypassed", isa::LoadCache::Cg)};
 }
 
 }  // namespace warpline::explain

@@ -20,7 +20,7 @@ std::vector<Variant> variants_of(const VariantRequest& request);
 // The variant with some keys changed, each given as KEY=VALUE.
 Variant with_settings(const Variant& variant, const std::vector<std::string>& settings);
 
-// As with load_cache: ca, and as with load_cache: cg.
+// With loads cached in the L1, by default or as with load_cache: ca, and as with load_cache: cg.
 std::vector<Variant> l1_on_and_bypassed(const Variant& variant);
 
 }  // namespace warpline::explain
