@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "arch/config.h"
 #include "isa/base/errors.h"
 
 namespace warpline::explain {
