@@ -258,8 +258,6 @@ class Device {
   // From now on freed addresses are not given out again while there are others, so that a use after free faults.
   void watch_memory(MemoryWatcher& watcher);
   MemoryWatcher* memory_watcher() const;
-  // As faults call it. The address must be in one.
-  std::string name_of_allocation(DeviceAddress address) const;
 
  private:
   struct State;

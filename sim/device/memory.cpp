@@ -82,8 +82,6 @@ void Device::watch_memory(MemoryWatcher& watcher) {
 
 MemoryWatcher* Device::memory_watcher() const { return state_->memory_watcher; }
 
-std::string Device::name_of_allocation(DeviceAddress address) const { return state_->memory.find(address)->name; }
-
 void Device::free(DeviceAddress address) {
   const std::optional<DeviceRange> range = find_allocation(address);
   if (!range || range->address != address)
