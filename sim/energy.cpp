@@ -25,7 +25,8 @@ std::string joules_text(double joules) {
 std::string chief_units_text(const arch::Energy& energy) {
   constexpr size_t kMostShown = 3;
   std::multimap<double, std::string_view, std::greater<>> units;
-  for (size_t unit = 0; unit < energy.by_unit.size(); ++unit) units.emplace(energy.by_unit[unit], arch::energy_units()[unit].name);
+  for (size_t unit = 0; unit < energy.by_unit.size(); ++unit)
+    units.emplace(energy.by_unit[unit], arch::energy_units()[unit].name);
   std::vector<std::string> parts;
   for (const auto& [joules, name] : units) {
     if (parts.size() < kMostShown && joules > 0)

@@ -13,7 +13,8 @@ TEST_CASE("energy is each unit's events times its setting, and the idle power ti
   const auto cycles = static_cast<double>(run.launches[0].cycles);
   const auto energy = energy_of(gpu, run.launches);
   REQUIRE(energy);
-  CHECK(energy->dynamic_joules() == Approx((20.0 * (run["dram.read_bytes"] + run["dram.write_bytes"]) + 1000 * cycles) * 1e-12));
+  CHECK(energy->dynamic_joules() ==
+        Approx((20.0 * (run["dram.read_bytes"] + run["dram.write_bytes"]) + 1000 * cycles) * 1e-12));
   CHECK(energy->static_joules == Approx(100 * cycles / gpu.config->clock_mhz * 1e-6));
 }
 
@@ -21,7 +22,8 @@ TEST_CASE("every unit's events are counters, and only a GPU with figures reports
   for (const arch::EnergyUnit& unit : arch::energy_units()) {
     for (const std::string_view counter : unit.counters) CHECK_NOTHROW(arch::Counters().named(counter));
   }
-  for (const std::string& name : preset_names()) CHECK((load_gpu(name).config->energy.idle_watts > 0) == (name == "h100"));
+  for (const std::string& name : preset_names())
+    CHECK((load_gpu(name).config->energy.idle_watts > 0) == (name == "h100"));
 }
 
 TEST_CASE("statistics and compare give the energy, and bypassing a table that fits the L1 takes more") {

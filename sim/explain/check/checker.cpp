@@ -24,11 +24,11 @@ void Checker::allocated(DeviceRange range) {
 }
 
 void Checker::host_read_early(const std::string& buffer, u64 offset) {
-  findings_.add_of_host(
-      {.kind = Finding::Kind::EarlyHostRead,
-       .summary = fmt::format("The host used byte {} of {} before it had waited for the kernel or copy that wrote it.",
-                              offset, one_line(buffer)),
-       .cure = "synchronise first, with the device, the stream or an event"});
+  findings_.add_of_host({.kind = Finding::Kind::EarlyHostRead,
+                         .summary = fmt::format(
+                             "The host used byte {} of '{}' before it had waited for the kernel or copy that wrote it.",
+                             offset, one_line(buffer)),
+                         .cure = "synchronise first, with the device, the stream or an event"});
 }
 
 void Checker::launch_began(const arch::GpuConfig&, const isa::Launch&, const arch::Occupancy&) {

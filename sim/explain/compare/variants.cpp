@@ -120,7 +120,8 @@ std::vector<Variant> l1_on_and_bypassed(const Variant& variant) {
   };
   // An explicit .ca can make ptxas split warps, as .cg does. A program may have been built to bypass.
   const bool is_on_already = variant.gpu.config->l1.caches_global_loads && variant.workload->command.empty();
-  return {with("L1 on", is_on_already ? isa::LoadCache::Default : isa::LoadCache::Ca), with("L1 bypassed", isa::LoadCache::Cg)};
+  return {with("L1 on", is_on_already ? isa::LoadCache::Default : isa::LoadCache::Ca),
+          with("L1 bypassed", isa::LoadCache::Cg)};
 }
 
 }  // namespace warpline::explain
