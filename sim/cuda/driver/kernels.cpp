@@ -150,7 +150,7 @@ WARPLINE_DRIVER cuTensorMapEncodeTiled(isa::TensorMap* result, unsigned type, un
       map.dims[axis] = dims[axis];
       map.box[axis] = box[axis];
       map.element_strides[axis] = element_strides[axis];
-      if (axis > 0) map.strides[axis] = strides[axis - 1];
+      if (axis > 0) map.strides[axis - 1] = strides[axis - 1];
     }
     ask(request::CheckTensorMap{}, bytes_of_value(map));
     if (promotion > kPromoteTo128) warn("a tensor map's L2 promotion is not modelled");
