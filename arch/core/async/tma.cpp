@@ -11,13 +11,25 @@ ByteMask bytes_of_run(isa::BulkCopy::Run run) {
   return ~ByteMask{0} >> (kSegmentBytes - run.bytes) << run.address % kSegmentBytes;
 }
 
+// A plain store with the same operands in every lane is made once.
+LaneMask copying_lanes(const isa::Instruction& in, const isa::Warp& warp, LaneMask lanes) {
+  if (static_cast<Route>(in.immediate) != Route::Store || in.update) return lanes;
+  const u32 first = std::countr_zero(lanes);
+  for (const isa::Operand source : in.src) {
+    for (const u32 lane : Bits(lanes)) {
+      if (warp.row(source)[lane] != warp.row(source)[first]) return lanes;
+    }
+  }
+  return kLaneBit[first];
+}
+
 // A map is fetched in pieces that fit any cache's line.
 constexpr u32 kMapPieces = sizeof(isa::TensorMap) / kSectorBytes;
 
 }  // namespace
 
 bool Tma::issue(Wave& wave, LaneMask lanes) {
-  for (const u32 lane : Bits(lanes)) {
+  for (const u32 lane : Bits(copying_lanes(*wave.next->in, wave.warps[0], lanes))) {
     const isa::BulkCopy copy(*wave.next->in, wave.warps[0], lane);
     const bool is_store = copy.route == Route::Store;
     const Operation operation = !is_store ? Operation::Read : copy.reduces() ? Operation::Atomic : Operation::Write;

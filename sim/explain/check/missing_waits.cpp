@@ -54,24 +54,36 @@ void MissingWaits::issued(const arch::IssueEvent& event) {
   switch (event.in.kind) {
     case isa::Kind::BulkCommit: return void(warp.stores.emplace_back());
     case isa::Kind::BulkWait: return keep_last(warp.stores, event.in.immediate);
-    case isa::Kind::ProductCommit: return void(warp.products.emplace_back());
-    case isa::Kind::ProductWait: return keep_last(warp.products, event.in.immediate);
+    case isa::Kind::ProductCommit:
+      ++warp.commits;
+      warp.operands.emplace_back();
+      return void(warp.products.emplace_back());
+    case isa::Kind::ProductWait: return await_products(block, event);
     default: return event.in.effects.accumulates_late ? begin_product(block, event) : check_registers(warp, event);
   }
 }
 
-// A warpgroup's first warp stands for all four in holding the operands, since one of them may release these for all.
+// A warpgroup's first warp holds the operands for all four, and the wait of any of them releases those.
+void MissingWaits::await_products(BlockState& state, const arch::IssueEvent& event) {
+  WarpState &warp = state.warps[event.warp.index], &first = state.warps[event.warp.index & ~3U];
+  keep_last(warp.products, event.in.immediate);
+  keep_last(warp.operands, event.in.immediate);
+  const s64 unfinished = first.commits - warp.commits + event.in.immediate;
+  keep_last(first.operands, std::max<s64>(unfinished, 0));
+}
+
 void MissingWaits::begin_product(BlockState& state, const arch::IssueEvent& event) {
   WarpState& warp = state.warps[event.warp.index];
   const Pending product = std::make_shared<Operation>(Operation{Operation::Kind::Product, event.in.origin});
   warp.products.back().push_back(product);
+  const Pending& operands = warp.operands.back().emplace_back(std::make_shared<Operation>(*product));
   warp.registers.resize(program().register_rows);
   for (const isa::Operand sum : event.in.dst) warp.registers[sum.index] = product;
   for (const u32 address : isa::operand_chunks(event.in, event.warp)) {
     if (address / kClaimBytes >= state.chunks.size()) return;  // it is about to fault
     Chunk& chunk = state.chunks[address / kClaimBytes];
     check_chunk(chunk, false, event.warp, event.in);
-    if (event.warp.index % 4 == 0) chunk.reader = product;
+    if (event.warp.index % 4 == 0) chunk.reader = operands;
   }
 }
 

@@ -38,6 +38,8 @@ class MissingWaits : public Watcher {
   using Groups = std::deque<std::vector<Pending>>;
   struct WarpState {
     Groups stores{1}, products{1};
+    Groups operands{1};           // of a warpgroup's first warp
+    s64 commits = 0;              // of products
     std::vector<Claim> registers;
   };
   struct BlockState {
@@ -50,6 +52,7 @@ class MissingWaits : public Watcher {
   void block_began(const arch::BlockEvent& event) override;
   void begin_launch(const arch::Occupancy&) override;
   void begin_product(BlockState& state, const arch::IssueEvent& event);
+  static void await_products(BlockState& state, const arch::IssueEvent& event);
   void check_registers(WarpState& state, const arch::IssueEvent& event);
   void check_chunk(const Chunk& chunk, bool writes, const isa::Warp& warp, const isa::Instruction& in);
   void report(const Operation& operation, std::string_view what, const isa::Warp& warp, const isa::Instruction& in);
