@@ -89,6 +89,12 @@ int main() {
   OK(call("cuTensorMapEncodeTiled", +map, 2, 1, parameters.words, +dims, nullptr, +box, +steps, 0, 0, 0, 0));
   CHECK(call("cuTensorMapEncodeTiled", +map, 2, 1, parameters.words, +dims, nullptr, +odd_box, +steps, 0, 0, 0, 0) ==
         1);
+  // The first stride is that of the second dimension.
+  const Address plane[]{4, 1}, pitch[]{16}, odd_pitch[]{20};
+  const unsigned tile[]{4, 1}, ones[]{1, 1};
+  OK(call("cuTensorMapEncodeTiled", +map, 2, 2, parameters.words, +plane, +pitch, +tile, +ones, 0, 0, 0, 0));
+  CHECK(call("cuTensorMapEncodeTiled", +map, 2, 2, parameters.words, +plane, +odd_pitch, +tile, +ones, 0, 0, 0, 0) ==
+        1);
   OK(call("cuModuleUnload", module));
   OK(call("cuCtxDestroy", context));
   return failures;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "arch/counters.h"
 #include "test/sim/examples.h"
 
 namespace warpline::test {

@@ -1,4 +1,6 @@
 // The timed TMA, wgmma, mbarriers and clusters, each by itself. Their values are checked by test/silicon/hopper.
+#include <fmt/format.h>
+
 #include "test/sim/explain/kernels.h"
 
 namespace warpline::test {
