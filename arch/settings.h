@@ -33,5 +33,7 @@ class SettingError : public InputError {
 
 // Throws a SettingError if a value is out of range, or if the GPU could not be built.
 void validate(const GpuConfig& config);
+// The same for the graphics units. A GPU that only computes need not satisfy them.
+void validate_graphics(const GpuConfig& config);
 
 }  // namespace warpline::arch

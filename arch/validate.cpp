@@ -121,13 +121,6 @@ void check_memory_side(const GpuConfig& config) {
   require_power_of_two(config.dram.row_bytes, "dram.row_bytes");
 }
 
-void check_graphics(const GpuConfig& config) {
-  require_power_of_two(config.tile.side, "tile.side");
-  require(!config.rop.around_l2 || config.l2.partitions == 1, {"rop.around_l2", "l2.partitions"},
-          "needs an L2 of one partition");
-  require(!config.is_tiled() || config.cores <= 128, {"cores", "renderer"}, "must be at most 128 on a tile-based GPU");
-}
-
 // A refresh closes every row and takes the bus. What a request must then wait for has to end before the next refresh.
 void check_refresh(const GpuConfig& config) {
   const DramConfig& dram = config.dram;
@@ -165,11 +158,20 @@ void validate(const GpuConfig& config) {
   const std::vector<Setting> settings = settings_of(copy);
   check_declarations(settings);
   for (const Setting& setting : settings) check_range(setting);
-  for (size_t level = 0; level < kLevelCount; ++level) check_cache(config, static_cast<Level>(level));
+  for (size_t index = 0; index < kLevelCount; ++index) {
+    if (const auto level = static_cast<Level>(index); !is_for_graphics(level)) check_cache(config, level);
+  }
   check_core(config);
   check_memory_side(config);
   check_refresh(config);
-  check_graphics(config);
+}
+
+void validate_graphics(const GpuConfig& config) {
+  for (const Level level : {Level::Attribute, Level::Colour, Level::Depth}) check_cache(config, level);
+  require_power_of_two(config.tile.side, "tile.side");
+  require(!config.rop.around_l2 || config.l2.partitions == 1, {"rop.around_l2", "l2.partitions"},
+          "needs an L2 of one partition");
+  require(!config.is_tiled() || config.cores <= 128, {"cores", "renderer"}, "must be at most 128 on a tile-based GPU");
 }
 
 }  // namespace warpline::arch

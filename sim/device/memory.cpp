@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "arch/settings.h"
 #include "isa/base/errors.h"
 #include "sim/device/state.h"
 
@@ -217,6 +218,7 @@ void Device::update_image(u64 handle, DeviceAddress first_row, u32 pitch) {
 u64 Device::create_target(const isa::Texture& image) {
   if (!state_->config().draws())
     throw InputError(fmt::format("{} cannot draw: its 'renderer' is none. Try gtx580, rx580 or mali_g76", gpu().name));
+  arch::validate_graphics(state_->config());
   check_texture(image);
   state_->locate(image.address, image.tiled_bytes());
   if (!state_->queue.empty()) throw InputError("other launches are still running");

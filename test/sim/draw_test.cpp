@@ -250,6 +250,7 @@ TEST_CASE("a pass that cannot be drawn is refused with its place and cause") {
   for (const auto& [draw, cause] : cases) CHECK_THROWS_WITH(scene.pass(draw), Contains("w.yaml:11") && Contains(cause));
   CHECK_THROWS_WITH(scene.pass("", "colour: z"), Contains("cannot take colour"));
   CHECK_THROWS_WITH(finish(scene.pass(""), "h100"), Contains("h100 cannot draw"));
+  CHECK_THROWS_WITH(finish(scene.pass(""), "rx580", {"l2.partitions=2"}), Contains("needs an L2 of one partition"));
   const Workload beyond = scene.pass(
       "{indices: indices, attributes: [{buffer: points, components: 3, stride: 9}, {buffer: points, components: 3}], "
       "vertex_shader: mesh.vert, vertex_args: [0, 0, 0, 0]}");

@@ -158,7 +158,7 @@ TEST_CASE("lesson 13: shuffled triangles shade three vertices each, rows one, an
   const auto [shuffled, rows, patches] = columns_of<3>("13-triangle-order", 1);
   CHECK(shuffled["vertex.shaded"] > 2.9 * 4096);
   CHECK(rows["vertex.shaded"] == Approx(1.1 * 4096).epsilon(0.1));
-  CHECK(patches["vertex.shaded"] == 4096 / 32 * 25);
+  CHECK(patches["vertex.shaded"] == 4096.0 / 32 * 25);
   CHECK(patches.cycles() < shuffled.cycles());
 }
 

@@ -129,11 +129,10 @@ mov.u32 %slot, tile; mad.lo.u32 %slot, %t, 16, %slot;
         "cvt.rn.f32.s32 %g, $v; $(abs|neg).f32 %g, %g; $(max|div.rn|add).f32 $f, %g, $f;",
         "cvt.rn.f64.u32 %d, $v; sqrt.rn.f64 %e, %d; neg.f64 %d, %d; fma.rn.f64 %d, %e, %e, %d; mov.b64 $w, %d;",
         "cvt.u16.u32 %h, $v; add.u16 %h, %h, 77; cvt.$(u32.u16|s32.s16) $v, %h;",
-        "$(dp4a.u32.s32|prmt.b32|vabsdiff4.u32.u32.u32.add|vadd.u32.s32.u32.min|shf.l.wrap.b32|fma.rn.f16x2) %a, $v, "
-        "$v, $v; "
-        "and.b32 $v, %a, $(255|65535|-1);",
-        "$(cvt.pack.sat.u8.s32.b32 %a, %v0, %v1, %v2|cvt.rn.f16x2.f32 %a, %f0, %f1|cvt.sat.u8.s32 %a, %v3); "
-        "and.b32 $v, %a, $(255|65535);",
+        ("$(dp4a.u32.s32|prmt.b32|vabsdiff4.u32.u32.u32.add|vadd.u32.s32.u32.min|shf.l.wrap.b32|fma.rn.f16x2) %a, $v, "
+         "$v, $v; and.b32 $v, %a, $(255|65535|-1);"),
+        ("$(cvt.pack.sat.u8.s32.b32 %a, %v0, %v1, %v2|cvt.rn.f16x2.f32 %a, %f0, %f1|cvt.sat.u8.s32 %a, %v3); "
+         "and.b32 $v, %a, $(255|65535);"),
         "activemask.b32 %a; mov.u32 %b, %lanemask_eq; and.b32 $v, %a, %b;",
         "mov.u32 %a, %clock; or.b32 %a, %a, 1; setp.eq.u32 %q, %a, 0; @%q trap;",
     }));
