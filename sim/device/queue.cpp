@@ -8,6 +8,17 @@
 #include "sim/io/warning.h"
 
 namespace warpline {
+namespace {
+
+// A map that is filled in order needs no search, which is much of what an empty launch costs.
+const std::map<std::string, size_t>& counters_by_name() {
+  static std::map<std::string, size_t> indices;
+  const std::vector<arch::CounterInfo>& table = arch::counter_table();  // a plug-in may have added to it
+  for (size_t index = indices.size(); index < table.size(); ++index) indices[table[index].name] = index;
+  return indices;
+}
+
+}  // namespace
 
 void Device::State::end(QueuedLaunch& queued, const Fault* fault) {
   if (queued.launch.progress) queued.launch.progress(queued.launch.grid.volume());
@@ -76,8 +87,8 @@ void Device::State::run_cores(u64 until, bool has_more_work) {
     result.cycles = timed.cycles;
     result.kernel_cycles = timed.kernel_cycles;
     result.occupancy = public_occupancy(timed.occupancy);
-    const std::vector<arch::CounterInfo>& table = arch::counter_table();
-    for (size_t i = 0; i < table.size(); ++i) result.counters[table[i].name] = timed.counters.values[i];
+    for (const auto& [name, index] : counters_by_name())
+      result.counters.emplace_hint(result.counters.end(), name, timed.counters.values[index]);
     now = std::max(now, result.start_cycle + result.kernel_cycles);
     end(queued, nullptr);
   }
