@@ -38,8 +38,8 @@ class MissingWaits : public Watcher {
   using Groups = std::deque<std::vector<Pending>>;
   struct WarpState {
     Groups stores{1}, products{1};
-    Groups operands{1};           // of a warpgroup's first warp
-    s64 commits = 0;              // of products
+    Groups operands{1};  // of a warpgroup's first warp
+    s64 commits = 0;     // of products
     std::vector<Claim> registers;
   };
   struct BlockState {
