@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include "sim/io/shares.h"
 
 namespace warpline {
 
@@ -24,15 +24,10 @@ std::string joules_text(double joules) {
 
 std::string chief_units_text(const arch::Energy& energy) {
   constexpr size_t kMostShown = 3;
-  std::multimap<double, std::string_view, std::greater<>> units;
+  Shares units;
   for (size_t unit = 0; unit < energy.by_unit.size(); ++unit)
-    units.emplace(energy.by_unit[unit], arch::energy_units()[unit].name);
-  std::vector<std::string> parts;
-  for (const auto& [joules, name] : units) {
-    if (parts.size() < kMostShown && joules > 0)
-      parts.push_back(fmt::format("{:.0f}% {}", 100 * joules / energy.dynamic_joules(), name));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
+    units.add(arch::energy_units()[unit].name, energy.by_unit[unit]);
+  return units.text(kMostShown);
 }
 
 }  // namespace warpline

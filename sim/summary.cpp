@@ -4,6 +4,7 @@
 #include "arch/counters.h"
 #include "sim/energy.h"
 #include "sim/io/number.h"
+#include "sim/io/shares.h"
 #include "sim/residency.h"
 #include "sim/statistics.h"
 
@@ -31,18 +32,12 @@ std::string read_row(std::string_view label, u64 sectors, u64 hits) {
 
 std::string stall_row(const LaunchResult& launch) {
   constexpr size_t kMostShown = 4;
-  std::multimap<u64, std::string_view, std::greater<>> stalls;
-  u64 total = 0;
+  Shares stalls;
   for (size_t i = 0; i < arch::kStallCount; ++i) {
     const std::string_view name = name_of(static_cast<arch::Stall>(i));
-    total += stalls.emplace(launch.counter(fmt::format("scheduler.{}", name)), name)->first;
+    stalls.add(name, static_cast<double>(launch.counter(fmt::format("scheduler.{}", name))));
   }
-  std::vector<std::string> parts;
-  for (const auto& [cycles, name] : stalls) {
-    if (parts.size() < kMostShown && cycles * 100 > total)
-      parts.push_back(fmt::format("{:.0f}% {}", percent_of(cycles, total), name));
-  }
-  return summary_row("schedulers", fmt::format("{}", fmt::join(parts, ", ")));
+  return summary_row("schedulers", stalls.text(kMostShown));
 }
 
 std::string memory_rows(const LaunchResult& launch, const arch::GpuConfig& config) {

@@ -16,15 +16,6 @@ namespace {
 
 constexpr u64 kCapturedByDefault = 100;
 
-// Takes the settings that are not the GPU's, such as load_cache.
-void take_workload_options(Words& settings, Workload& workload) {
-  std::erase_if(settings, [&](const std::string& setting) {
-    const std::string key = lower_case(setting.substr(0, setting.find('=')));
-    return key.size() < setting.size() && std::ranges::count(workload_options(), key) &&
-           set_workload_option(workload, key, Yaml::parse(setting.substr(key.size() + 1), "--set " + setting));
-  });
-}
-
 }  // namespace
 
 int exec_command(const Words& words) {
@@ -49,7 +40,7 @@ int exec_command(const Words& words) {
   if (!flags.parse(words)) return 0;
 
   cuda::check_program(program.workload.command);
-  take_workload_options(run.overrides, program.workload);
+  take_workload_options(program.workload, run.overrides);
   Simulation simulation(run);
   std::optional<cuda::Capture> capture;
   u64 launches = 0, chosen = 0;

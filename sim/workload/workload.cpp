@@ -170,6 +170,14 @@ bool set_workload_option(Workload& workload, std::string_view key, const Yaml& v
   return true;
 }
 
+void take_workload_options(Workload& workload, std::vector<std::string>& settings) {
+  std::erase_if(settings, [&](const std::string& setting) {
+    const std::string key = lower_case(setting.substr(0, setting.find('=')));
+    return key.size() < setting.size() && std::ranges::count(workload_options(), key) &&
+           set_workload_option(workload, key, Yaml::parse(setting.substr(key.size() + 1), "--set " + setting));
+  });
+}
+
 Workload load_workload(const std::filesystem::path& file) {
   if (is_source_file(file)) {
     throw InputError(

@@ -60,6 +60,8 @@ struct Workload {
 const std::vector<std::string>& workload_options();
 // Returns false if `key` is not one of those. The document stays as it was written.
 bool set_workload_option(Workload& workload, std::string_view key, const Yaml& value);
+// Sets those among `settings`, each KEY=VALUE, and leaves only the GPU's there.
+void take_workload_options(Workload& workload, std::vector<std::string>& settings);
 
 // Compiles the source if it is CUDA or OpenCL. Throws InputError with the file, line and column.
 Workload load_workload(const std::filesystem::path& file);

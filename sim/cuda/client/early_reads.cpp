@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <mutex>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -17,6 +18,7 @@ namespace {
 
 struct WatchedRange {
   u64 start, end;
+  bool operator==(const WatchedRange&) const = default;
 };
 
 // The signal handler uses these, so they have fixed sizes. What does not fit is not watched.
@@ -59,31 +61,50 @@ void note_touch(int /*signal*/, siginfo_t* news, void* /*context*/) {
   std::memcpy(read.seen.data(), news->si_addr, read.bytes);
 }
 
-// The client itself copies to and from the twin of registered memory.
-bool is_twin(const Region& region) {
-  return std::ranges::any_of(context().regions,
-                             [&](const auto& other) { return other.second.twin - region.start < region.bytes; });
+// The ranges that the host can reach and that this work may write.
+std::vector<WatchedRange> results_of(const Work& submitted) {
+  std::vector<WatchedRange> ranges;
+  const auto add_target = [&](const auto* work) {
+    if (work) ranges.push_back({work->to.address, work->to.address + work->to.span(work->extent)});
+  };
+  const auto add_whole = [&](const Region* region) {
+    if (region) ranges.push_back({region->start, region->start + region->bytes});
+  };
+  add_target(std::get_if<work::Copy>(&submitted.what));
+  add_target(std::get_if<work::Fill>(&submitted.what));
+  const bool is_kernel = std::holds_alternative<work::Kernel>(submitted.what);
+  if (is_kernel) {
+    for (const u64 word : values_in<u64>(submitted.data)) add_whole(find_region(word));
+  }
+  std::set<const Region*> twins;  // of registered memory, which the client itself copies to and from
+  for (const auto& [start, region] : context().regions) {
+    if (is_kernel && !region.number) add_whole(&region);
+    if (region.twin) twins.insert(find_region(region.twin));
+  }
+  std::erase_if(ranges, [&](WatchedRange range) {
+    const Region* region = find_region(range.start);
+    return !region || twins.contains(region) ||
+           (region->kind != Region::Kind::Managed && region->kind != Region::Kind::Pinned);
+  });
+  return ranges;
 }
 
-void watch(WatchedRange range) {
-  const Region* region = find_region(range.start);
-  if (!region || (region->kind != Region::Kind::Managed && region->kind != Region::Kind::Pinned)) return;
-  if (is_twin(*region) || watched_count == kMostWatched) return;
+// The program may have set its own since the last submission.
+void install_handler() {
   struct sigaction handler{}, before{};
   handler.sa_sigaction = note_touch;
   handler.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaction(SIGSEGV, &handler, &before);
   if (before.sa_sigaction != note_touch) program_handler = before;
-  const auto is_same = [&](WatchedRange other) { return other.start == range.start && other.end == range.end; };
-  if (std::ranges::none_of(std::span(watched_ranges.data(), watched_count), is_same)) {
+}
+
+void watch(WatchedRange range) {
+  if (watched_count == kMostWatched) return;
+  if (!std::ranges::count(std::span(watched_ranges.data(), watched_count), range)) {
     watched_ranges[watched_count] = range;
     ++watched_count;
   }
   protect(range, PROT_NONE);
-}
-
-void watch_all_of(const Region* region) {
-  if (region) watch({region->start, region->start + region->bytes});
 }
 
 }  // namespace
@@ -93,16 +114,9 @@ void watch_results_of(const Work& submitted) {
   if (!is_checking) return;
   const std::lock_guard lock(watch_mutex);
   touch_count = 0;  // this work may rightly change what was read before it
-  const auto watch_target = [](const auto* work) {
-    if (work) watch({work->to.address, work->to.address + work->to.span(work->extent)});
-  };
-  watch_target(std::get_if<work::Copy>(&submitted.what));
-  watch_target(std::get_if<work::Fill>(&submitted.what));
-  if (!std::holds_alternative<work::Kernel>(submitted.what)) return;
-  for (const u64 word : values_in<u64>(submitted.data)) watch_all_of(find_region(word));
-  for (const auto& [start, region] : context().regions) {
-    if (!region.number) watch_all_of(&region);
-  }
+  const std::vector<WatchedRange> results = results_of(submitted);
+  if (!results.empty()) install_handler();
+  std::ranges::for_each(results, watch);
 }
 
 std::vector<HostRead> stop_watching_results() {

@@ -36,14 +36,6 @@ std::vector<std::string> split_outside_brackets(std::string_view text, std::stri
   return parts;
 }
 
-// Returns false if the key is not the workload's.
-bool set_in_workload(Workload& workload, std::string_view setting) {
-  const size_t equals = setting.find('=');
-  if (equals == std::string_view::npos) return false;
-  const std::string key = lower_case(setting.substr(0, equals)), origin = "--set " + std::string(setting);
-  return set_workload_option(workload, key, Yaml::parse(std::string(setting.substr(equals + 1)), origin));
-}
-
 std::vector<std::vector<AxisValue>> axes_of(const VariantRequest& request) {
   std::vector<std::vector<AxisValue>> axes(2);
   for (const std::filesystem::path path : request.workloads) {
@@ -105,10 +97,8 @@ std::vector<Variant> variants_of(const VariantRequest& request) {
 
 Variant with_settings(const Variant& variant, const std::vector<std::string>& settings) {
   auto workload = std::make_shared<Workload>(*variant.workload);
-  std::vector<std::string> overrides;
-  for (const std::string& setting : settings) {
-    if (!set_in_workload(*workload, setting)) overrides.push_back(setting);
-  }
+  std::vector<std::string> overrides = settings;
+  take_workload_options(*workload, overrides);
   return {variant.name, workload, with_overrides(variant.gpu, overrides)};
 }
 
