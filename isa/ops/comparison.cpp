@@ -58,9 +58,18 @@ void compare(const Instruction& in, Warp& warp, LaneMask lanes) {
     if constexpr (std::is_same_v<T, float>) return flushed(in, as_read);
     return as_read;
   };
+  const auto outcome_in = [&](u32 lane) {
+    // Word by word, as the rows lie.
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+      using High = std::conditional_t<std::is_signed_v<T>, s32, u32>;
+      const u32 high = outcome<High>(a.high[lane], b.high[lane]), low = outcome(a.low[lane], b.low[lane]);
+      return high == kEqual ? low : high;
+    }
+    return outcome(value(a[lane]), value(b[lane]));
+  };
   LaneMask holds = 0;
   for (u32 lane = 0; lane < kWarpLanes; ++lane) {
-    holds |= all_if((outcome(value(a[lane]), value(b[lane])) & wanted) != 0) & kLaneBit[lane];
+    holds |= all_if((outcome_in(lane) & wanted) != 0) & kLaneBit[lane];
   }
   write_predicates(in, warp, lanes, holds, ~holds);
 }

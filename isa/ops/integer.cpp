@@ -84,21 +84,26 @@ void bind_multiply_add24(Instruction& in) {
 }
 
 // As on silicon, dividing by zero gives all ones, and the most negative number divided by -1 wraps.
+// Of a divisor that is not 0. Vector units cannot divide integers, but doubles give those of 32 bits exactly.
+template <class T>
+Wrapping<T> quotient(T a, T b) {
+  const bool negates = std::is_signed_v<T> && b == static_cast<T>(-1);
+  const T divisor = b + (b == 0) + 2 * negates;
+  const Wrapping<T> whole =
+      sizeof(T) == 8 ? a / divisor : static_cast<T>(static_cast<double>(a) / static_cast<double>(divisor));
+  return negates ? -whole : whole;
+}
+
 void bind_divide(Instruction& in) {
   in.execute = for_integer(in.type, []<class T>(T) {
-    return lanewise([](T a, T b) -> T {
-      if (b == 0) return static_cast<T>(-1);
-      return std::is_signed_v<T> && b == static_cast<T>(-1) ? -static_cast<Wrapping<T>>(a) : a / b;
-    });
+    return hot_if < sizeof(T) == 4 > ([](T a, T b) -> T { return quotient(a, b) | -static_cast<Wrapping<T>>(b == 0); });
   });
 }
 
 void bind_remainder(Instruction& in) {
   in.execute = for_integer(in.type, []<class T>(T) {
-    return lanewise([](T a, T b) -> T {
-      if (b == 0) return static_cast<T>(-1);
-      return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 : a % b;
-    });
+    return hot_if < sizeof(T) ==
+           4 > ([](T a, T b) -> T { return (a - quotient(a, b) * b) | -static_cast<Wrapping<T>>(b == 0); });
   });
 }
 

@@ -109,8 +109,8 @@ void bind_transcendental(Instruction& in) {
 
 void bind_sign(Instruction& in) {
   for_real(in.type, [&]<class T>(T) {
-    if (in.is("abs")) use(in, [](T a) { return std::fabs(a); });
-    if (in.is("neg")) use(in, [](T a) { return -a; });
+    if (in.is("abs")) use_hot(in, [](T a) { return std::fabs(a); });
+    if (in.is("neg")) use_hot(in, [](T a) { return -a; });
     if (in.is("copysign")) in.execute = lanewise([](T sign, T magnitude) { return std::copysign(magnitude, sign); });
   });
 }

@@ -68,139 +68,198 @@ Span locate_texels(double position, s32 offset, u32 count, Sampler::Mode mode, b
 // A texel of more than 32 bits is fetched as several words. A gather needs only the one that has its channel.
 u32 words_per_texel(const Texture& texture, bool gathers) { return gathers ? 1 : divide_up(texture.texel_bytes(), 4); }
 
-// Puts the offsets of one lane's texels in the access.
-class LaneFetch {
+// Puts the offsets of texels in the access, for the lanes that have one texture and one sampler.
+class Fetch {
  public:
-  LaneFetch(const Instruction& in, const Warp& warp, u32 lane, const Texture& texture)
-      : in_(in), warp_(warp), lane_(lane), texture_(texture) {}
+  Fetch(const Instruction& in, const Warp& warp, const Texture& texture, const Sampler& sampler)
+      : texture_(texture),
+        sizes_{texture.width, std::max(texture.height, 1U), std::max(texture.depth, 1U)},
+        modes_(sampler.modes),
+        axes_(axes_of(in)),
+        is_cube_(is_cube(in)),
+        is_whole_(in.source_type == Type::S32),
+        gathers_(in.is("tld4")),
+        takes_two_(gathers_ || (sampler.linear && in.source_type == Type::F32 && texture.reads_reals())),
+        corners_(takes_two_ ? 1U << axes_ : 1),
+        words_(words_per_texel(texture, gathers_)),
+        first_word_(gathers_ ? std::min(gathered_channel(in), texture.channels - 1) * bytes_of(texture.type) / 4 : 0) {
+    static constexpr Row kZeros{};
+    for (u32 which = 0; which < sources_.size(); ++which)
+      sources_[which] = which < in.src.size() ? &warp.row(in.src[which]) : &kZeros;
+    const bool is_scaled = in.source_type == Type::F32 && texture.normalized_coordinates && !sampler.unnormalized;
+    for (u32 axis = 0; axis < 3; ++axis) scales_[axis] = is_scaled || is_cube_ ? sizes_[axis] : 1;
+    if (is_cube_) modes_.fill(Sampler::Mode::Clamp);
+  }
 
-  void plan(Access& access, bool gathers) const {
-    const Sampler sampler = source(kSampler) ? sampler_for(in_, warp_, lane_, source(kSampler)) : texture_.sampler();
-    const bool filters = sampler.linear && in_.source_type == Type::F32 && texture_.reads_reals();
-    const bool is_scaled = in_.source_type == Type::F32 && texture_.normalized_coordinates && !sampler.unnormalized;
-    const Point point = is_cube(in_) ? project_on_cube(given_point()) : given_point();
-    const std::array sizes{texture_.width, std::max(texture_.height, 1U), std::max(texture_.depth, 1U)};
-    const s64 layer = std::min(point.layer, sizes[2] - 1);
-    std::array<Span, 3> spans{Span{}, Span{}, Span{{layer, layer}}};
-    for (u32 axis = 0; axis < axes_of(in_); ++axis) {
+  void plan(Access& access, LaneMask lanes) const {
+    access.texels = std::max(access.texels, corners_ * words_);
+    merge(access.data[kReferenceRow], *sources_[kReference], lanes);
+    for (const u32 lane : Bits(lanes)) plan_lane(access, lane);
+  }
+
+ private:
+  void plan_lane(Access& access, u32 lane) const {
+    const Point point = is_cube_ ? project_on_cube(given_point(lane)) : given_point(lane);
+    const s64 layer = std::min(point.layer, sizes_[2] - 1);
+    const auto span_along = [&](u32 axis, s64 otherwise) {
+      if (axis >= axes_) return Span{{otherwise, otherwise}};
       // An offset has four bits, or six in a gather.
-      const auto offset = static_cast<s32>(sign_extend(source(kOffsets) >> 8 * axis, gathers ? 6 : 4));
-      spans[axis] = locate_texels(point.at[axis] * (is_scaled || is_cube(in_) ? sizes[axis] : 1), offset, sizes[axis],
-                                  is_cube(in_) ? Sampler::Mode::Clamp : sampler.modes[axis], filters || gathers);
-    }
-    const u32 corners = filters || gathers ? 1U << axes_of(in_) : 1, words = words_per_texel(texture_, gathers);
-    access.texels = std::max(access.texels, corners * words);
-    access.data[kWeightsRow][lane_] = spans[0].weight | spans[1].weight << 8 | spans[2].weight << 16 | corners << 24;
-    access.data[kReferenceRow][lane_] = source(kReference);
-    const u32 first_word =
-        gathers ? std::min(gathered_channel(in_), texture_.channels - 1) * bytes_of(texture_.type) / 4 : 0;
-    for (u32 corner = 0; corner < corners; ++corner) {
-      const s64 x = spans[0].texels[corner % 2], y = spans[1].texels[corner / 2 % 2], z = spans[2].texels[corner / 4];
+      const auto offset = static_cast<s32>(sign_extend((*sources_[kOffsets])[lane] >> 8 * axis, gathers_ ? 6 : 4));
+      return locate_texels(point.at[axis] * scales_[axis], offset, sizes_[axis], modes_[axis], takes_two_);
+    };
+    const Span across = span_along(0, 0), down = span_along(1, 0), deep = span_along(2, layer);
+    access.data[kWeightsRow][lane] = across.weight | down.weight << 8 | deep.weight << 16 | corners_ << 24;
+    for (u32 corner = 0; corner < corners_; ++corner) {
+      const s64 x = across.texels[corner % 2], y = down.texels[corner / 2 % 2], z = deep.texels[corner / 4];
       if ((x | y | z) < 0) continue;
-      for (u32 word = 0; word < words; ++word) {
-        access.texel_lanes()[corner * words + word] |= kLaneBit[lane_];
-        access.data[corner * words + word][lane_] = texture_.offset_of(x, z * sizes[1] + y) + 4 * (first_word + word);
+      const u32 offset = texture_.offset_of(x, z * sizes_[1] + y) + 4 * first_word_;
+      for (u32 word = 0; word < words_; ++word) {
+        access.texel_lanes()[corner * words_ + word] |= kLaneBit[lane];
+        access.data[corner * words_ + word][lane] = offset + 4 * word;
       }
     }
   }
 
- private:
-  u32 source(u32 which) const { return which < in_.src.size() ? warp_.row(in_.src[which])[lane_] : 0; }
-
-  Point given_point() const {
+  Point given_point(u32 lane) const {
     constexpr u32 kLastLayer = 0xFFFF;
     const auto coordinate = [&](u32 which) -> double {
-      if (in_.source_type == Type::S32) return static_cast<s32>(source(which));
-      return std::bit_cast<float>(source(which));
+      const u32 word = (*sources_[which])[lane];
+      return is_whole_ ? static_cast<double>(static_cast<s32>(word)) : std::bit_cast<float>(word);
     };
-    return {{coordinate(kX), coordinate(kY), coordinate(kZ)}, std::min(source(kLayer), kLastLayer)};
+    return {{coordinate(kX), coordinate(kY), coordinate(kZ)}, std::min((*sources_[kLayer])[lane], kLastLayer)};
   }
 
-  const Instruction& in_;
-  const Warp& warp_;
-  u32 lane_;
-  const Texture& texture_;
+  const Texture texture_;
+  std::array<u32, 3> sizes_;
+  std::array<Sampler::Mode, 3> modes_;
+  u32 axes_;
+  bool is_cube_, is_whole_, gathers_, takes_two_;
+  u32 corners_, words_, first_word_;
+  std::array<double, 3> scales_;
+  std::array<const Row*, kReference + 1> sources_;
 };
+
+LaneMask lanes_like(const Row& values, u32 model) {
+  LaneMask lanes = 0;
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) lanes |= all_if(values[lane] == values[model]) & kLaneBit[lane];
+  return lanes;
+}
 
 void plan_fetch(const Instruction& in, Warp& warp, Access& access) {
   access.lanes = {};
   access.texel_lanes() = {};
   access.texels = 1;
   access.bytes = 0;
-  const bool gathers = in.is("tld4");
-  for (const u32 lane : Bits(access.active)) {
-    const Texture& texture = texture_for(in, warp, lane, access.address[lane]);
+  for (LaneMask left = access.active; left;) {
+    const u32 first = std::countr_zero(left),
+              sampler = kSampler < in.src.size() ? warp.row(in.src[kSampler])[first] : 0;
+    LaneMask lanes = left & lanes_like(warp.row(in.src[0]), first) & lanes_like(warp.row(in.src[1]), first);
+    if (kSampler < in.src.size()) lanes &= lanes_like(warp.row(in.src[kSampler]), first);
+    left &= ~lanes;
+    const u64 handle = access.address[first];
+    const Texture& texture = texture_for(in, warp, first, handle);
     const u32 bytes = std::min(texture.texel_bytes(), 4U);
     if (access.bytes && access.bytes != bytes) {
-      warp.fault(in, lane, "the threads of a warp fetch from textures whose texels differ in size");
+      warp.fault(in, first, "the threads of a warp fetch from textures whose texels differ in size");
     }
     access.bytes = bytes;
-    access.data[kTextureRow][lane] = access.address[lane] - 1;
-    access.address[lane] = texture.address;
-    LaneFetch(in, warp, lane, texture).plan(access, gathers);
+    for (const u32 lane : Bits(lanes)) {
+      access.data[kTextureRow][lane] = handle - 1;
+      access.address[lane] = texture.address;
+    }
+    Fetch(in, warp, texture, sampler ? sampler_for(in, warp, first, sampler) : texture.sampler()).plan(access, lanes);
   }
 }
 
-// The texels that have come for one lane.
-class LaneTexels {
+// The texels that have come from one texture, a row of lanes at a time. Those of other lanes mean nothing.
+class Texels {
  public:
-  LaneTexels(const Instruction& in, const Texture& texture, const Access& access, u32 lane, bool gathers)
-      : in_(in), texture_(texture), access_(access), lane_(lane), gathers_(gathers) {}
+  Texels(const Instruction& in, const Texture& texture, const Access& access)
+      : in_(in), texture_(texture), access_(access), gathers_(in.is("tld4")) {}
 
   // Channels that a texture lacks read as 0, and the last of them as 1.
-  u32 value(u32 corner, u32 channel) const {
+  Row values(u32 corner, u32 channel) const {
     constexpr u32 kOne = std::bit_cast<u32>(1.0F);
-    if (channel >= texture_.channels) return channel < 3 ? 0 : in_.type == Type::F32 ? kOne : 1;
-    const u32 word = stored_value(corner, channel);
-    if (in_.src.size() <= kReference) return word;
-    return std::bit_cast<float>(access_.data[kReferenceRow][lane_]) <= std::bit_cast<float>(word) ? kOne : 0;
+    Row words;
+    if (channel >= texture_.channels) {
+      words.fill(channel < 3 ? 0 : in_.type == Type::F32 ? kOne : 1);
+      return words;
+    }
+    words = stored_values(corner, channel);
+    if (in_.src.size() <= kReference) return words;
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+      words[lane] =
+          all_if(std::bit_cast<float>(access_.data[kReferenceRow][lane]) <= std::bit_cast<float>(words[lane])) & kOne;
+    }
+    return words;
   }
 
-  u32 filtered_value(u32 channel) const {
-    const u32 weights = access_.data[kWeightsRow][lane_], corners = weights >> 24;
-    if (corners == 1 || channel >= texture_.channels) return value(0, channel);
-    double sum = 0;
+  // All these lanes blend as many corners as `model` does.
+  Row filtered_values(u32 channel, u32 model) const {
+    const Row& weights = access_.data[kWeightsRow];
+    const u32 corners = weights[model] >> 24;
+    if (corners == 1 || channel >= texture_.channels) return values(0, channel);
+    std::array<double, kWarpLanes> sums{};
     for (u32 corner = 0; corner < corners; ++corner) {
-      double weight = 1;
-      for (u32 axis = 0; 1U << axis < corners; ++axis) {
-        const double next = static_cast<double>(weights >> 8 * axis & 0xFF) / kWhole;
-        weight *= corner >> axis & 1 ? next : 1 - next;
+      const Row texels = values(corner, channel);
+      for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+        // An axis that is not filtered has no weight for its second texel.
+        const auto along = [&](u32 axis) {
+          const auto next = static_cast<s32>(weights[lane] >> 8 * axis & 0xFF);
+          return corner >> axis & 1 ? next : static_cast<s32>(kWhole) - next;
+        };
+        const s32 weight = along(0) * along(1) * along(2);
+        sums[lane] += weight * 0x1p-24 * std::bit_cast<float>(texels[lane] & all_if(weight != 0));
       }
-      if (weight != 0) sum += weight * std::bit_cast<float>(value(corner, channel));
     }
-    return std::bit_cast<u32>(static_cast<float>(sum));
+    Row words;
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) words[lane] = std::bit_cast<u32>(static_cast<float>(sums[lane]));
+    return words;
   }
 
  private:
-  u32 stored_value(u32 corner, u32 channel) const {
+  // The border has all bits 0.
+  Row stored_values(u32 corner, u32 channel) const {
     const Type type = texture_.type;
     const u32 width = bits_of(type), first_bit = channel * width;
     const u32 row = corner * words_per_texel(texture_, gathers_) + (gathers_ ? 0 : first_bit / 32);
-    if (!(access_.texel_lanes()[row] & kLaneBit[lane_])) return 0;
-    const u32 bits = access_.data[row][lane_] >> first_bit % 32 & low_bits(width);
-    if (is_half(type)) return std::bit_cast<u32>(static_cast<float>(format_of(type).decode(bits)));
-    const u32 number = is_signed(type) ? sign_extend(bits, width) : bits;
-    if (!texture_.normalized_values) return number;
-    const auto largest = static_cast<float>(low_bits(width - is_signed(type)));
-    return std::bit_cast<u32>(std::max(static_cast<float>(static_cast<s32>(number)) / largest, -1.0F));
+    const u32 kept = low_bits(width), sign = is_signed(type) ? 1U << (width - 1) : 0,
+              inside = access_.texel_lanes()[row];
+    Row words;
+    for (u32 lane = 0; lane < kWarpLanes; ++lane) {
+      const u32 bits = access_.data[row][lane] >> first_bit % 32 & kept & all_if((inside & kLaneBit[lane]) != 0);
+      words[lane] = (bits ^ sign) - sign;
+    }
+    if (is_half(type)) {
+      for (u32& word : words) word = std::bit_cast<u32>(static_cast<float>(format_of(type).decode(word)));
+    } else if (texture_.normalized_values) {
+      const auto largest = static_cast<float>(low_bits(width - is_signed(type)));
+      for (u32& word : words)
+        word = std::bit_cast<u32>(std::max(static_cast<float>(static_cast<s32>(word)) / largest, -1.0F));
+    }
+    return words;
   }
 
   const Instruction& in_;
   const Texture& texture_;
   const Access& access_;
-  u32 lane_;
   bool gathers_;
 };
 
 void deliver_texels(const Instruction& in, Warp& warp, Access& access) {
   // A gather goes round the footprint, from the start of its second row.
   constexpr std::array<u32, 4> kGatherOrder{2, 3, 1, 0};
-  const bool gathers = in.is("tld4");
-  for (const u32 lane : Bits(access.active)) {
-    const LaneTexels texels(in, (*warp.launch->textures)[access.data[kTextureRow][lane]], access, lane, gathers);
+  Row corners;
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) corners[lane] = access.data[kWeightsRow][lane] >> 24;
+  for (LaneMask left = access.active; left;) {
+    const u32 first = std::countr_zero(left);
+    const LaneMask lanes = left & lanes_like(access.data[kTextureRow], first) & lanes_like(corners, first);
+    left &= ~lanes;
+    const Texels texels(in, (*warp.launch->textures)[access.data[kTextureRow][first]], access);
     for (u32 result = in.dst.size(); result-- > 0;) {
-      warp.row(in.dst[result])[lane] =
-          gathers ? texels.value(kGatherOrder[result], gathered_channel(in)) : texels.filtered_value(result);
+      const Row values = in.is("tld4") ? texels.values(kGatherOrder[result], gathered_channel(in))
+                                       : texels.filtered_values(result, first);
+      merge(warp.row(in.dst[result]), values, lanes);
     }
   }
 }

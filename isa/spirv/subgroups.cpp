@@ -1,6 +1,7 @@
 // Subgroup operations. A subgroup is a warp of 32, and those of its lanes take part that are active.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "isa/spirv/translator.h"

@@ -142,4 +142,18 @@ TEST_CASE("every row of the table can be decoded, and can then be carried out") 
 }
 
 }  // namespace
+TEST_CASE("division of 32 bits is exact at the edges") {
+  const std::array<s64, 9> edges{0, 1, -1, 3, -7, INT32_MAX, INT32_MIN, INT32_MAX - 1, 65537};
+  for (const s64 a : edges) {
+    for (const s64 b : std::span(edges).subspan(1)) {
+      const std::string operands = " %r0, " + std::to_string(a) + ", " + std::to_string(b) + ";";
+      CAPTURE(operands);
+      CHECK(result_of("div.s32" + operands) == static_cast<u32>(a / b));
+      CHECK(result_of("rem.s32" + operands) == static_cast<u32>(a % b));
+      CHECK(result_of("div.u32" + operands) == static_cast<u32>(a) / static_cast<u32>(b));
+      CHECK(result_of("rem.u32" + operands) == static_cast<u32>(a) % static_cast<u32>(b));
+    }
+  }
+}
+
 }  // namespace warpline::isa::testing
