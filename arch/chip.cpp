@@ -161,7 +161,7 @@ void Chip::add_channel(u32 channel, ChipPartition& partition, const MemoryFactor
     bridge.socket(add<DramChannel>("dram", partition, config_, map_, clock, channel).socket);
   }
   MemoryPort* last_level = &bridge;
-  if (config_.l3.size_kib) last_level = &add_slice(Level::L3, channel, partition, bridge);
+  if (config_.l3.size_kib) last_level = l3_slices.emplace_back(&add_slice(Level::L3, channel, partition, bridge));
   if (cpu_base_) {
     cpus.push_back(&add<CpuTraffic>("cpu", partition, config_, map_, channel, cpu_base_));
     cpus.back()->lower(*last_level);
@@ -312,6 +312,43 @@ void Chip::transfer(u64 address, u64 bytes) {
   const u64 first = end - std::min(bytes, u64{config_.l2.size_kib} << 10);
   for (u64 line = first - first % line_bytes; line < end; line += line_bytes)
     l2_slices[map_.home_of(line)]->transfer(line);
+}
+
+// Each half of the blocks stands for one partition. A line that timed blocks have read keeps the copy that it has, or
+// the lack of one: a program that repeats itself places its blocks as before.
+DramTraffic Chip::warm(std::span<const isa::Footprint::Use> uses) {
+  constexpr size_t kAhead = 8;
+  DramTraffic traffic;
+  const auto count = [&](const L2Slice::Warmed& warmed) {
+    traffic.read_bytes += u64{warmed.fetched} * kSectorBytes;
+    traffic.write_bytes += u64{warmed.written_back} * kSectorBytes;
+    return warmed.has_copy;
+  };
+  for (size_t index = 0; index < uses.size(); ++index) {
+    if (index + kAhead < uses.size()) {
+      const u64 soon = uses[index + kAhead].address();
+      l2_slices[map_.home_of(soon)]->host_prefetch_request(soon / kSegmentBytes, uses[index + kAhead].touched);
+    }
+    const isa::Footprint::Use use = uses[index];
+    for (SectorMask left = use.touched; left;) {
+      const u64 address = use.address() + u64{kSectorBytes} * std::countr_zero(left);
+      const SectorMask sectors = left & sectors_of_line(address, config_.l2.line_bytes);
+      left &= ~sectors;
+      const u32 home = map_.home_of(address);
+      const bool is_far = config_.l2.partitions > 1 && (use.sides >> (1 - map_.partition_of(home)) & 1);
+      const SectorMask written = sectors & use.written;
+      const DramTraffic before = traffic;
+      if (config_.l2.texture_only) {
+        count({count_sectors(sectors & ~written), count_sectors(written)});
+      } else if (count(l2_slices[home]->warm(address, sectors, written, is_far))) {
+        count(l2_slices[map_.counterpart_of(home)]->warm(address, sectors, 0, false));
+      }
+      if (l3_slices.empty()) continue;
+      traffic = before;
+      count(l3_slices[map_.channel_of(home)]->warm(address, sectors, written, false));
+    }
+  }
+  return traffic;
 }
 
 Counters Chip::take_counters(std::span<const u16> running) {

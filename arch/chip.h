@@ -39,6 +39,8 @@ class Chip : public sc_core::sc_module {
   u8 peek(u32 core, u64 address) const;
   // A copy or a set of these addresses passes through the L2.
   void transfer(u64 address, u64 bytes);
+  // Blocks that were not timed have touched these segments, the first longest ago. See Gpu::warm.
+  DramTraffic warm(std::span<const isa::Footprint::Use> uses);
   // Adds up and clears the partitions' counters, but for those of the launches that are still running.
   Counters take_counters(std::span<const u16> running);
 
@@ -52,7 +54,7 @@ class Chip : public sc_core::sc_module {
   Dispatcher dispatcher;
   std::vector<Core*> cores;
   std::vector<L2Slice*> slices;  // the L2's and the L3's
-  std::vector<L2Slice*> l2_slices;
+  std::vector<L2Slice*> l2_slices, l3_slices;
   std::vector<CpuTraffic*> cpus;
   graphics::Pipeline* pipeline = nullptr;  // only if it was built to draw
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <list>
+#include <set>
 #include <utility>
 
 #include "arch/chip.h"
@@ -49,6 +50,7 @@ struct Gpu::Simulation {
   KernelContext::Layout place(const isa::Launch& launch, Dispatcher::Extent extent);
   u64 provide_local_memory(u64 bytes);
   void prepare_caches(const KernelContext& kernel, bool cache_actions);
+  StageMask stages_in_order() const;
   void between_rounds();
   void check_on(Running& launch);
   void make_host_calls();
@@ -58,6 +60,7 @@ struct Gpu::Simulation {
   std::vector<isa::Block*> resident_blocks(const KernelContext* kernel = nullptr) const;
   LaunchResult collect(const Running& launch);
   void end_pass(const std::string& name);
+  void note_l2_turnover(u64 bytes);
   void for_each_private_cache(auto visit) const {
     for (size_t level = 0; level < kLevelCount; ++level) {
       for (PrivateCache* cache : chip.private_caches(static_cast<Level>(level))) visit(*cache);
@@ -75,6 +78,8 @@ struct Gpu::Simulation {
   const graphics::Pass* pass = nullptr;  // that is being drawn
   u16 last_launch = 0;
   bool l2_is_empty = true;
+  std::set<u64> resident_footprints;  // digests of those that `warm` has found wholly in the L2
+  u64 l2_turnover = 0;                // bytes that have entered or left it since the first of them
   bool observers_follow_overlap = true;
   std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
   u64 local_address = 0, local_bytes = 0;                        // for a launch on an idle GPU
@@ -155,6 +160,17 @@ void Gpu::Simulation::make_host_calls() {
   }
 }
 
+// A foreign memory may use SystemC's kernel, which has one thread.
+StageMask Gpu::Simulation::stages_in_order() const {
+  constexpr StageMask kAll = low_bits(kMaxStages), kOfCores = low_bits(kClusterCaches);
+  StageMask stages = options.memory ? 1U << kMemory : 0;
+  for (const Observer* observer : chip.observers.all) {
+    if (observer->concurrency() == Observer::Concurrency::None) stages |= kAll;
+    if (observer->concurrency() == Observer::Concurrency::BeyondCores) stages |= kOfCores;
+  }
+  return stages;
+}
+
 void Gpu::Simulation::between_rounds() {
   if (std::ranges::any_of(running, &Running::calls_host)) make_host_calls();
   chip.observers.notify(&Observer::settled, chip.observers.in_launch(chip.engine.now()));
@@ -173,7 +189,7 @@ void Gpu::Simulation::check_on(Running& launch) {
   if (kernel.launch.must_stop()) throw isa::Interrupted(describe_position(kernel.launch, resident_blocks(&kernel)));
   if (!pass && kernel.launch.progress && finished > launch.blocks_reported)
     kernel.launch.progress(launch.blocks_reported = finished);
-  if (pass ? chip.dispatcher.is_feeding() : finished < kernel.launch.grid.volume()) {
+  if (pass ? chip.dispatcher.is_feeding() : finished < kernel.launch.blocks().size()) {
     if (most_cycles && chip.engine.now() > launch.started + most_cycles) report_timeout(kernel);
     return;
   }
@@ -190,7 +206,7 @@ void Gpu::Simulation::report_timeout(const KernelContext& kernel) const {
   const std::string cause =
       pass ? fmt::format("--max-cycles exceeded: still drawing after {} cycles", launch.max_cycles)
            : fmt::format("--max-cycles exceeded: still running after {} cycles, with {} of {} blocks finished",
-                         launch.max_cycles, chip.dispatcher.finished(kernel.number), launch.grid.volume());
+                         launch.max_cycles, chip.dispatcher.finished(kernel.number), launch.blocks().size());
   throw Fault(fmt::format("{}: {}", describe_position(launch, resident_blocks(&kernel)), cause));
 }
 
@@ -229,6 +245,14 @@ void Gpu::Simulation::end_pass(const std::string& name) {
   chip.observers.notify(&Observer::pass_ended, name, barrier);
 }
 
+void Gpu::Simulation::note_l2_turnover(u64 bytes) {
+  constexpr u64 kNegligibleShare = 64;
+  l2_turnover += bytes;
+  if (l2_turnover < (u64{config.l2.size_kib} << 10) / kNegligibleShare) return;
+  resident_footprints.clear();
+  l2_turnover = 0;
+}
+
 LaunchResult Gpu::Simulation::collect(const Running& launch) {
   const KernelContext& kernel = launch.kernel;
   std::vector<u16> others;
@@ -239,6 +263,8 @@ LaunchResult Gpu::Simulation::collect(const Running& launch) {
                       .occupancy = kernel.occupancy,
                       .counters = chip.take_counters(others)};
   result.cycles = result.kernel_cycles + launch.overhead;
+  note_l2_turnover(result.counters.of(Level::L2, CacheCounter::FillSectors) * kSectorBytes +
+                   result.counters[Counter::DramWriteBytes]);
   u64 idle = result.kernel_cycles * config.cores * config.core.schedulers;
   for (size_t stall = 0; stall < kStallCount; ++stall)
     idle -= std::min(idle, result.counters[static_cast<Stall>(stall)]);
@@ -278,6 +304,10 @@ bool Gpu::can_start(const isa::Launch& launch, const LaunchOptions& options) con
          simulation.occupancy_for(launch, options).shared_kib == simulation.running.front().kernel.occupancy.shared_kib;
 }
 
+Occupancy Gpu::occupancy(const isa::Launch& launch, const LaunchOptions& options) const {
+  return simulation_->occupancy_for(launch, options);
+}
+
 Cycle Gpu::launch_overhead(bool cache_actions) const {
   const GpuConfig& config = simulation_->config;
   const bool is_cold = simulation_->l2_is_empty || (cache_actions && config.l2.between_launches == "invalidate");
@@ -301,7 +331,7 @@ void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
                                    occupancy.block_shared_bytes, occupancy.shared_kib << 10};
   const Dispatcher::Extent extent =
       simulation.pass ? chip.dispatcher.add_fed_launch(number, occupancy.blocks_per_core, chip.pipeline->feed())
-                      : chip.dispatcher.add_launch(launch, number, needs, options.priority);
+                      : chip.dispatcher.add_launch(launch, number, needs, options.priority, options.block_ends);
   const KernelContext::Layout layout = simulation.place(launch, extent);
 
   const size_t old_cores = chip.cores.size();
@@ -336,15 +366,13 @@ Gpu::Progress Gpu::run_for(Cycle most) {
   Chip& chip = simulation.chip;
   const Cycle from = chip.engine.now();
   if (is_idle()) return {};
-  // Observers and foreign memories are not written for threads.
-  const bool alone = chip.observers.any() || simulation.options.memory;
   // Between rounds the host also prints, and stops a CPU's traffic.
-  const bool keep_in_step =
-      alone || std::ranges::any_of(simulation.running, &Running::calls_host) || !chip.cpus.empty();
+  const bool keep_in_step = chip.observers.any() || simulation.options.memory ||
+                            std::ranges::any_of(simulation.running, &Running::calls_host) || !chip.cpus.empty();
   simulation.systemc.make_current();
   chip.engine.stop_at = from + std::min(most, kNever - from);
-  const bool is_drained = chip.engine.run(alone ? 1 : std::max(1U, simulation.options.threads),
-                                          {[&] { simulation.between_rounds(); }, keep_in_step});
+  const bool is_drained = chip.engine.run(
+      simulation.options.threads, {[&] { simulation.between_rounds(); }, keep_in_step, simulation.stages_in_order()});
 
   Progress progress{chip.engine.now() - from};
   for (Running& launch : simulation.running) {
@@ -359,6 +387,7 @@ Gpu::Progress Gpu::run_for(Cycle most) {
 }
 
 void Gpu::before_host_write(u64 address, u64 bytes) {
+  simulation_->note_l2_turnover(bytes);
   for (L2Slice* slice : simulation_->chip.slices) slice->invalidate_range(address, bytes);
   simulation_->chip.observers.notify(&Observer::host_wrote, address, bytes);
 }
@@ -366,15 +395,35 @@ void Gpu::before_host_write(u64 address, u64 bytes) {
 void Gpu::after_transfer(u64 address, u64 bytes) {
   if (!simulation_->config.l2.caches_transfers) return;
   simulation_->l2_is_empty = false;
+  simulation_->note_l2_turnover(bytes);
   simulation_->chip.transfer(address, bytes);
 }
 
 void Gpu::flush() {
   simulation_->l2_is_empty = true;
+  simulation_->resident_footprints.clear();
   flush_back_ends();
   simulation_->for_each_private_cache([](PrivateCache& cache) { cache.invalidate_range(0, kNever); });
   for (L2Slice* slice : simulation_->chip.slices) slice->invalidate_range(0, kNever);
   simulation_->chip.observers.notify(&Observer::host_wrote, u64{0}, kNever);
+}
+
+// Private caches hold bytes, which may have changed, but code has not. A program that repeats itself within the L2
+// changes nothing there after its first rounds.
+DramTraffic Gpu::warm(std::span<const isa::Footprint::Use> uses) {
+  simulation_->l2_is_empty = false;
+  for (size_t level = 0; level < kLevelCount; ++level) {
+    if (static_cast<Level>(level) == Level::Instruction) continue;
+    for (PrivateCache* cache : simulation_->chip.private_caches(static_cast<Level>(level)))
+      cache->invalidate_range(0, kNever);
+  }
+  u64 digest = 0;
+  for (const isa::Footprint::Use use : uses) digest = split_mix(digest ^ join_words(use.segment, use.touched));
+  if (simulation_->resident_footprints.contains(digest)) return {};
+  const DramTraffic moved = simulation_->chip.warm(uses);
+  if (moved.bytes() == 0 && simulation_->chip.l3_slices.empty()) simulation_->resident_footprints.insert(digest);
+  simulation_->note_l2_turnover(moved.bytes());
+  return moved;
 }
 
 void Gpu::add_observer(Observer& observer, bool follows_overlap) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "arch/observer.h"
+#include "isa/exec/footprint.h"
 
 namespace warpline::arch {
 
@@ -16,7 +17,7 @@ struct MemoryChannel;  // arch/memory/external_memory.h
 using MemoryFactory = std::function<std::shared_ptr<void>(MemoryChannel&)>;
 
 struct GpuOptions {
-  u32 threads = 1;             // of the host; results do not depend on it
+  u32 threads = 1;             // of the host, or 0 for as many as pay; results do not depend on it
   bool reverse_order = false;  // steps the clusters last to first; results do not depend on that either
   MemoryFactory memory;        // none: Warpline's own DRAM
   bool draws = false;          // builds the fixed units, which passes need
@@ -29,6 +30,13 @@ struct LaunchOptions {
   u32 l2_fetch_bytes = 0;     // in place of the setting, if it is not 0
   // The launch is then of this pass's kernel, with a block for each wave that the cores hold. It runs alone.
   const graphics::Pass* pass = nullptr;
+  std::vector<Cycle>* block_ends = nullptr;  // gets the cycle in which each block ended, in that order
+};
+
+struct DramTraffic {
+  u64 bytes() const { return read_bytes + write_bytes; }
+
+  u64 read_bytes = 0, write_bytes = 0;
 };
 
 // Several may exist at once, but only one host thread may use them. One whose launch threw must be replaced.
@@ -55,7 +63,8 @@ class Gpu {
   bool is_idle() const;
   // If not, it must wait until the GPU is idle: its shared memory needs another carve-out, or an observer needs that.
   bool can_start(const isa::Launch& launch, const LaunchOptions& options = {}) const;
-  // Of a launch that started now.
+  // Both of a launch that started now.
+  Occupancy occupancy(const isa::Launch& launch, const LaunchOptions& options = {}) const;
   Cycle launch_overhead(bool cache_actions) const;
   // Its blocks are placed from now on: the launch overhead is the caller's to wait for. `launch` must last until it
   // ends.
@@ -73,6 +82,9 @@ class Gpu {
   void flush_back_ends();
   // Empties every cache: for a launch that is not timed.
   void flush();
+  // In place of that: leaves the caches much as the blocks that touched these segments would have. Returns what
+  // that would have moved.
+  DramTraffic warm(std::span<const isa::Footprint::Use> uses);
 
   // The observer must outlive the launches that it watches. Launches overlap only if every observer `follows_overlap`:
   // it must then tell their events apart, and cycles count from when the GPU was last idle.

@@ -1,7 +1,7 @@
 // Watching a launch without changing it. Cycles count from the launch's first, launch overhead left out.
 //
-// With an observer attached the GPU runs on one host thread. Each core, cluster and memory channel reports its events
-// in order, but may be a thousand cycles ahead of the next: `settled` says up to when all have reported.
+// Each core, cluster and memory channel reports its events in order, but may be a thousand cycles ahead of the next:
+// `settled` says up to when all have reported.
 #pragma once
 
 #include <functional>
@@ -145,7 +145,14 @@ inline PassBarrier full_barrier(const GpuConfig& gpu) { return {true, true, gpu.
 
 class Observer {
  public:
+  // Whose events an observer can take from several host threads at once. Those of the other parts come one at a time,
+  // on the caller's thread and always in the same order, and so do the calls about launches, passes, `settled` and the
+  // host. One core's or channel's never come at once, nor do a core's and a channel's.
+  enum class Concurrency : u8 { None, BeyondCores, Full };
+
   virtual ~Observer() = default;
+
+  virtual Concurrency concurrency() const { return Concurrency::None; }
 
   virtual void launch_began(const GpuConfig&, const isa::Launch&, const Occupancy&) {}
   virtual void launch_ended(const LaunchResult&) {}

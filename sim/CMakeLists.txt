@@ -1,5 +1,5 @@
 # The library that a host program links.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp device/*.cpp graphics/*.cpp io/*.cpp source/*.cpp workload/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp device/*.cpp graphics/*.cpp io/*.cpp sample/*.cpp source/*.cpp workload/*.cpp)
 add_library(warpline_sim STATIC ${sources})
 add_library(Warpline::sim ALIAS warpline_sim)
 warpline_configure(warpline_sim)

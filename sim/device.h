@@ -13,6 +13,8 @@
 
 namespace warpline {
 
+class Workers;
+
 namespace arch {
 class Observer;
 struct MemoryChannel;
@@ -66,16 +68,17 @@ struct Progress {
 };
 
 struct DeviceOptions {
-  bool functional = false;  // values only, for every launch
-  u64 skip = 0;             // ... or for this many first ones
-  u64 max_cycles = 0;       // for one launch; 0: no limit
-  u32 threads = 1;
+  bool functional = false;                      // values only, for every launch
+  u64 skip = 0;                                 // ... or for this many first ones
+  u64 max_cycles = 0;                           // for one launch; 0: no limit
+  u32 threads = 0;                              // of the host; 0: as many as pay
   std::function<void(std::string_view)> print;  // takes a kernel's printf; standard output by default
   std::function<void(const Progress&)> progress;
   bool allow_stray_loads = false;  // a global load from outside every buffer gives zeros and a warning, not a fault
   bool reverse_order = false;      // steps the clusters last to first, which changes no result
   // Stands in for each DRAM channel: see arch/memory/external_memory.h.
   std::function<std::shared_ptr<void>(arch::MemoryChannel&)> memory;
+  bool sample = false;  // times some launches and waves, and estimates the rest: see docs/sampling.md
 };
 
 struct MemoryOptions {
@@ -111,6 +114,13 @@ struct Occupancy {
   std::string limiter;
 };
 
+// Of a launch that was not timed in full. A margin is half the width of a 90% confidence interval.
+struct Estimate {
+  u64 timed_blocks = 0;
+  u64 cycles_margin = 0;
+  std::map<std::string, u64, std::less<>> counter_margins;  // those that are not 0
+};
+
 struct LaunchResult {
   std::string kernel;  // as in the PTX
   std::string name;    // as in C++, without parameters
@@ -126,6 +136,7 @@ struct LaunchResult {
   std::map<std::string, u64, std::less<>> counters;  // by their names in docs/counters.md
   bool is_pass = false;
   std::shared_ptr<const isa::Program> program;  // the code that ran
+  std::optional<Estimate> estimate;             // if its cycles and counters are estimates
 
   // 0 for a counter that this launch lacks.
   u64 counter(std::string_view name) const {
@@ -170,6 +181,8 @@ class Device {
 
   const GpuDescription& gpu() const;
   const DeviceOptions& options() const;
+  // The host's threads, for work between launches.
+  Workers& workers();
 
   // Zeroed, at a multiple of 512 bytes. Faults and reports call it by `name`.
   DeviceAddress allocate(u64 bytes, std::string name = "", MemoryOptions options = {});
@@ -252,7 +265,7 @@ class Device {
   // Every launch so far, in the order in which they ended.
   const std::vector<LaunchResult>& results() const;
 
-  // Watches timed launches from now on, and must outlive them.
+  // Watches timed launches from now on, and must outlive them. A device that samples takes none.
   // Unless it `follows_overlap` (see arch/gpu.h), they then run one at a time.
   void add_observer(arch::Observer& observer, bool follows_overlap = false);
   // From now on freed addresses are not given out again while there are others, so that a use after free faults.

@@ -11,9 +11,33 @@
 namespace warpline {
 namespace {
 
+constexpr double kConfidence = 0.9;
+
 Json shape_json(isa::Dim3 shape) { return Json::array({shape.x, shape.y, shape.z}); }
 
+Json interval_json(u64 value, u64 margin) { return Json::array({value - std::min(value, margin), value + margin}); }
+
+Json estimate_json(const LaunchResult& launch) {
+  const Estimate& estimate = launch.estimate.value();
+  Json json{{"confidence", kConfidence},
+            {"timed_blocks", estimate.timed_blocks},
+            {"cycles", interval_json(launch.cycles, estimate.cycles_margin)},
+            {"counters", Json::object()}};
+  for (const auto& [name, margin] : estimate.counter_margins)
+    json["counters"][name] = interval_json(launch.counter(name), margin);
+  return json;
+}
+
 }  // namespace
+
+// The launches of a kernel share their samples, and so their errors do not cancel.
+std::optional<u64> margin_of_cycles(std::span<const LaunchResult> launches) {
+  std::optional<u64> margin;
+  for (const LaunchResult& launch : launches) {
+    if (launch.estimate) margin = margin.value_or(0) + launch.estimate->cycles_margin;
+  }
+  return margin;
+}
 
 Json yaml_json(const Yaml& value) {
   if (value.kind() == Yaml::Kind::Empty) return nullptr;
@@ -77,6 +101,8 @@ Json launch_json(const LaunchResult& launch, const GpuDescription& gpu) {
     for (size_t unit = 0; unit < arch::kEnergyUnitCount; ++unit)
       json["dynamic_joules_by_unit"][arch::energy_units()[unit].name] = energy->by_unit[unit];
   }
+  json["estimated"] = launch.estimate.has_value();
+  if (launch.estimate) json["estimate"] = estimate_json(launch);
   json["counters"] = launch.counters;
   return json;
 }
@@ -88,6 +114,11 @@ Json statistics_json(const Device& device, double host_seconds, const Workload* 
             {"version", version()},
             {"gpu", device.gpu().name},
             {"host_seconds", host_seconds}};
+  if (const std::optional<u64> margin = margin_of_cycles(device.results())) {
+    u64 cycles = 0;
+    for (const LaunchResult& launch : device.results()) cycles += launch.cycles;
+    json["estimate"] = {{"confidence", kConfidence}, {"cycles", interval_json(cycles, *margin)}};
+  }
   Json& launches = json["launches"] = Json::array();
   for (const LaunchResult& launch : device.results()) launches.push_back(launch_json(launch, device.gpu()));
   json["settings"] = gpu_json(device.gpu());

@@ -21,6 +21,9 @@ Json statistics_json(const Device& device, double host_seconds, const Workload* 
 // Warp instructions issued by the whole GPU in each of the kernel's cycles; 0 if the launch was not timed.
 double ipc_of(const LaunchResult& launch);
 
+// Half the width of the confidence interval of their cycles in all; nothing if none of them is an estimate.
+std::optional<u64> margin_of_cycles(std::span<const LaunchResult> launches);
+
 // With its energy, if `gpu` has figures.
 Json launch_json(const LaunchResult& launch, const GpuDescription& gpu = {});
 // Every setting. Saved as a file, it is a GPU that --gpu takes.

@@ -22,6 +22,10 @@ double percent_of(u64 part, u64 whole) {
   return whole ? 100.0 * static_cast<double>(part) / static_cast<double>(whole) : 0;
 }
 
+std::string margin_text(u64 cycles, u64 margin) {
+  return fmt::format("within {:.1f}%, with 90% confidence", percent_of(margin, cycles));
+}
+
 std::string bytes_text(u64 bytes) { return in_binary_units(static_cast<double>(bytes)); }
 
 std::string read_row(std::string_view label, u64 sectors, u64 hits) {
@@ -94,6 +98,12 @@ std::string launch_text(const LaunchResult& launch, const arch::GpuConfig& confi
   if (launch.is_pass) text = fmt::format("pass {} on {}, without compression\n", launch.name, config.name);
   const std::string ptx = with_commas(launch.counter(kPtxInstructions));
   if (launch.functional) return text + summary_row("instructions", ptx + " of PTX, not timed");
+  if (const std::optional<Estimate>& estimate = launch.estimate) {
+    const std::string basis =
+        estimate->timed_blocks ? with_commas(estimate->timed_blocks) + " timed blocks" : "earlier launches";
+    text += summary_row("estimated", fmt::format("all below, from {}; the cycles to {}", basis,
+                                                 margin_text(launch.cycles, estimate->cycles_margin)));
+  }
   text += summary_row(
       "cycles", fmt::format("{} ({:.2f} us), {} without the launch overhead", with_commas(launch.cycles),
                             static_cast<double>(launch.cycles) / config.clock_mhz, with_commas(launch.kernel_cycles)));
@@ -119,12 +129,14 @@ std::string energy_row(const GpuDescription& gpu, const LaunchResult& launch) {
 std::string kernel_table(const std::vector<LaunchResult>& launches) {
   struct Totals {
     u64 launches = 0, cycles = 0, instructions = 0, sectors = 0, hits = 0, dram_bytes = 0;
+    bool has_estimates = false;
   };
   std::map<std::string, Totals> kernels;
   size_t width = std::string_view("kernel").size();
   for (const LaunchResult& launch : launches) {
     Totals& totals = kernels[launch.name];
     ++totals.launches;
+    totals.has_estimates |= launch.estimate.has_value();
     totals.cycles += launch.cycles;
     totals.instructions += launch.counter(kPtxInstructions);
     totals.sectors += launch.counter("l1.global_load_sectors");
@@ -135,10 +147,11 @@ std::string kernel_table(const std::vector<LaunchResult>& launches) {
   constexpr std::string_view kRow = "{:<{}}{:>10}{:>18}{:>16}{:>9}{:>12}\n";
   std::string text = fmt::format(kRow, "kernel", width, "launches", "PTX instructions", "cycles", "L1 hits", "DRAM");
   for (const auto& [name, totals] : kernels) {
+    const std::string about = totals.has_estimates ? "~" : "";
     text += fmt::format(kRow, name, width, with_commas(totals.launches), with_commas(totals.instructions),
-                        totals.cycles ? with_commas(totals.cycles) : "-",
-                        totals.sectors ? fmt::format("{:.1f}%", percent_of(totals.hits, totals.sectors)) : "-",
-                        totals.cycles ? bytes_text(totals.dram_bytes) : "-");
+                        totals.cycles ? about + with_commas(totals.cycles) : "-",
+                        totals.sectors ? about + fmt::format("{:.1f}%", percent_of(totals.hits, totals.sectors)) : "-",
+                        totals.cycles ? about + bytes_text(totals.dram_bytes) : "-");
   }
   return text;
 }
@@ -154,8 +167,15 @@ std::string summary_text(const Device& device, double host_seconds) {
       text += launch_text(launch, *device.gpu().config) + energy_row(device.gpu(), launch);
     cycles += launch.cycles;
   }
-  if (launches.size() > 1 && cycles)
-    text += fmt::format("{} cycles in {} launches on {}. ", with_commas(cycles), launches.size(), device.gpu().name);
+  if (launches.size() > 1 && cycles) {
+    const std::optional<u64> margin = margin_of_cycles(launches);
+    const auto estimated =
+        std::ranges::count_if(launches, [](const LaunchResult& each) { return bool{each.estimate}; });
+    if (margin)
+      text += fmt::format("{} launches are estimated (~); the total is {}.\n", estimated, margin_text(cycles, *margin));
+    text += fmt::format("{}{} cycles in {} launches on {}. ", margin ? "~" : "", with_commas(cycles), launches.size(),
+                        device.gpu().name);
+  }
   return text + fmt::format("Simulated in {:.2f} s.\n", host_seconds);
 }
 

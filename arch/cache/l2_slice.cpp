@@ -76,7 +76,7 @@ Cycle L2Slice::write(Packet& packet, Lookup& where) {
   if (packet.carries_mask()) port_.reserve(now(), partial_write_cost_);
   const SectorMask partial = packet.sectors & ~where.line->present & ~where.line->pending;
   if (partial && config_.fill_on_write && !mshrs_.is_full()) fetch(packet, where, partial);
-  if (!before.dirty) limit_dirty_lines(where.slot);
+  if (!before.dirty) clean(dirty_line_beyond_limit(where.slot));
   if (partial_sectors(*where.line) && !partial_sectors(before))
     clean(tags_.next_beyond(traits_.partial_ways, where.slot, partial_sectors));
   respond(packet, now() + latency_);
@@ -136,7 +136,7 @@ void L2Slice::queue_write(Throughput::Cost cost) {
     respond_from(where.slot, packet);
   }
   if (!writes_back_ || traits_.texture_only) write_back(where.slot, where.tag);
-  if (!was_dirty) limit_dirty_lines(where.slot);
+  if (!was_dirty) clean(dirty_line_beyond_limit(where.slot));
   return kAccepted;
 }
 
@@ -228,8 +228,8 @@ void L2Slice::back_invalidate(u32 tag) {
   if (const Slot slot = tags_.find(set_of(tag, true), tag); slot.exists()) tags_.remove(slot);
 }
 
-void L2Slice::limit_dirty_lines(Slot newest) {
-  clean(tags_.next_beyond(traits_.dirty_ways, newest, [](const Line& line) { return line.dirty; }));
+Slot L2Slice::dirty_line_beyond_limit(Slot newest) const {
+  return tags_.next_beyond(traits_.dirty_ways, newest, [](const Line& line) { return line.dirty; });
 }
 
 void L2Slice::clean(Slot slot) {
@@ -257,23 +257,33 @@ void L2Slice::Completions::receive_response(Packet& packet, Cycle at) {
   slice.wake_at(ready.due());
 }
 
-void L2Slice::transfer(u64 address) {
-  const Request request{address - address % kSegmentBytes, sectors_of_line(address, config_.line_bytes)};
+L2Slice::Warmed L2Slice::warm(u64 address, SectorMask sectors, SectorMask written, bool wants_copy) {
+  const Request request{address - address % kSegmentBytes, sectors};
   Lookup where = look_up(address >> line_shift_);
+  Warmed warmed;
   if (where.line) {
     tags_.touch(where.slot, Priority::Normal, request);
   } else {
     where.slot = tags_.make_room(where.slot.set, request);
-    if (!where.slot.exists()) return;
+    if (!where.slot.exists()) return {};
     where.line = &tags_.entry_at(where.slot);
     if (const u32 victim = tags_.tag_at(where.slot)) {
       if (where.line->has_remote_copy) remote_copies->back_invalidate(victim);
+      warmed.written_back += count_sectors(where.line->dirty);
       tags_.remove(where.slot);
     }
     tags_.insert(where.slot, where.tag, Priority::Normal, request);
     *where.line = {};
   }
-  where.line->present |= request.sectors & ~where.line->pending;
+  where.line->has_remote_copy |= wants_copy && !where.line->reused;
+  if (!where.is_copy) warmed.fetched = count_sectors(sectors & ~written & ~where.line->present);
+  where.line->present |= sectors & ~where.line->pending;
+  if (written && writes_back_ && !std::exchange(where.line->dirty, where.line->dirty | written)) {
+    const Slot oldest = dirty_line_beyond_limit(where.slot);
+    if (oldest.exists()) warmed.written_back += count_sectors(std::exchange(tags_.entry_at(oldest).dirty, 0));
+  }
+  warmed.has_copy = where.line->has_remote_copy;
+  return warmed;
 }
 
 u32 L2Slice::set_of(u32 tag, bool is_copy) const {

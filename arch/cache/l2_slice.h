@@ -31,7 +31,14 @@ class L2Slice final : public Cache, public CopyPort {
 
   // For the host: a copy or a set passes through this line, whose home is here. It takes no time, and DRAM has the
   // bytes of this line, and of the one that it replaces, before a kernel could tell.
-  void transfer(u64 address);
+  void transfer(u64 address) { warm(address, sectors_of_line(address, config_.line_bytes), 0, false); }
+  struct Warmed {
+    u32 fetched = 0, written_back = 0;  // sectors
+    bool has_copy = false;              // in the other partition
+  };
+  // The same for some of its sectors, of which those `written` stay dirty. `wants_copy` matters until a timed read hits
+  // the line.
+  Warmed warm(u64 address, SectorMask sectors, SectorMask written, bool wants_copy);
 
  private:
   // The write-backs that wait for the rest of their sectors.
@@ -68,7 +75,7 @@ class L2Slice final : public Cache, public CopyPort {
   void fetch(const Packet& cause, const Lookup& where, SectorMask sectors);
   void send_on(Packet& packet, const Lookup& where) { send(where.is_copy ? to_remote_ : to_lower_, packet); }
   void invalidate_copy(Line& line, u32 tag);
-  void limit_dirty_lines(Slot newest);
+  Slot dirty_line_beyond_limit(Slot newest) const;
   // Writes the line back early, if there is one.
   void clean(Slot slot);
   void write_back(Slot slot, u32 tag);

@@ -15,9 +15,9 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, ChipPartition& parti
       free_slots_(config.cores) {}
 
 Dispatcher::Extent Dispatcher::add_launch(const isa::Launch& launch, u16 number, const CoreResources::Block& needs,
-                                          int priority) {
+                                          int priority, std::vector<Cycle>* ends) {
   Grid& grid =
-      grids_[number] = {&launch, number, priority, needs, std::vector<u16>(config_.cores), launch.grid.volume()};
+      grids_[number] = {&launch, number, priority, needs, std::vector<u16>(config_.cores), launch.blocks(), ends};
   waiting_.insert(std::ranges::upper_bound(waiting_, priority, {}, &Grid::priority), &grid);
   if (waiting_.front() == &grid) begin_turn();
   place_blocks();
@@ -60,6 +60,7 @@ void Dispatcher::receive(const Message& message) {
   if (cores_[core].open_requests++ == 0) requesting_.push_back(core);
   Grid& grid = grids_.at(message.tag);
   ++grid.finished;
+  if (grid.ends) grid.ends->push_back(now());
   if (feed_) return feed_->block_ended(core);
   --grid.resident[core];
   --resident_blocks_;
@@ -118,7 +119,7 @@ bool Dispatcher::place_next(Grid& grid) {
 void Dispatcher::place(Grid& grid, BlockScheduler::Assignment assignment) {
   const auto [core, block] = assignment;
   if (core >= config_.cores || free_slots_[core] == 0) refuse(fmt::format("chose core {}, which has no room", core));
-  if (block >= grid.blocks || block < grid.first_unplaced || !grid.placed_beyond.insert(block).second)
+  if (block >= grid.range.size() || block < grid.first_unplaced || !grid.placed_beyond.insert(block).second)
     refuse(fmt::format("chose block {}, which is not waiting", block));
   while (grid.placed_beyond.erase(grid.first_unplaced)) ++grid.first_unplaced;
   ++grid.placed;
@@ -126,7 +127,7 @@ void Dispatcher::place(Grid& grid, BlockScheduler::Assignment assignment) {
   ++resident_blocks_;
   cores_[core].resources.take(grid.needs);
   update_room(core);
-  unsent_.push_back({core, grid.number, block});
+  unsent_.push_back({core, grid.number, grid.range.first + block});
 }
 
 // A cluster's blocks start in the same cycle, so that none is sent anything before it is there.

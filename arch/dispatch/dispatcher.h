@@ -45,7 +45,8 @@ class Dispatcher final : public Module {
   // The rest is for the host, between runs. Cores come in order of their numbers.
   void add_core(Component& core) { cores_[built_cores_++].endpoint = partition().endpoint_of(core); }
   // Chooses where the first blocks go. The extent's cores must be added before `send_first_blocks`.
-  Extent add_launch(const isa::Launch& launch, u16 number, const CoreResources::Block& needs, int priority = 0);
+  Extent add_launch(const isa::Launch& launch, u16 number, const CoreResources::Block& needs, int priority = 0,
+                    std::vector<Cycle>* ends = nullptr);
   Extent add_fed_launch(u16 number, u32 blocks_per_core, BlockFeed& feed);
   bool is_feeding() const { return feed_; }
   // Returns the cores that must now await a response.
@@ -55,14 +56,16 @@ class Dispatcher final : public Module {
 
  private:
   struct Grid {
-    u64 left() const { return blocks - placed; }
+    u64 left() const { return range.size() - placed; }
 
     const isa::Launch* launch;
     u16 number;
     int priority;
     CoreResources::Block needs;
     std::vector<u16> resident;  // by core
-    u64 blocks, placed = 0, finished = 0;
+    isa::BlockRange range;
+    std::vector<Cycle>* ends;
+    u64 placed = 0, finished = 0;  // all these count from the start of the range
     u64 first_unplaced = 0;
     std::set<u64> placed_beyond;
   };

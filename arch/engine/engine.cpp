@@ -1,5 +1,6 @@
 #include "arch/engine/engine.h"
 
+#include <ctime>
 #include <numeric>
 #include <utility>
 
@@ -7,6 +8,15 @@
 extern "C" [[gnu::weak, gnu::visibility("default"), gnu::used]] int sc_main(int, char**) { return 1; }
 
 namespace warpline::arch {
+namespace {
+
+ThreadGovernor::Seconds read_clock(clockid_t clock = CLOCK_MONOTONIC) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
 
 SimulationContext::SimulationContext() : context_(std::make_unique<sc_core::sc_simcontext>()) { make_current(); }
 
@@ -36,12 +46,24 @@ Partition& Engine::adopt(std::unique_ptr<Partition> partition) {
   return *members.partitions.emplace_back(std::move(partition));
 }
 
+// Shares are never dropped, since their chunks may be in use.
+void Engine::use_threads(u32 count) {
+  if (count == (workers_ ? workers_->count() : 1)) return;
+  workers_ = count > 1 ? std::make_unique<Workers>(count) : nullptr;
+  shares_.resize(std::max<size_t>(shares_.size(), count));
+}
+
+void Engine::consult_governor() {
+  const ThreadGovernor::Seconds time = read_clock(), running = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  governor_->note(time - std::exchange(consulted_, time), running - std::exchange(running_then_, running));
+  use_threads(governor_->count());
+}
+
 bool Engine::run(u32 threads, const Turns& turns) {
-  if (threads != shares_.size()) {
-    workers_.reset();
-    shares_.resize(threads);
-    if (threads > 1) workers_ = std::make_unique<Workers>(threads, [this](u32 worker) { work(worker); });
-  }
+  if (threads) governor_.reset();
+  if (!threads && !governor_) governor_.emplace(Workers(0).count());
+  use_threads(governor_ ? governor_->count() : std::min(threads, kMostThreads));
+  if (governor_) consulted_ = read_clock(), running_then_ = read_clock(CLOCK_THREAD_CPUTIME_ID);
   turns_ = &turns;
   due_.fill(kNever);
   distant_until_ = now_;
@@ -54,6 +76,7 @@ bool Engine::run(u32 threads, const Turns& turns) {
   }
   start_.notify(sc_core::SC_ZERO_TIME);
   sc_core::sc_start();
+  if (governor_) consult_governor();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   for (const Members& members : stages_) {
     for (const auto& partition : members.partitions) now_ = std::max(now_, partition->now_ + 1);
@@ -71,7 +94,7 @@ void Engine::on_wake() {
       distant_until_ = due_[0];
       for (; stage < kMaxStages; ++stage) run_stage(stage);
     }
-    if (workers_) even_out_chunks();
+    if (shares_.size() > 1) even_out_chunks();
     const Cycle next = std::ranges::min(due_);
     if (next == kNever) return sc_core::sc_pause();
     now_ = std::min(next, stop_at);
@@ -119,32 +142,52 @@ void Engine::choose_partitions(Stage stage) {
 bool Engine::run_stage(Stage stage) {
   choose_partitions(stage);
   if (chosen_.empty()) return false;
-  run_chosen();
+  run_chosen(stage);
   note_awaited(stage);
   return true;
 }
 
-void Engine::run_chosen() {
-  constexpr size_t kWorthSharing = 4;
-  if (!workers_ || chosen_.size() < kWorthSharing) {
-    if (reverse_order) std::ranges::reverse(chosen_);
-    for (size_t i = 0; i < chosen_.size(); ++i) {
-      chosen_[i]->run(shares_[0].scratch, i + 1 < chosen_.size() ? chosen_[i + 1] : nullptr);
-      hand_over(*chosen_[i]);
-    }
-    return;
+void Engine::run_chosen(Stage stage) {
+  constexpr size_t kFewestToShare = 4;
+  constexpr ThreadGovernor::Seconds kWorthSharing{8e-6};
+  if (chosen_.size() < kFewestToShare || (turns_->in_order >> stage & 1)) return run_in_order();
+  if (!governor_) return workers_ ? run_shared(nullptr) : run_in_order();
+  const ThreadGovernor::Seconds start = read_clock();
+  ThreadGovernor::Seconds &cost = stages_[stage].cost, latest = cost;
+  if (workers_ && cost * chosen_.size() >= kWorthSharing) {
+    run_shared(&latest);
+  } else {
+    run_in_order();
+    latest = (read_clock() - start) / chosen_.size();
   }
+  cost += (latest - cost) / 4;
+  if (start - consulted_ >= ThreadGovernor::kPeriod) consult_governor();
+}
+
+void Engine::run_in_order() {
+  if (reverse_order) std::ranges::reverse(chosen_);
+  for (size_t i = 0; i < chosen_.size(); ++i) {
+    chosen_[i]->run(shares_[0].scratch, i + 1 < chosen_.size() ? chosen_[i + 1] : nullptr);
+    hand_over(*chosen_[i]);
+  }
+}
+
+void Engine::run_shared(ThreadGovernor::Seconds* cost) {
   for (Share& share : shares_) share.partitions.clear(), share.next = 0;
-  for (Partition* partition : chosen_) shares_[partition->index_ % shares_.size()].partitions.push_back(partition);
-  workers_->run();
+  for (Partition* partition : chosen_) shares_[partition->index_ % workers_->count()].partitions.push_back(partition);
+  const ThreadGovernor::Seconds start = read_clock();
+  workers_->run([&](u32 worker) {
+    const size_t count = work(worker);
+    if (worker == 0 && count && cost) *cost = (read_clock() - start) / count;
+  });
   for (Partition* partition : chosen_) {
     if (partition->failure_) std::rethrow_exception(partition->failure_);
     hand_over(*partition);
   }
 }
 
-void Engine::work(u32 worker) {
-  size_t turn = 0;
+size_t Engine::work(u32 worker) {
+  size_t turn = 0, count = 0;
   const auto claim = [&]() -> Partition* {
     for (; turn < shares_.size(); ++turn) {
       Share& share = shares_[(worker + turn) % shares_.size()];
@@ -152,7 +195,7 @@ void Engine::work(u32 worker) {
     }
     return nullptr;
   };
-  for (Partition *partition = claim(), *following; partition; partition = following) {
+  for (Partition *partition = claim(), *following; partition; partition = following, ++count) {
     // Only of its own share does a worker keep one back.
     following = turn == 0 && shares_[worker].next + 1 < shares_[worker].partitions.size() ? claim() : nullptr;
     try {
@@ -162,6 +205,7 @@ void Engine::work(u32 worker) {
     }
     if (!following) following = claim();
   }
+  return count;
 }
 
 // Notes when a partition that has run is next due, and when those are that it has sent to.

@@ -7,7 +7,8 @@
 #include <systemc>
 
 #include "arch/engine/partition.h"
-#include "arch/engine/workers.h"
+#include "arch/engine/thread_governor.h"
+#include "isa/base/workers.h"
 
 namespace warpline::arch {
 
@@ -43,9 +44,11 @@ class Engine : public sc_core::sc_module {
     std::function<void()> between_rounds = [] {};
     // What the host does depends on how far the partitions have run. Then no stage waits for a longer step.
     bool keep_in_step = false;
+    // The partitions of these stages run one after another, on the host's own thread.
+    StageMask in_order = 0;
   };
   // Runs until nothing is left to happen before `stop_at`. Returns whether nothing is left at all. What a component
-  // throws comes out here.
+  // throws comes out here. With 0 threads it uses as many as pay.
   bool run(u32 threads, const Turns& turns);
 
   Arena arena;
@@ -62,7 +65,8 @@ class Engine : public sc_core::sc_module {
     // Beside them, so that choosing among the partitions touches none.
     std::vector<Cycle> due, lookaheads;
     std::vector<StageMask> awaited;
-    std::vector<u64> busy;  // a bit for each that is due at some time, so that idle ones cost nothing
+    ThreadGovernor::Seconds cost{};  // of running one, lately; known only if the threads are governed
+    std::vector<u64> busy;           // a bit for each that is due at some time, so that idle ones cost nothing
   };
   // Each worker has the same partitions in every round, to keep them in its cache, and then helps the others.
   struct alignas(64) Share {
@@ -75,9 +79,15 @@ class Engine : public sc_core::sc_module {
   void on_wake();
   void choose_partitions(Stage stage);
   bool run_stage(Stage stage);
-  void run_chosen();
+  void use_threads(u32 count);
+  void consult_governor();
+  void run_chosen(Stage stage);
+  void run_in_order();
+  // Says what one partition has cost, if it can tell.
+  void run_shared(ThreadGovernor::Seconds* cost);
   bool is_worth_running_distant_stages() const;
-  void work(u32 worker);
+  // Returns how many partitions it ran.
+  size_t work(u32 worker);
   void hand_over(Partition& from);
   void note_awaited(Stage stage);
   void even_out_chunks();
@@ -92,6 +102,8 @@ class Engine : public sc_core::sc_module {
   std::vector<Partition*> chosen_;
   std::deque<Share> shares_{1};
   std::unique_ptr<Workers> workers_;
+  std::optional<ThreadGovernor> governor_;
+  ThreadGovernor::Seconds consulted_{}, running_then_{};  // when it last was, by the host's clock and by this thread's
   const Turns* turns_ = nullptr;
   std::exception_ptr failure_;
 };

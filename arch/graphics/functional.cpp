@@ -94,7 +94,7 @@ class FunctionalPass final : private isa::BlockExchange {
 
   void run_waves() {
     launch_.grid = {static_cast<u32>(waves_.size()), 1, 1};
-    if (!waves_.empty()) instructions_ += isa::run_functional(launch_, this);
+    if (!waves_.empty()) instructions_ += isa::run_functional(launch_, {.exchange = this}).instructions;
     waves_.clear();
   }
 

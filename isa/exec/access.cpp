@@ -37,9 +37,8 @@ bool all_within(const Access& access, LaneMask lanes, u64 first, u64 last) {
 
 bool begin_within_bounds(const Instruction& in, const Warp& warp, Access& access) {
   WarpOffsets lanes;
-  if (!lanes.find(in, warp)) return false;
-  const u64 start = lanes.start();
-  for (u32 lane = 0; lane < kWarpLanes; ++lane) access.address[lane] = start + lanes.offsets[lane];
+  if (!lanes.find(in, warp, access.active)) return false;
+  lanes.list_addresses(access.address);
   access.allocation = lanes.buffer;
   access.is_run = lanes.is_run;
   return true;
@@ -139,7 +138,7 @@ void begin(const Instruction& in, Warp& warp, LaneMask lanes, Access& access) {
   access.texels = 0;
   access.is_run = false;
   access.allocation = nullptr;
-  const bool is_checked = lanes == kAllLanes && WarpOffsets::suit(in) && begin_within_bounds(in, warp, access);
+  const bool is_checked = WarpOffsets::suit(in) && begin_within_bounds(in, warp, access);
   if (!is_checked) compute_addresses(in, warp, access);
   if (in.gather) in.gather(in, warp, access);
   if (is_checked || in.kind == Kind::Texture) return;

@@ -57,9 +57,9 @@ inline void finish_access(const Instruction& in, Warp& warp, Access& access) {
 // Faults unless `bytes` at `address` of `space` may be used.
 void check_address(const Instruction& in, const Warp& warp, u32 lane, Space space, u64 address, u32 bytes);
 
-// The three below move the bytes of `lanes`, from or to `place(lane)`, starting at row `first` of the access's data.
+// The three below move the bytes of `lanes`, from or to `place(lane)`, between there and rows of data.
 template <class Place>
-void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place place) {
+void load_lanes(Row* rows, LaneMask lanes, u32 bytes, Place place) {
   const auto each = [&](auto move) {
     if (lanes == kAllLanes) {
       for (u32 lane = 0; lane < kWarpLanes; ++lane) move(lane);
@@ -67,7 +67,6 @@ void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place plac
       for (const u32 lane : Bits(lanes)) move(lane);
     }
   };
-  Row* rows = &access.data[first];
   if (bytes == 4) return each([&](u32 lane) { std::memcpy(&rows[0][lane], place(lane), 4); });
   if (bytes == 1) return each([&](u32 lane) { rows[0][lane] = *place(lane); });
   if (bytes == 2) return each([&](u32 lane) { rows[0][lane] = place(lane)[0] | place(lane)[1] << 8; });
@@ -89,6 +88,10 @@ void load_lanes(Access& access, LaneMask lanes, u32 first, u32 bytes, Place plac
 template <class Visit>
 void in_store_order(LaneMask lanes, u32 bytes, Visit visit) {
   const u32 per_pass = sizeof(Row) / std::max(bytes, 4U);
+  if (lanes == kAllLanes && per_pass == kWarpLanes) {
+    for (u32 lane = kWarpLanes; lane-- > 0;) visit(lane);
+    return;
+  }
   for (u32 first = 0; first < kWarpLanes; first += per_pass) {
     for (LaneMask left = lanes & low_bits(per_pass) << first; left;) {
       const u32 lane = std::bit_width(left) - 1;
@@ -99,8 +102,7 @@ void in_store_order(LaneMask lanes, u32 bytes, Visit visit) {
 }
 
 template <class Place>
-void store_lanes(const Access& access, LaneMask lanes, u32 first, u32 bytes, Place place) {
-  const Row* rows = &access.data[first];
+void store_lanes(const Row* rows, LaneMask lanes, u32 bytes, Place place) {
   const auto each = [&](auto move) { in_store_order(lanes, bytes, move); };
   if (bytes == 16) {
     std::array<u32, 4 * kWarpLanes> words;
@@ -149,11 +151,11 @@ void perform(const Instruction& in, Space space, Access& access, LaneMask lanes,
   if (access.is_run && in.kind != Kind::Atomic) {
     in.kind == Kind::Store ? copy_row(place(0), access.data) : copy_row(access.data, place(0));
   } else if (in.kind == Kind::Store) {
-    store_lanes(access, lanes, 0, access.bytes, place);
+    store_lanes(access.data, lanes, access.bytes, place);
   } else if (in.kind == Kind::Atomic) {
     update_lanes(in, space, access, lanes, place);
   } else {
-    load_lanes(access, lanes, 0, access.bytes, place);
+    load_lanes(access.data, lanes, access.bytes, place);
   }
 }
 

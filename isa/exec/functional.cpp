@@ -5,6 +5,7 @@
 #include <deque>
 #include <span>
 
+#include "isa/base/workers.h"
 #include "isa/exec/access.h"
 #include "isa/exec/bulk_copy.h"
 #include "isa/exec/cluster.h"
@@ -22,6 +23,7 @@ constexpr u32 kQuantum = 1 << 16;
 
 struct RunningWarp : Warp {
   u64 executed = 0;  // stands in for the clock
+  u64 counted = 0;   // of PTX
   u32 storage = 0;   // which of the block's sets of registers and local memory it has
 };
 
@@ -63,22 +65,30 @@ std::vector<Planned> plan_of(const Program& program) {
 }
 
 // Clusters run one after another. More are started only while those running seem to wait for each other.
-class Executor {
+class alignas(64) Executor {
  public:
-  Executor(const Launch& launch, BlockExchange* exchange)
-      : launch_(launch), exchange_(exchange), program_(*launch.program), plan_(plan_of(program_)) {}
+  Executor(const Launch& launch, std::span<const Planned> plan, const FunctionalOptions& options, u32 worker)
+      : launch_(launch),
+        exchange_(options.exchange),
+        recorder_(options.footprint ? &options.footprint->recorder(worker) : nullptr),
+        program_(*launch.program),
+        plan_(plan),
+        reports_progress_(worker == 0 && launch.progress) {}
 
-  u64 run() {
-    const u64 size = launch_.blocks_per_cluster(), total = launch_.grid.volume();
+  const FunctionalCounts& counts() const { return counts_; }
+
+  // Runs the first `wanted` of these blocks, and more if those wait for them. Returns the first that it has left.
+  u64 run(BlockRange blocks, u64 wanted) {
+    const u64 size = launch_.blocks_per_cluster(), total = blocks.size();
     const u64 most_resident =
         u64{launch_.core_count} * std::max(1U, launch_.warps_per_core / launch_.warps_per_block()) / size;
     u64 started = 0, finished = 0, spinning_turns = 0;
-    std::unique_ptr<RunningCluster> spare;
-    while (finished < total) {
+    hangs_.begin_anew(steps_);
+    while (finished < wanted || !running_.empty()) {
       const bool has_room = started < total && running_.size() < most_resident;
       if (running_.empty() || (has_room && spinning_turns >= kTurnsBeforeMoreBlocks)) {
-        running_.push_front(spare ? std::move(spare) : std::make_unique<RunningCluster>());
-        start(*running_.front(), std::exchange(started, started + size));
+        running_.push_front(spare_ ? std::move(spare_) : std::make_unique<RunningCluster>());
+        start(*running_.front(), blocks.first + std::exchange(started, started + size));
         if (exchange_) exchange_->block_starts(running_.front()->blocks[0]);
       }
       spinning_turns += run_cluster(*running_.front());
@@ -86,10 +96,10 @@ class Executor {
       running_.pop_front();
       if (std::ranges::all_of(cluster->blocks, &Block::done)) {
         if (exchange_) exchange_->block_ends(cluster->blocks[0]);
-        spare = std::move(cluster);
+        spare_ = std::move(cluster);
         spinning_turns = 0;
         finished += size;
-        if (launch_.progress) launch_.progress(finished);
+        if (reports_progress_) launch_.progress(blocks.first + finished);
       } else {
         running_.push_back(std::move(cluster));
       }
@@ -98,7 +108,7 @@ class Executor {
       if (started == total || running_.size() >= most_resident) report_hang(launch_, resident(), finished);
       spinning_turns = kTurnsBeforeMoreBlocks;
     }
-    return instructions_;
+    return blocks.first + finished;
   }
 
  private:
@@ -127,7 +137,7 @@ class Executor {
     for (u32 index = 0; index < block.members.size(); ++index) {
       RunningWarp& warp = block.members[index];
       warp.start(block, index, nullptr, &no_predicates_);
-      warp.executed = 0;
+      warp.executed = warp.counted = 0;
       warp.clock = &warp.executed;
       warp.core = number % launch_.core_count;
       warp.slot = index;
@@ -203,13 +213,14 @@ class Executor {
         step = step_control(in, warp, lanes);
         if (step == Step::Waiting) continue;
       } else {
-        const bool is_done = !lanes || (lanes == kAllLanes && planned.moves_words && move_words(in, warp));
+        const bool is_done = !lanes || (planned.moves_words && move_words(in, warp, lanes, recorder_));
         if (!is_done) touch_memory(in, warp, lanes);
         warp.flow.next();
       }
       counted += in.ptx_count + (lanes ? in.ptx_count_if_taken : 0);
     }
-    instructions_ += counted;
+    counts_.instructions += counted;
+    counts_.longest_warp = std::max(counts_.longest_warp, warp.counted += counted);
     steps_ += warp.executed - before;
     return step == Step::Yielded;
   }
@@ -229,11 +240,23 @@ class Executor {
     for (const BulkCopy::Run& run : copy.runs) {
       const bool is_global = copy.route != BulkCopy::Route::Peer && !run.is_outside();
       u8* const far = is_global ? memory.find(run.address)->host_at(run.address) : nullptr;
+      if (recorder_ && far)
+        recorder_->note(run.address, run.bytes, warp.block->number, copy.route == BulkCopy::Route::Store);
       if (copy.route == BulkCopy::Route::Store) copy.store(*warp.block, run, far);
       std::vector<u8> sent(copy.route == BulkCopy::Route::Peer ? run.bytes : 0);
       if (!sent.empty()) copy.take(*warp.block, run, sent.data());
       const u8* from = sent.empty() ? far : sent.data();
       for (const u32 rank : Bits(copy.ranks)) copy.land(peers()[rank], run, from);
+    }
+  }
+
+  void record_access(const Instruction& in, u64 block) {
+    recorder_->note(access_.address, access_.in(Space::Global), block,
+                    in.kind == Kind::Store || in.kind == Kind::Atomic);
+    for (u32 texel = 0; texel < access_.texels; ++texel) {
+      std::array<u64, kWarpLanes> addresses = access_.address;
+      for (u32 lane = 0; lane < kWarpLanes; ++lane) addresses[lane] += access_.data[texel][lane];
+      recorder_->note(addresses, access_.texel_lanes()[texel], block, false);
     }
   }
 
@@ -245,8 +268,9 @@ class Executor {
     for (const u32 lane : Bits(in.kind == Kind::Bulk ? lanes : 0)) copy_in_bulk(in, warp, lane);
     if (!in.is_access() || in.kind == Kind::Prefetch) return;
     begin_access(in, warp, lanes, access_);
+    if (recorder_) record_access(in, warp.block->number);
     for (u32 texel = 0; texel < access_.texels; ++texel) {
-      load_lanes(access_, access_.texel_lanes()[texel], texel, access_.bytes,
+      load_lanes(&access_.data[texel], access_.texel_lanes()[texel], access_.bytes,
                  [&](u32 lane) { return launch_.memory->host(access_.address[lane] + access_.data[texel][lane]); });
     }
     if (access_.in(Space::Global)) perform_global(in, *launch_.memory, access_);
@@ -255,7 +279,7 @@ class Executor {
     if (access_.in(Space::Local)) {
       u8* base = storage_[warp.storage].local.data();
       const size_t stride = program_.local_bytes;
-      perform(in, Space::Local, access_, [&](u32 lane) { return base + lane * stride + access_.address[lane]; });
+      perform(in, Space::Local, access_, [=, this](u32 lane) { return base + lane * stride + access_.address[lane]; });
     }
     if (access_.in(Space::Constant)) {
       perform(in, Space::Constant, access_,
@@ -266,8 +290,11 @@ class Executor {
 
   const Launch& launch_;
   BlockExchange* exchange_;
+  Footprint::Recorder* recorder_;
   const Program& program_;
-  const std::vector<Planned> plan_;
+  std::span<const Planned> plan_;
+  bool reports_progress_;
+  std::unique_ptr<RunningCluster> spare_;
   std::deque<std::unique_ptr<RunningCluster>> running_;  // the first is having its turn
   HangDetector hangs_{kPatience};
   std::vector<Storage> storage_;
@@ -275,11 +302,46 @@ class Executor {
   LaneMask no_predicates_ = kAllLanes;  // marks a warp that has no storage yet
   std::array<Row, Access::kMaxRows> access_rows_{};
   Access access_{.data = access_rows_.data()};
-  u64 instructions_ = 0, steps_ = 0;  // of PTX, and as they were carried out
+  FunctionalCounts counts_;
+  u64 steps_ = 0;  // instructions, as they were carried out
 };
+
+// Whether a program without races could tell in which order its blocks ran.
+bool shows_order_of_blocks(const Instruction& in) {
+  const bool may_be_global = in.space == Space::Global || in.space == Space::Generic;
+  return in.may_spin || (in.kind == Kind::System && !in.is("assert")) || (in.kind == Kind::Bulk && in.update) ||
+         (may_be_global && (in.kind == Kind::Atomic || (in.kind == Kind::Store && in.is_strong())));
+}
 
 }  // namespace
 
-u64 run_functional(const Launch& launch, BlockExchange* exchange) { return Executor(launch, exchange).run(); }
+// The first blocks show whether the rest are worth waking threads for.
+FunctionalCounts run_functional(const Launch& launch, const FunctionalOptions& options) {
+  constexpr double kWorthSharing = 20'000;  // instructions
+  const std::vector<Planned> plan = plan_of(*launch.program);
+  const bool may_share = options.workers && options.workers->count() > 1 && !options.exchange &&
+                         std::ranges::none_of(launch.program->code, shows_order_of_blocks);
+  std::deque<Executor> executors;
+  Executor& own = executors.emplace_back(launch, plan, options, 0);
+  BlockRange left = launch.blocks();
+  const u64 size = launch.blocks_per_cluster();
+  for (u64 done = 0; left.size(); done = left.first - launch.blocks().first) {
+    const auto instructions = static_cast<double>(own.counts().instructions);
+    if (instructions * static_cast<double>(left.size()) > kWorthSharing * static_cast<double>(done)) break;
+    left.first = own.run(left, may_share ? size : left.size());
+  }
+  if (!left.size()) return own.counts();
+
+  while (executors.size() < options.workers->count()) executors.emplace_back(launch, plan, options, executors.size());
+  options.workers->share(left.first / size, left.end / size, [&](u32 worker, u64 first, u64 end) {
+    executors[worker].run({first * size, end * size}, (end - first) * size);
+  });
+  FunctionalCounts total;
+  for (const Executor& executor : executors) {
+    total.instructions += executor.counts().instructions;
+    total.longest_warp = std::max(total.longest_warp, executor.counts().longest_warp);
+  }
+  return total;
+}
 
 }  // namespace warpline::isa

@@ -3,9 +3,25 @@
 
 #include "isa/exec/block_exchange.h"
 
+namespace warpline {
+class Workers;
+}
+
 namespace warpline::isa {
 
-// Returns the number of PTX instructions that warps executed.
-u64 run_functional(const Launch& launch, BlockExchange* exchange = nullptr);
+class Footprint;
+
+struct FunctionalOptions {
+  Workers* workers = nullptr;  // they share the blocks, unless a program without races could tell
+  BlockExchange* exchange = nullptr;
+  Footprint* footprint = nullptr;  // with a recorder for each worker
+};
+
+// In PTX instructions of warps.
+struct FunctionalCounts {
+  u64 instructions = 0, longest_warp = 0;
+};
+
+FunctionalCounts run_functional(const Launch& launch, const FunctionalOptions& options = {});
 
 }  // namespace warpline::isa

@@ -62,6 +62,7 @@ class GlobalMemory {
   bool has_special_buffers() const;
   // Valid to the end of the 2 MiB page, for any address that was ever allocated.
   u8* host(u64 address) const { return bytes_ + (address - kFirstAddress); }
+  u64 backed_bytes() const { return backed_end_ - kFirstAddress; }
   bool is_backed(u64 address, u64 bytes) const { return address >= kFirstAddress && address + bytes <= backed_end_; }
   // Returns these bytes of an allocation, which must then all be written: they get huge pages even in a vast one.
   static std::span<u8> to_fill(std::span<u8> bytes);

@@ -62,7 +62,7 @@ std::string likely_cause(const Launch& launch, std::span<Warp* const> warps, u64
     return std::ranges::any_of(warps, [&](const Warp* warp) { return spins(*warp) && test(*warp); });
   };
   std::string cause;
-  if (const u64 left = launch.grid.volume() - finished; resident < left) {
+  if (const u64 left = launch.blocks().size() - finished; resident < left) {
     cause =
         fmt::format(". Only {} of the {} unfinished blocks fit on the GPU at once, and no other starts until one ends",
                     resident, left);

@@ -25,10 +25,18 @@ class Interrupted : public std::exception {
 
 constexpr u32 kMaxClusterBlocks = 16;
 
+// Blocks by their numbers, in which a cluster's follow each other.
+struct BlockRange {
+  u64 size() const { return end - first; }
+
+  u64 first = 0, end = 0;
+};
+
 struct Launch {
   const Program* program = nullptr;
   Dim3 grid, block;
-  std::optional<Dim3> cluster;  // in blocks; it divides the grid
+  std::optional<Dim3> cluster;     // in blocks; it divides the grid
+  std::optional<BlockRange> only;  // the blocks that run, if not all; whole clusters
   u32 dynamic_shared_bytes = 0;
   u64 number = 1;                     // %gridid: launches count from 1
   std::array<u32, 32> environment{};  // %envreg0 to %envreg31
@@ -55,6 +63,7 @@ struct Launch {
   u32 shared_bytes = 0;                        // static and dynamic
   std::shared_ptr<std::once_flag> first_stray_load;
 
+  BlockRange blocks() const { return only.value_or(BlockRange{0, grid.volume()}); }
   Dim3 cluster_shape() const { return cluster.value_or(Dim3{}); }
   u32 blocks_per_cluster() const { return cluster_shape().volume(); }
   Dim3 cluster_grid() const {

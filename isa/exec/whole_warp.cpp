@@ -8,32 +8,40 @@
 namespace warpline::isa {
 namespace {
 
-void load_row(const WarpOffsets& lanes, const u8* start, Row& __restrict row) {
-  if (lanes.is_run) return copy_row(&row, start + lanes.offsets[0]);
-  u32 differences = 0;
-  for (const u32 offset : lanes.offsets) differences |= offset ^ lanes.offsets[0];
-  if (differences) {
-    for (u32 lane = 0; lane < kWarpLanes; ++lane) std::memcpy(&row[lane], start + lanes.offsets[lane], 4);
-  } else {
-    for (u32& word : row) std::memcpy(&word, start + lanes.offsets[0], 4);
+constexpr u32 kMostMovedWords = 4;
+
+// Lanes that are not active load too, from a place that is safe.
+void load_rows(const WarpOffsets& lanes, const u8* start, u32 bytes, Row* __restrict rows) {
+  if (lanes.is_run) return copy_row(rows, start + lanes.offsets[0]);
+  if (!lanes.is_broadcast)
+    return load_lanes(rows, kAllLanes, bytes, [&](u32 lane) { return start + lanes.offsets[lane]; });
+  for (size_t row = 0; row < bytes / 4; ++row) {
+    for (u32& word : rows[row]) std::memcpy(&word, start + lanes.offsets[0] + 4 * row, 4);
   }
 }
 
-void store_row(const WarpOffsets& lanes, u8* start, const Row& row, u32 bytes) {
-  if (lanes.is_run) return copy_row(start + lanes.offsets[0], &row);
-  in_store_order(kAllLanes, bytes, [&](u32 lane) { std::memcpy(start + lanes.offsets[lane], &row[lane], 4); });
+void record(Footprint::Recorder& recorder, const WarpOffsets& lanes, LaneMask active, u64 block, bool writes) {
+  if (lanes.is_run) return recorder.note(lanes.start() + lanes.offsets[0], sizeof(Row), block, writes);
+  std::array<u64, kWarpLanes> addresses;
+  lanes.list_addresses(addresses);
+  recorder.note(addresses, lanes.is_broadcast ? 1 : active, block, writes);
 }
 
-bool move_rows(const Instruction& in, const Warp& warp) {
+bool move_rows(const Instruction& in, const Warp& warp, LaneMask active, Footprint::Recorder* recorder) {
   WarpOffsets lanes;
-  if (!lanes.find(in, warp)) return false;
+  if (!lanes.find(in, warp, active)) return false;
+  if (recorder && lanes.buffer) record(*recorder, lanes, active, warp.block->number, in.kind == Kind::Store);
   u8* const start = lanes.buffer ? lanes.buffer->host : warp.block->shared.data();
-  for (size_t word = 0; word < in.bytes / 4; ++word) {
-    if (in.kind == Kind::Load) {
-      load_row(lanes, start + 4 * word, warp.row(in.dst[word]));
-    } else {
-      store_row(lanes, start + 4 * word, warp.row(in.src[2 + word]), in.bytes);
-    }
+  const u32 words = std::clamp<u32>(in.bytes / 4, 1, kMostMovedWords);
+  std::array<Row, kMostMovedWords> rows;
+  if (in.kind == Kind::Load) {
+    load_rows(lanes, start, 4 * words, rows.data());
+    for (u32 word = 0; word < words; ++word) merge(warp.row(in.dst[word]), rows[word], active);
+  } else if (lanes.is_run) {
+    copy_row(start + lanes.offsets[0], &warp.row(in.src[2]));
+  } else {
+    for (u32 word = 0; word < words; ++word) merge(rows[word], warp.row(in.src[2 + word]), kAllLanes);
+    store_lanes(rows.data(), active, 4 * words, [&](u32 lane) { return start + lanes.offsets[lane]; });
   }
   return true;
 }
@@ -42,9 +50,12 @@ bool move_rows(const Instruction& in, const Warp& warp) {
 
 bool moves_words(const Instruction& in) {
   const bool is_plain = (in.is("ld") && in.dst.size() == in.bytes / 4) || in.is("st");
-  return in.is_access() && is_plain && WarpOffsets::suit(in) && bits_of(in.type) >= 32 && in.bytes <= 8;
+  return in.is_access() && is_plain && WarpOffsets::suit(in) && bits_of(in.type) >= 32 &&
+         in.bytes <= 4 * kMostMovedWords;
 }
 
-bool move_words(const Instruction& in, const Warp& warp) { return !warp.watch && vectorized<move_rows>(in, warp); }
+bool move_words(const Instruction& in, const Warp& warp, LaneMask lanes, Footprint::Recorder* recorder) {
+  return !warp.watch && vectorized<move_rows>(in, warp, lanes, recorder);
+}
 
 }  // namespace warpline::isa

@@ -58,6 +58,8 @@ struct CompareFlags {
 std::vector<explain::Variant> checked_variants(CompareFlags& flags, const DeviceOptions& options) {
   if (!flags.ptx.empty() && !flags.per_load) throw InputError("--write-ptx needs --per-load");
   if (flags.search.accepts_races && !flags.per_load) throw InputError("--accept-races needs --per-load");
+  if (options.sample && (flags.per_load || !(flags.html + flags.step).empty()))
+    throw InputError("--per-load, --html and --step watch every launch being timed: drop --sample");
   if (flags.request.gpus.empty()) flags.request.gpus = {flags.run.gpu};
   std::vector<explain::Variant> variants = variants_of(flags.request);
   if (flags.per_load && variants.size() > 1)

@@ -140,10 +140,11 @@ class Explanation : public Report {
 
   void check_flags(const Device& device) const {
     const bool takes_window = log_ || !(html_ + step_ + trace_ + vcd_ + csv_).empty();
-    if (device.options().functional && (check_ || profile_ || takes_window)) {
+    if ((device.options().functional || device.options().sample) && (check_ || profile_ || takes_window)) {
       throw InputError(
-          "--check, --profile, --advise, --html, --step, --trace, --vcd, --csv and --log watch the timed model: drop "
-          "--functional");
+          fmt::format("--check, --profile, --advise, --html, --step, --trace, --vcd, --csv and --log watch the timed "
+                      "model: drop {}",
+                      device.options().sample ? "--sample" : "--functional"));
     }
     if (!window_.is_whole() && !takes_window) {
       throw InputError(

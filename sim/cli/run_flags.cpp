@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "isa/base/workers.h"
 #include "isa/exec/launch.h"
 #include "sim/cli/explanation.h"
 #include "sim/cli/progress_bar.h"
@@ -22,11 +23,12 @@ void RunFlags::add_gpu_flags(Flags& flags) {
 }
 
 void RunFlags::add_simulation_flags(Flags& flags) {
-  constexpr u64 kMostThreads = 256;
   flags.add("skip", "N", skip, "run the first N launches for their values only, and time the rest");
+  flags.add("sample", sample, "time some launches and some waves of large ones, and estimate the rest");
   flags.add("max-cycles", "N", max_cycles, "fail once a launch has run this long", 1);
   flags.add("allow-stray-loads", allow_stray_loads, "a load from outside every buffer gives zeros and a warning");
-  flags.add("threads", "N", threads, "host threads; results do not depend on it", 1, kMostThreads);
+  flags.add("threads", "N", threads, "host threads; by default as many as pay. Results do not depend on it", 1,
+            kMostThreads);
   flags.add("quiet,q", quiet, "print no summary and no progress bar");
 }
 
@@ -39,9 +41,11 @@ void RunFlags::add_to(Flags& flags) {
 }
 
 DeviceOptions RunFlags::device_options() const {
+  if (sample && functional) throw InputError("--sample estimates the timing, which --functional leaves out: drop one");
   DeviceOptions options{
       .functional = functional, .skip = skip, .max_cycles = max_cycles, .threads = static_cast<u32>(threads)};
   options.allow_stray_loads = allow_stray_loads;
+  options.sample = sample;
   if (!quiet && isatty(STDERR_FILENO)) options.progress = make_progress_bar();
   return options;
 }

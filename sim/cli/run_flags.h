@@ -38,7 +38,7 @@ struct RunFlags {
 
   // --gpu, --set and --plugin
   void add_gpu_flags(Flags& flags);
-  // --max-cycles, --threads, --skip, --quiet
+  // --max-cycles, --threads, --skip, --sample, --quiet
   void add_simulation_flags(Flags& flags);
   // Those above, --functional, --json and the reports'.
   void add_to(Flags& flags);
@@ -49,8 +49,8 @@ struct RunFlags {
 
   std::string gpu = "h100", json;
   Words overrides;
-  bool functional = false, quiet = false, allow_stray_loads = false;
-  u64 skip = 0, max_cycles = 0, threads = 1;
+  bool functional = false, quiet = false, allow_stray_loads = false, sample = false;
+  u64 skip = 0, max_cycles = 0, threads = 0;
   std::vector<std::unique_ptr<Report>> reports;
 };
 

@@ -39,6 +39,7 @@ std::string short_kernel_name(const std::string& symbol) {
 
 Device::Device(GpuDescription gpu, DeviceOptions options) : state_(new State{std::move(gpu), std::move(options)}) {
   arch::validate(state_->config());
+  if (state_->options.sample) state_->sampler.emplace(state_->config(), state_->memory, state_->workers);
   if (state_->options.print) return;
   state_->options.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
 }
@@ -47,12 +48,15 @@ Device::~Device() = default;
 
 const GpuDescription& Device::gpu() const { return state_->description; }
 const DeviceOptions& Device::options() const { return state_->options; }
+Workers& Device::workers() { return state_->workers; }
 const std::vector<LaunchResult>& Device::results() const { return state_->results; }
 
 const std::vector<Transfer>& Device::transfers() const { return state_->transfers; }
 void Device::record(const Transfer& transfer) { state_->transfers.push_back(transfer); }
 
 void Device::add_observer(arch::Observer& observer, bool follows_overlap) {
+  if (state_->sampler)
+    throw InputError("a sampled run cannot be watched, since most of it is not timed: drop --sample");
   state_->observers.emplace_back(&observer, follows_overlap);
   if (state_->gpu) state_->gpu->add_observer(observer, follows_overlap);
 }
@@ -156,8 +160,15 @@ void Device::start_launch(u64 tag, const KernelHandle& kernel, std::span<const u
     };
   }
   const u64 due = state.now + (choices.functional ? 0 : state.timed_gpu().launch_overhead(options.cache_actions));
+  const bool may_sample = state.sampler && !choices.functional && !choices.pass;
   state.queue.push_back(
-      {tag, due, choices, {parameters.begin(), parameters.end()}, std::move(result), std::move(launch)});
+      {tag,
+       due,
+       choices,
+       {parameters.begin(), parameters.end()},
+       std::move(result),
+       std::move(launch),
+       may_sample ? state.program_for(kernel, true, state.compile_options(kernel, choices)) : nullptr});
 }
 
 LaunchResult Device::launch(const KernelHandle& kernel, std::span<const u8> parameters, const LaunchOptions& options) {

@@ -1,5 +1,6 @@
 // Running a device's launches, side by side where the GPU allows.
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "arch/graphics/functional.h"
@@ -28,6 +29,17 @@ void Device::State::end(QueuedLaunch& queued, const Fault* fault) {
   queue.remove_if([&](const QueuedLaunch& each) { return &each == &queued; });
 }
 
+void Device::State::end_timed(QueuedLaunch& queued, const arch::LaunchResult& timed) {
+  LaunchResult& result = queued.result;
+  result.cycles = timed.cycles;
+  result.kernel_cycles = timed.kernel_cycles;
+  result.occupancy = public_occupancy(timed.occupancy);
+  for (const auto& [name, index] : counters_by_name())
+    result.counters.emplace_hint(result.counters.end(), name, timed.counters.values[index]);
+  now = std::max(now, result.start_cycle + result.kernel_cycles);
+  end(queued, nullptr);
+}
+
 // A GPU cannot go on without one of its launches, so it is replaced.
 void Device::State::end_all_running(const Fault& fault) {
   if (gpu && !gpu->is_idle()) gpu.reset();
@@ -53,13 +65,43 @@ bool Device::State::try_to_start(QueuedLaunch& queued) {
   queued.result.start_cycle = now;
   queued.is_running = true;
   if (!queued.options.functional) {
+    if (try_to_estimate(queued, choices)) return true;
+    for (QueuedLaunch& each : queue) each.has_had_company |= each.is_running && !gpu->is_idle();
     gpu->start(launch, choices);
     return true;
   }
   if (gpu) gpu->flush();
   queued.result.counters["core.ptx_warp_instructions"] =
-      choices.pass ? arch::graphics::draw_functional(*choices.pass, launch, config()) : isa::run_functional(launch);
+      choices.pass ? arch::graphics::draw_functional(*choices.pass, launch, config())
+                   : isa::run_functional(launch, {&workers}).instructions;
   end(queued, nullptr);
+  return true;
+}
+
+// A launch that may overlap another is timed.
+bool Device::State::try_to_estimate(QueuedLaunch& queued, const arch::LaunchOptions& choices) {
+  if (!queued.functional_program || queue.size() > 1) return false;
+  const isa::Launch& launch = queued.launch;
+  isa::Launch functional = launch;
+  functional.program = queued.functional_program.get();
+  functional.prepare();
+  const arch::Occupancy occupancy = gpu->occupancy(launch, choices);
+  const u64 overhead = gpu->launch_overhead(choices.cache_actions);
+  const u64 wave = round_up(u64{config().cores} * occupancy.blocks_per_core, launch.blocks_per_cluster());
+  const auto estimate = sampler->try_to_estimate({*gpu, config(), launch, functional, choices, wave});
+  if (!estimate) return false;
+
+  using sample::Figures;
+  const auto whole = [](double value) { return static_cast<u64>(std::llround(value)); };
+  const auto& [values, margins] = estimate->figures;
+  arch::LaunchResult timed{whole(values[Figures::kCycles]) + overhead, whole(values[Figures::kCycles]), occupancy};
+  Estimate& marks = queued.result.estimate.emplace(Estimate{estimate->timed_blocks, whole(margins[Figures::kCycles])});
+  for (const auto& [name, index] : counters_by_name()) {
+    timed.counters.values[index] = whole(values[Figures::kCounters + index]);
+    if (const u64 margin = whole(margins[Figures::kCounters + index]))
+      marks.counter_margins.emplace_hint(marks.counter_margins.end(), name, margin);
+  }
+  end_timed(queued, timed);
   return true;
 }
 
@@ -83,14 +125,8 @@ void Device::State::run_cores(u64 until, bool has_more_work) {
   if (!gpu->is_idle()) now += progress.cycles;
   for (const auto& [launch, timed] : progress.ended) {
     QueuedLaunch& queued = *std::ranges::find(queue, launch, [](const QueuedLaunch& each) { return &each.launch; });
-    LaunchResult& result = queued.result;
-    result.cycles = timed.cycles;
-    result.kernel_cycles = timed.kernel_cycles;
-    result.occupancy = public_occupancy(timed.occupancy);
-    for (const auto& [name, index] : counters_by_name())
-      result.counters.emplace_hint(result.counters.end(), name, timed.counters.values[index]);
-    now = std::max(now, result.start_cycle + result.kernel_cycles);
-    end(queued, nullptr);
+    if (sampler) sampler->after_timing(*launch, timed, !queued.has_had_company);
+    end_timed(queued, timed);
   }
 }
 

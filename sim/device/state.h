@@ -6,6 +6,7 @@
 
 #include "arch/gpu.h"
 #include "sim/device.h"
+#include "sim/sample/sampler.h"
 
 namespace warpline {
 
@@ -24,7 +25,9 @@ struct Device::State {
     std::vector<u8> parameters;
     LaunchResult result;
     isa::Launch launch;
+    std::shared_ptr<const isa::Program> functional_program;  // if it may be sampled
     bool is_prepared = false, is_running = false;
+    bool has_had_company = false;
   };
 
   const arch::GpuConfig& config() const { return *description.config; }
@@ -43,8 +46,10 @@ struct Device::State {
   // queue.cpp
   void start_due_launches();
   bool try_to_start(QueuedLaunch& queued);
+  bool try_to_estimate(QueuedLaunch& queued, const arch::LaunchOptions& choices);
   void run_cores(u64 until, bool has_more_work);
   void end(QueuedLaunch& queued, const Fault* fault);
+  void end_timed(QueuedLaunch& queued, const arch::LaunchResult& timed);
   void end_all_running(const Fault& fault);
 
   GpuDescription description;
@@ -67,6 +72,8 @@ struct Device::State {
   MemoryWatcher* memory_watcher = nullptr;
   bool has_targets = false;
   std::unique_ptr<arch::Gpu> gpu;
+  Workers workers{options.threads};
+  std::optional<sample::Sampler> sampler;
 };
 
 Occupancy public_occupancy(const arch::Occupancy& occupancy);

@@ -185,6 +185,7 @@ std::string comparison_json_text(const std::vector<Measurement>& measurements, c
     variant["gpu"] = each.gpu.name;
     variant["cycles"] = each.totals.cycles;
     variant["kernel_cycles"] = each.totals.kernel_cycles;
+    variant["estimated"] = margin_of_cycles(each.launches).has_value();
     variant["microseconds"] = each.microseconds();
     for (const LaunchResult& launch : each.launches) variant["launches"].push_back(launch_json(launch, each.gpu));
     variant["settings"] = gpu_json(each.gpu);

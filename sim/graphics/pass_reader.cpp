@@ -100,9 +100,8 @@ void flatten(const Yaml& value, std::vector<Yaml>& scalars) {
 template <class Element>
 BufferSpec buffer_holding(std::vector<Element> elements, isa::Type type, std::string name, const Yaml& entry) {
   BufferSpec buffer{.name = std::move(name), .entry = entry, .type = type, .count = elements.size()};
-  buffer.initialise = [kept = std::make_shared<std::vector<Element>>(std::move(elements))](std::span<u8> bytes) {
-    std::memcpy(bytes.data(), kept->data(), bytes.size());
-  };
+  buffer.initialise = [kept = std::make_shared<std::vector<Element>>(std::move(elements))](
+                          std::span<u8> bytes, Workers&) { std::memcpy(bytes.data(), kept->data(), bytes.size()); };
   return buffer;
 }
 

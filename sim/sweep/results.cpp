@@ -60,7 +60,7 @@ class ResultTable {
     columns.insert(columns.end(),
                    {"status", "error", "key", "launch", "kernel", "registers_per_thread", "warps_per_core"});
     for (std::string& name : measure_names()) columns.push_back(std::move(name));
-    columns.insert(columns.end(), {"ipc", "speedup"});
+    columns.insert(columns.end(), {"ipc", "speedup", "estimated", "cycles_low", "cycles_high"});
     width_ = columns.size();
     file_.write(fmt::format("{}\n", fmt::join(columns, ",")));
   }
@@ -94,6 +94,9 @@ std::vector<double> add_launches(ResultTable& table, const Point& point, const J
                launch.value("/occupancy/warps_per_core"_json_pointer, Json())};
     cells.insert(cells.end(), measures.begin(), measures.end());
     cells.insert(cells.end(), {launch.at("functional") ? Json() : launch.value("ipc", Json()), speedup});
+    cells.insert(cells.end(),
+                 {launch.value("estimated", false), launch.value("/estimate/cycles/0"_json_pointer, Json()),
+                  launch.value("/estimate/cycles/1"_json_pointer, Json())});
     table.add(point, cells);
     totals.resize(measures.size());
     for (size_t i = 0; i < totals.size(); ++i) totals[i] += measures[i].is_null() ? 0 : measures[i].get<double>();
@@ -164,6 +167,7 @@ Speedups write_results(const Study& study, const Store& store, std::vector<Point
                    {"version", version()},
                    {"count", points.size()},
                    {"baseline", speedups.baseline_name()},
+                   {"is_sampled", study.limits.sample},
                    {"pending", pending ? Json(pending) : Json()},
                    {"failed", failed ? Json(failed) : Json()},
                    {"failures", failures},

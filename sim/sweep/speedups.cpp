@@ -69,8 +69,8 @@ std::string speedup_text(const Study& study, const std::vector<Point>& points, c
       row.push_back(speedup_cell(speedups.of_point(i * speedups.configurations() + configuration)));
     row.push_back(speedup_cell(speedups.geometric_mean(configuration)));
   }
-  return fmt::format("\nSpeed-up over {}:\n{}\n", explain::one_line(speedups.baseline_name()),
-                     explain::table_text(rows, "<>"));
+  return fmt::format("\n{} over {}:\n{}\n", study.limits.sample ? "Estimated speed-up" : "Speed-up",
+                     explain::one_line(speedups.baseline_name()), explain::table_text(rows, "<>"));
 }
 
 }  // namespace warpline::sweep

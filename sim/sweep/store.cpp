@@ -156,6 +156,7 @@ std::string Store::add_point(const std::string& workload_digest, const GpuDescri
                                        {"workload", fmt::format("../../workloads/{}/workload.yaml", workload_digest)},
                                        {"max_cycles", limits.max_cycles},
                                        {"skip", limits.skip},
+                                       {"sample", limits.sample},
                                        {"plugins", plugins_}});
   std::string key = digest_of(point + settings);
   make_folder(folder_of(key));
@@ -181,7 +182,10 @@ void run_point(const fs::path& folder) {
   const fs::path result_file = fs::absolute("result.json"), file = point->at("workload").get<std::string>();
   const Yaml document = Yaml::load(file);
   const std::optional<Workload> workload = document.find("command") ? std::nullopt : std::optional(load_workload(file));
-  Device device(load_gpu("gpu.yaml"), {.skip = point->at("skip"), .max_cycles = point->at("max_cycles")});
+  Device device(load_gpu("gpu.yaml"), {.skip = point->at("skip"),
+                                       .max_cycles = point->at("max_cycles"),
+                                       .threads = 1,
+                                       .sample = point->value("sample", false)});
   Json result{{"format", kStoreFormat}, {"point", *point}};
   try {
     workload ? WorkloadRunner(device, *workload).run() : run_stored_program(device, document);

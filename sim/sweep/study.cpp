@@ -153,8 +153,8 @@ std::string value_text(const Yaml& value) {
 
 Study load_study(const std::filesystem::path& file) {
   const Yaml document = Yaml::load(file);
-  document.allow_keys(
-      {"workloads", "programs", "gpus", "settings", "variants", "baseline", "plugins", "max_cycles", "skip", "slurm"});
+  document.allow_keys({"workloads", "programs", "gpus", "settings", "variants", "baseline", "plugins", "max_cycles",
+                       "skip", "sample", "slurm"});
   Study study{file};
   if (const Yaml* programs = document.find("programs")) study.programs = distinct_values(*programs);
   for (const Yaml& command : study.programs) one_or_more(command);
@@ -187,6 +187,7 @@ Study load_study(const std::filesystem::path& file) {
   read_baseline(study, document.find("baseline"));
   if (const Yaml* cycles = document.find("max_cycles")) study.limits.max_cycles = cycles->as_count(1);
   if (const Yaml* skip = document.find("skip")) study.limits.skip = skip->as_count();
+  if (const Yaml* sample = document.find("sample")) study.limits.sample = sample->as_flag();
   if (const Yaml* slurm = document.find("slurm")) study.slurm = read_slurm(*slurm);
   return study;
 }

@@ -26,6 +26,7 @@ struct Axis {
 // What a run is told besides its workload and GPU.
 struct RunLimits {
   u64 max_cycles = 0, skip = 0;
+  bool sample = false;
 };
 
 struct SlurmOptions {

@@ -1,12 +1,12 @@
 #include "sim/sweep/sweep.h"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <chrono>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "isa/base/workers.h"
 #include "isa/exec/launch.h"
 #include "sim/io/interrupt.h"
 #include "sim/sweep/results.h"
@@ -14,11 +14,6 @@
 
 namespace warpline::sweep {
 namespace {
-
-u64 usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 size_t print_failures(const std::vector<Point>& points) {
   constexpr size_t kMostShown = 10;
@@ -81,7 +76,7 @@ class Sweep {
   void run_here() {
     const Keys keys = keys_to_run();
     size_t count = 0;
-    run_locally(store_, keys, options_.jobs ? options_.jobs : usable_cores(), [&](const std::string& key) {
+    run_locally(store_, keys, options_.jobs ? options_.jobs : usable_processors(), [&](const std::string& key) {
       set_pending(key, false);
       if (++count < keys.size()) write_results_so_far();
       out_ << fmt::format("[{}/{}] {}\n", count, keys.size(), fmt::join(by_key_.at(key)[0]->labels, ", "))

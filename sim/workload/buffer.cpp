@@ -32,11 +32,11 @@ void read_file(BufferSpec& buffer, const Yaml& name) {
     const auto elements =
         std::make_shared<std::vector<u8>>(name.blame([&] { return read_text_array(buffer.file, buffer.type); }));
     set_count(buffer, name, elements->size() / bytes_of(buffer.type));
-    buffer.initialise = [elements](std::span<u8> bytes) { std::ranges::copy(*elements, bytes.begin()); };
+    buffer.initialise = [elements](std::span<u8> bytes, Workers&) { std::ranges::copy(*elements, bytes.begin()); };
   } else {
     const ArrayFile file = name.blame([&] { return ArrayFile(buffer.file, buffer.type); });
     set_count(buffer, name, file.count());
-    buffer.initialise = [file](std::span<u8> bytes) { file.read_into(bytes); };
+    buffer.initialise = [file](std::span<u8> bytes, Workers&) { file.read_into(bytes); };
   }
 }
 

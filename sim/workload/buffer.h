@@ -10,8 +10,10 @@
 
 namespace warpline {
 
+class Workers;
+
 // Writes a buffer's first values in place.
-using Initialiser = std::function<void(std::span<u8> bytes)>;
+using Initialiser = std::function<void(std::span<u8> bytes, Workers& workers)>;
 
 struct BufferSpec {
   std::string name;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/base/vectorized.h"
+#include "isa/base/workers.h"
 #include "sim/io/interrupt.h"
 #include "sim/workload/elements.h"
 
@@ -19,27 +20,28 @@ namespace {
 
 // Calls `rule(i)` in order of i, and stores what it gives as a Word.
 template <class Word, class Element>
-void store_words(std::span<u8> bytes, const Element& rule) {
-  Element element = rule;  // NOLINT(*-copy-initialization): some keep a running value
-  constexpr u64 kChunk = 1 << 20;
-  u8* const data = bytes.data();
-  const u64 count = bytes.size() / sizeof(Word);
-  for (u64 first = 0; first < count; first += kChunk) {
-    throw_if_interrupted();
-    for (u64 i = first, end = std::min(count, first + kChunk); i < end; ++i) {
-      const auto word = static_cast<Word>(element(i));
-      std::memcpy(data + i * sizeof(Word), &word, sizeof(Word));
-    }
+void store_words(u8* data, u64 first, u64 end, Element& rule) {
+  Element element = std::move(rule);  // so that the stores cannot reach it
+  for (u64 i = first; i < end; ++i) {
+    const auto word = static_cast<Word>(element(i));
+    std::memcpy(data + i * sizeof(Word), &word, sizeof(Word));
   }
 }
 
+// Most of the time goes to the host's clearing of fresh pages, so each thread takes whole huge ones.
 template <class Word, class Element>
-void generate_words(std::span<u8> bytes, const Element& rule) {
-  if constexpr (sizeof(Word) == 4) {
-    Vectorized<store_words<Word, Element>>::best()(bytes, rule);
-  } else {
-    store_words<Word>(bytes, rule);
-  }
+void generate_words(std::span<u8> bytes, Workers& workers, const Element& rule) {
+  constexpr u64 kPageWords = (2 << 20) / sizeof(Word);
+  const u64 count = bytes.size() / sizeof(Word);
+  auto* store = store_words<Word, Element>;
+  if constexpr (sizeof(Word) == 4) store = Vectorized<store_words<Word, Element>>::best();
+  workers.share(0, divide_up(count, kPageWords), [&](u32, u64 first_page, u64 end_page) {
+    for (u64 page = first_page; page < end_page; ++page) {
+      throw_if_interrupted();
+      Element element = rule;
+      store(bytes.data(), page * kPageWords, std::min(count, (page + 1) * kPageWords), element);
+    }
+  });
 }
 
 // Vector units convert only 32-bit integers.
@@ -50,23 +52,24 @@ double fraction_of(u64 bits) {
 
 template <class Element>
 Initialiser generate_bits(Type type, const Element& element) {
-  return [=](std::span<u8> bytes) {
+  return [=](std::span<u8> bytes, Workers& workers) {
     switch (bytes_of(type)) {
-      case 1: return generate_words<u8>(bytes, element);
-      case 2: return generate_words<u16>(bytes, element);
-      case 4: return generate_words<u32>(bytes, element);
-      default: return generate_words<u64>(bytes, element);
+      case 1: return generate_words<u8>(bytes, workers, element);
+      case 2: return generate_words<u16>(bytes, workers, element);
+      case 4: return generate_words<u32>(bytes, workers, element);
+      default: return generate_words<u64>(bytes, workers, element);
     }
   };
 }
 
 template <class Element>
 Initialiser generate_reals(Type type, const Element& element) {
-  return [=](std::span<u8> bytes) {
-    if (type == Type::F32) return generate_words<float>(bytes, element);
-    if (type == Type::F64) return generate_words<double>(bytes, element);
-    generate_words<u16>(
-        bytes, [type, next = element](u64 i) mutable { return encode_real(static_cast<double>(next(i)), type); });
+  return [=](std::span<u8> bytes, Workers& workers) {
+    if (type == Type::F32) return generate_words<float>(bytes, workers, element);
+    if (type == Type::F64) return generate_words<double>(bytes, workers, element);
+    generate_words<u16>(bytes, workers, [type, next = element](u64 i) mutable {
+      return encode_real(static_cast<double>(next(i)), type);
+    });
   };
 }
 
@@ -97,10 +100,13 @@ Initialiser whole_iota(const Yaml& rule, Type type, u64 count, WideInteger start
     return generate_bits(
         type, [first = static_cast<u64>(start), by = static_cast<u64>(step)](u64 i) { return first + by * i; });
   }
-  const auto reduce = [&](WideInteger value) { return static_cast<u64>((value % modulus + modulus) % modulus); };
+  const auto reduce = [=](WideInteger value) { return static_cast<u64>((value % modulus + modulus) % modulus); };
   // Adding as it goes saves a division for each element.
-  const auto next = [value = reduce(start), by = reduce(step), room = static_cast<u64>(modulus - 1 - reduce(step))](
-                        u64) mutable { return std::exchange(value, value > room ? value - room - 1 : value + by); };
+  const u64 by = reduce(step), room = modulus - 1 - by;
+  const auto next = [=, value = u64{0}, is_started = false](u64 i) mutable {
+    if (!std::exchange(is_started, true)) value = reduce(start + step * i);
+    return std::exchange(value, value > room ? value - room - 1 : value + by);
+  };
   const u64 stride = std::gcd(reduce(step), static_cast<u64>(modulus));
   check_reached(rule, whole_number(stride ? modulus - stride + reduce(start) % stride : reduce(start)), type);
   return is_real(type) ? generate_reals(type, next) : generate_bits(type, next);
@@ -113,9 +119,9 @@ Initialiser read_fill(const Yaml& value, Type type) {
 }
 
 Initialiser read_values(const Yaml& list, Type type) {
-  std::vector<u64> elements;
-  for (const Yaml& value : list.items()) elements.push_back(read_element(value, type));
-  return generate_bits(type, [elements](u64 i) { return elements[i]; });
+  const auto elements = std::make_shared<std::vector<u64>>();
+  for (const Yaml& value : list.items()) elements->push_back(read_element(value, type));
+  return generate_bits(type, [elements](u64 i) { return (*elements)[i]; });
 }
 
 Initialiser read_iota(const Yaml& rule, Type type, u64 count) {

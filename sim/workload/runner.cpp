@@ -80,8 +80,9 @@ WorkloadRunner::WorkloadRunner(Device& device, const Workload& workload) : devic
   for (size_t i = 0; i < buffers_.size(); ++i) {
     const BufferSpec& buffer = workload.buffers[i];
     if (!buffer.initialise) continue;
-    buffer.entry.blame(
-        [&] { buffer.initialise(isa::GlobalMemory::to_fill(device.edit(buffers_[i].address, buffer.bytes()))); });
+    buffer.entry.blame([&] {
+      buffer.initialise(isa::GlobalMemory::to_fill(device.edit(buffers_[i].address, buffer.bytes())), device.workers());
+    });
   }
   for (const TextureSpec& texture : workload.textures) {
     // One that a shader stores to stays in its buffer.

@@ -55,7 +55,7 @@ inline Lowering lower_and_run(const test::RandomKernel& kernel, const CompileOpt
                   .max_cycles = 10'000'000};
     launch.textures = &textures;
     launch.prepare();
-    PtxRun result{.out = std::vector<u32>(kernel.out_words), .instructions = run_functional(launch)};
+    PtxRun result{.out = std::vector<u32>(kernel.out_words), .instructions = run_functional(launch).instructions};
     std::memcpy(result.out.data(), out.host, out.bytes);
     return result;
   };

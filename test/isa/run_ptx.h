@@ -14,6 +14,7 @@ struct PtxSetup {
   std::string globals;  // variables and functions
   u64 max_cycles = 1'000'000;
   std::function<void(Launch&)> adjust;
+  FunctionalOptions options;
 };
 
 struct PtxRun {
@@ -65,7 +66,7 @@ inline PtxRun run_module(std::string text, const PtxSetup& setup = {}) {
                 .print = [&](std::string_view line) { run.printed += line; }};
   if (setup.adjust) setup.adjust(launch);
   launch.prepare();
-  run.instructions = run_functional(launch);
+  run.instructions = run_functional(launch, setup.options).instructions;
   run.out.resize(kOutWords);
   std::memcpy(run.out.data(), out.host, out.bytes);
   return run;

@@ -13,7 +13,7 @@ using Catch::Contains;
 
 TEST_CASE("programs with host loops find the host's answer, and every launch is counted") {
   const std::string name = GENERATE("bfs", "stencil", "kmeans");
-  const std::string mode = GENERATE("--functional", "--gpu=h100");
+  const std::string mode = GENERATE("--functional", "--gpu=h100", "--sample");
   CAPTURE(name, mode);
   const Execution run = execute({built_by_cc(name)}, {mode});
   REQUIRE(run.status == 0);

@@ -8,13 +8,14 @@ namespace {
 
 TEST_CASE("work keeps the order that streams, events, host functions and graphs give it") {
   const std::string rule = GENERATE("host_functions", "mapped", "graphs", "cooperative", "threads");
-  const std::string mode = GENERATE("--functional", "--gpu=h100");
+  const std::string mode = GENERATE("--functional", "--gpu=h100", "--sample");
   CAPTURE(rule, mode);
   CHECK(execute({built_by_cc("streams"), rule}, {mode}).status == 0);
 }
 
 TEST_CASE("kernels of different streams overlap, unless something orders them") {
-  CHECK(execute({built_by_cc("streams"), GENERATE("order", "overlap")}).status == 0);
+  CHECK(execute({built_by_cc("streams"), GENERATE("order", "overlap")}, {GENERATE("--gpu=h100", "--sample")}).status ==
+        0);
 }
 
 TEST_CASE("the cycles of overlapping kernels do not depend on how fast the host is") {

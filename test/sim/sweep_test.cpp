@@ -201,4 +201,17 @@ TEST_CASE("a bad study is refused with its place, before anything is written") {
   CHECK_FALSE(std::filesystem::exists(study / "study.sweep"));
 }
 
+TEST_CASE("a sampled sweep marks its estimates, and keeps them apart from full runs") {
+  const SmallStudy study("workloads: many.yaml\ngpus: gtx580\nbaseline: {gpu: gtx580}");
+  study.write("many.yaml",
+              "source: k.ptx\nbuffers: {x: {type: u32, count: 32}}\n"
+              "launches: [&one {kernel: increment, grid: 1, block: 32, args: [x]}, *one, *one]");
+  CHECK_THAT(study.sweep("--sample").out, Contains("Estimated speed-up"));
+  CHECK(study.column("estimated") == std::vector<std::string>{"false", "false", "true"});
+  CHECK(std::stoi(study.column("cycles_low")[2]) < std::stoi(study.column("cycles")[2]));
+  CHECK_THAT(read_file(study / "study.sweep/results.html"), Contains("These figures are estimates"));
+  CHECK_THAT(study.sweep().out, Contains("1 to run"));
+  CHECK(study.column("estimated")[2] == "false");
+}
+
 }  // namespace warpline::test

@@ -41,14 +41,14 @@ ByteMask MemoryInstruction::byte_mask_of(const Packet& packet) const {
 void MemoryInstruction::store(const CoalescedRequest& request, u8* segment) const {
   for_each_warp(*this, request, [&](const isa::Access& access, LaneMask lanes, u32 bytes, auto offset) {
     if (access.is_run && lanes == kAllLanes) return void(std::memcpy(segment, access.data, sizeof(Row)));
-    isa::store_lanes(access, lanes, request.row, bytes, [&](u32 lane) { return segment + offset(lane); });
+    isa::store_lanes(&access.data[request.row], lanes, bytes, [&](u32 lane) { return segment + offset(lane); });
   });
 }
 
 void MemoryInstruction::load(const CoalescedRequest& request, const u8* segment) const {
   for_each_warp(*this, request, [&](isa::Access& access, LaneMask lanes, u32 bytes, auto offset) {
     if (access.is_run && lanes == kAllLanes) return void(std::memcpy(access.data, segment, sizeof(Row)));
-    isa::load_lanes(access, lanes, request.row, bytes, [&](u32 lane) { return segment + offset(lane); });
+    isa::load_lanes(&access.data[request.row], lanes, bytes, [&](u32 lane) { return segment + offset(lane); });
   });
 }
 

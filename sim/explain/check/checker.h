@@ -21,6 +21,7 @@ class Checker : private MemoryWatcher, private arch::Observer {
   void allocated(DeviceRange range) override;
   void host_filled(DeviceRange range) override { global_.define(range.address, range.bytes); }
   void host_read_early(const std::string& buffer, u64 offset) override;
+  Concurrency concurrency() const override { return Concurrency::BeyondCores; }
   void launch_began(const arch::GpuConfig&, const isa::Launch&, const arch::Occupancy&) override;
 
   const Device& device_;

@@ -14,6 +14,7 @@ class MissingWaits : public Watcher {
  public:
   explicit MissingWaits(Findings& findings) : findings_(findings) {}
 
+  Concurrency concurrency() const override { return Concurrency::BeyondCores; }
   void block_ended(const arch::BlockEvent& event) override { blocks_.erase(event.block.number); }
   void issued(const arch::IssueEvent& event) override;
   void accessed(const arch::AccessEvent& event) override;

@@ -15,6 +15,7 @@ class Races : public Watcher {
  public:
   explicit Races(Findings& findings) : findings_(findings) {}
 
+  Concurrency concurrency() const override { return Concurrency::BeyondCores; }
   void block_began(const arch::BlockEvent& event) override;
   void block_ended(const arch::BlockEvent& event) override { blocks_.erase(&event.block); }
   void issued(const arch::IssueEvent& event) override;

@@ -46,12 +46,14 @@ void StaleReads::begin_launch(const arch::Occupancy&) {
 }
 
 void StaleReads::end_launch(const arch::LaunchResult&) {
+  take_arrivals();
   for (const Read& read : reads_) judge(read);
   reads_.clear();
   while (!recent_writes_.empty()) fold_oldest_write();
 }
 
 void StaleReads::settled(Cycle cycle) {
+  take_arrivals();
   const Cycle now = run_cycle(cycle);
   for (; !reads_.empty() && reads_.front().cycle < now; reads_.pop_front()) judge(reads_.front());
   while (!recent_writes_.empty() && recent_writes_.front().first + kHistoryCycles < now) fold_oldest_write();
@@ -66,16 +68,31 @@ void StaleReads::accessed(const arch::AccessEvent& event) {
 
 void StaleReads::written(const arch::WriteEvent& event) {
   const arch::Request& request = event.request;
+  const Stamp stamp{event.bytes, run_cycle(event.cycle), request.origin, static_cast<u16>(request.core), kernel_};
+  copy_masked(arrivals_.mine().emplace_back(Arrival{request, {stamp}}).write.data.data(), event.data, event.bytes);
+}
+
+// One thread has all those of one address, in their order.
+void StaleReads::take_arrivals() {
+  std::vector<Arrival> all;
+  arrivals_.take([&](const std::vector<Arrival>& part) { all.insert(all.end(), part.begin(), part.end()); });
+  std::vector<const Arrival*> order;
+  for (const Arrival& arrival : all) order.push_back(&arrival);
+  std::ranges::stable_sort(
+      order, {}, [](const Arrival* each) { return std::pair(each->write.stamp.cycle, each->request.address); });
+  for (const Arrival* arrival : order) take_arrival(*arrival);
+}
+
+void StaleReads::take_arrival(const Arrival& arrival) {
+  const arch::Request& request = arrival.request;
   targets_.forget(request.address, kMaxLineBytes);
   History& history = blocks_[request.address];
-  Write& write = history.recent.emplace_back();
-  write.stamp = {event.bytes, run_cycle(event.cycle), request.origin, static_cast<u16>(request.core), kernel_};
-  copy_masked(write.data.data(), event.data, event.bytes);
+  const Write& write = history.recent.emplace_back(arrival.write);
   recent_writes_.emplace_back(write.stamp.cycle, request.address);
   if (request.operation != arch::Operation::Write) return;
 
   const bool is_write_back = request.origin == isa::kNowhere;  // which carries every earlier store to its bytes
-  ByteMask arrived = event.bytes;
+  ByteMask arrived = write.stamp.bytes;
   for (StoreOnItsWay& store : history.on_their_way) {
     if (store.core != request.core && !is_write_back) continue;
     const ByteMask common = store.bytes & arrived;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "sim/explain/check/missing_barriers.h"
+#include "sim/explain/per_thread.h"
 #include "sim/explain/watcher.h"
 
 namespace warpline::explain {
@@ -14,6 +15,7 @@ class StaleReads : public Watcher {
  public:
   explicit StaleReads(Findings& findings) : findings_(findings) {}
 
+  Concurrency concurrency() const override { return Concurrency::BeyondCores; }
   void settled(Cycle cycle) override;
   void accessed(const arch::AccessEvent& event) override;
   void written(const arch::WriteEvent& event) override;
@@ -38,6 +40,10 @@ class StaleReads : public Watcher {
     Stamp stamp;
     Bytes data;
   };
+  struct Arrival {
+    arch::Request request;
+    Write write;
+  };
   struct StoreOnItsWay {
     arch::ByteMask bytes;
     u32 core;
@@ -59,6 +65,8 @@ class StaleReads : public Watcher {
 
   void begin_launch(const arch::Occupancy&) override;
   void end_launch(const arch::LaunchResult&) override;
+  void take_arrivals();
+  void take_arrival(const Arrival& arrival);
   void fold_oldest_write();
   void judge(const Read& read);
   // `writer` is null for the host.
@@ -69,6 +77,7 @@ class StaleReads : public Watcher {
   MissingBarriers targets_;
   std::unordered_map<u64, History> blocks_;
   std::deque<std::pair<Cycle, u64>> recent_writes_;  // and their blocks
+  PerThread<std::vector<Arrival>> arrivals_;         // of this round
   std::deque<Read> reads_;
   std::vector<isa::KernelInfo> kernels_;
   u16 kernel_ = 0;

@@ -15,6 +15,7 @@ class UndefinedValues : public Watcher {
   // `global` is kept up to date with the host's allocations and copies by the caller.
   UndefinedValues(Findings& findings, MemoryShadow& global) : findings_(findings), global_(global) {}
 
+  Concurrency concurrency() const override { return Concurrency::BeyondCores; }
   void block_began(const arch::BlockEvent& event) override;
   void block_ended(const arch::BlockEvent& event) override { blocks_.erase(event.block.number); }
   void issued(const arch::IssueEvent& event) override;

@@ -7,6 +7,7 @@
 #include "sim/cuda/program.h"
 #include "sim/energy.h"
 #include "sim/io/files.h"
+#include "sim/statistics.h"
 #include "sim/workload/runner.h"
 
 namespace warpline::explain {
@@ -82,6 +83,10 @@ std::vector<TableRow> comparison_table(const std::vector<Measurement>& measureme
   };
   add("", [](M m) { return one_line(m.name, 60); });
   add("cycles", [](M m) { return with_commas(m.totals.cycles); });
+  add("  estimated, like all below, to within", [](M m) {
+    const std::optional<u64> margin = margin_of_cycles(m.launches);
+    return margin ? percent(*margin, m.totals.cycles) : "-";
+  });
   add("  without launch overhead", [](M m) { return with_commas(m.totals.kernel_cycles); });
   add("time", [](M m) { return fmt::format("{:.2f} us", m.microseconds()); });
   add("speed", [&](M m) { return fmt::format("{:.2f}x", ratio(measurements[0].microseconds(), m.microseconds())); });

@@ -6,6 +6,7 @@
 #include "sim/explain/compare/comparison.h"
 #include "sim/explain/compare/split_warps.h"
 #include "sim/explain/profile/advice.h"
+#include "sim/statistics.h"
 
 namespace warpline::explain {
 namespace {
@@ -180,6 +181,11 @@ Verdict verdict_on(const std::vector<Measurement>& measurements) {
                                                   verdict.speedup, one_line(rival.name), figures);
   verdict.reasons = Reasoner(winner, rival).reasons();
   verdict.warnings = warnings_about(measurements);
+  const std::optional<u64> margin = margin_of_cycles(winner.launches), rival_margin = margin_of_cycles(rival.launches);
+  if (margin || rival_margin) verdict.headline += " These are estimates.";
+  const double most = 1 + ratio(margin.value_or(0), winner.totals.cycles);
+  if ((margin || rival_margin) && verdict.speedup * (1 - ratio(rival_margin.value_or(0), rival.totals.cycles)) < most)
+    verdict.warnings.emplace_back("their confidence intervals overlap, so only a run without --sample can rank them.");
   return verdict;
 }
 

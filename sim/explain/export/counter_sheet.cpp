@@ -1,4 +1,5 @@
 #include "sim/explain/export/exports.h"
+#include "sim/explain/per_thread.h"
 #include "sim/io/csv.h"
 
 namespace warpline::explain {
@@ -12,7 +13,7 @@ class CounterSheet : public Export {
  public:
   CounterSheet(std::ostream& out, const Window& window) : Export(out, window) {
     if (window.is_whole()) {
-      for (size_t i = 0; i < counted_.values.size(); ++i) columns_.push_back(i);
+      for (size_t i = 0; i < arch::counter_table().size(); ++i) columns_.push_back(i);
     } else {
       choose_columns_of_window();
     }
@@ -21,22 +22,24 @@ class CounterSheet : public Export {
     out_ << '\n';
   }
 
+  Concurrency concurrency() const override { return Concurrency::Full; }
+
   void issued(const arch::IssueEvent& event) override {
     if (window_.has(event.warp.core, run_cycle(event.cycle)))
-      counted_[Counter::ThreadInstructions] += std::popcount(event.lanes);
+      parts_.mine()[Counter::ThreadInstructions] += std::popcount(event.lanes);
   }
 
   void scheduled(const arch::SchedulerEvent& event) override {
     Cycle begin = run_cycle(event.first), end = begin + event.count;
-    if (window_.has_core(event.core) && window_.clip(begin, end)) counted_[event.reason] += end - begin;
+    if (window_.has_core(event.core) && window_.clip(begin, end)) parts_.mine()[event.reason] += end - begin;
   }
 
   void accessed(const arch::AccessEvent& event) override {
     if (!window_.has(event.warp.core, run_cycle(event.cycle)) || !event.access.in(isa::Space::Shared)) return;
-    counted_[event.in.kind == isa::Kind::Load    ? Counter::SharedLoadWavefronts
-             : event.in.kind == isa::Kind::Store ? Counter::SharedStoreWavefronts
-                                                 : Counter::SharedAtomicWavefronts] += event.shared_passes;
-    counted_[Counter::SharedConflicts] +=
+    parts_.mine()[event.in.kind == isa::Kind::Load    ? Counter::SharedLoadWavefronts
+                  : event.in.kind == isa::Kind::Store ? Counter::SharedStoreWavefronts
+                                                      : Counter::SharedAtomicWavefronts] += event.shared_passes;
+    parts_.mine()[Counter::SharedConflicts] +=
         event.shared_passes - std::min(event.ideal_shared_passes, event.shared_passes);
   }
 
@@ -45,16 +48,17 @@ class CounterSheet : public Export {
     if (event.from_peer || request.client > arch::Client::Texture || !window_.has(request.core, run_cycle(event.cycle)))
       return;
     if (request.operation == arch::Operation::Read) {
-      counted_.of(event.level, CacheCounter::ReadSectors) += std::popcount(request.sectors);
-      counted_.of(event.level, CacheCounter::ReadHits) += std::popcount(event.hits);
+      parts_.mine().of(event.level, CacheCounter::ReadSectors) += std::popcount(request.sectors);
+      parts_.mine().of(event.level, CacheCounter::ReadHits) += std::popcount(event.hits);
     } else if (request.operation == arch::Operation::Write) {
-      counted_.of(event.level, CacheCounter::WriteSectors) += std::popcount(request.sectors);
+      parts_.mine().of(event.level, CacheCounter::WriteSectors) += std::popcount(request.sectors);
     }
   }
 
   void reached_dram(const arch::DramEvent& event) override {
     if (!window_.has(event.request.core, run_cycle(event.cycle))) return;
-    counted_[event.request.operation == arch::Operation::Read ? Counter::DramReadBytes : Counter::DramWriteBytes] +=
+    parts_
+        .mine()[event.request.operation == arch::Operation::Read ? Counter::DramReadBytes : Counter::DramWriteBytes] +=
         event.bytes;
   }
 
@@ -75,26 +79,29 @@ class CounterSheet : public Export {
     }
   }
 
-  void begin_launch(const arch::Occupancy&) override { counted_ = {}; }
+  void begin_launch(const arch::Occupancy&) override {
+    parts_.take([](const Counters&) {});
+  }
 
   void end_launch(const arch::LaunchResult& result) override {
     Cycle begin = run_cycle(0), end = run_cycle(result.kernel_cycles);
     if (!window_.clip(begin, end)) return;
+    Counters counted;
+    parts_.take([&](const Counters& part) { counted += part; });
     u64 cores = 0, busy = 0;
     for (u32 core = 0; core < config().cores; ++core) cores += window_.has_core(core);
-    for (const arch::Stall stall : kStalls) busy += counted_[stall];
-    counted_[arch::Stall::Idle] = (end - begin) * cores * config().core.schedulers - busy;
+    for (const arch::Stall stall : kStalls) busy += counted[stall];
+    counted[arch::Stall::Idle] = (end - begin) * cores * config().core.schedulers - busy;
 
     out_ << totals().launches << ',' << csv_field(isa::demangle(program().name())) << ',';
     if (window_.is_whole()) out_ << result.cycles << ',';
     out_ << end - begin;
-    for (const size_t column : columns_)
-      out_ << ',' << (window_.is_whole() ? result.counters : counted_).values[column];
+    for (const size_t column : columns_) out_ << ',' << (window_.is_whole() ? result.counters : counted).values[column];
     out_ << '\n';
   }
 
   std::vector<size_t> columns_;
-  Counters counted_;
+  PerThread<Counters> parts_;
 };
 
 }  // namespace

@@ -265,7 +265,7 @@ Json timeline_model(const Timeline& timeline, const arch::GpuConfig& config) {
   chart["resident"] = series(Timeline::Warps, 1.0 / cores);
   chart["l2"] = series(Timeline::L2Bytes, config.clock_mhz / 1e3);
   chart["dram"] = series(Timeline::DramBytes, config.clock_mhz / 1e3);
-  chart["core"] = timeline.core() == isa::kNowhere ? Json() : Json(timeline.core());
+  chart["core"] = timeline.has_used(timeline.core()) ? Json(timeline.core()) : Json();
   chart["warpWidth"] = timeline.warps().width();
   chart["warps"] = Json::array();
   for (u32 slot = 0; slot < std::min(kMostSlots, divide_up(timeline.warps().channels(), kStalls.size())); ++slot) {

@@ -20,6 +20,32 @@ void Columns::cover(Cycle end) {
   }
 }
 
+void Columns::add(Columns& other) {
+  cover(other.width_ * kMost);
+  other.cover(width_ * kMost);
+  sums_.resize(std::max(sums_.size(), other.sums_.size()));
+  for (size_t channel = 0; channel < other.sums_.size(); ++channel) {
+    for (size_t column = 0; column < kMost; ++column) sums_[channel][column] += other.sums_[channel][column];
+  }
+}
+
+const Columns& Timeline::activity() const {
+  activity_parts_.take([&](Columns& part) { activity_.add(part); });
+  return activity_;
+}
+
+size_t Timeline::schedulers_used() const {
+  size_t count = 0;
+  for (const CoreState& core : cores_) count += std::popcount(core.used_schedulers);
+  return count;
+}
+
+void Timeline::begin_launch(const arch::Occupancy&) {
+  waits_.reset(config());
+  cores_.resize(config().cores);
+  while (core_ + 1 < cores_.size() && !window_.has_core(core_)) ++core_;
+}
+
 void Timeline::add(Columns& columns, size_t channel, u32 core, Cycle begin, Cycle end, u64 weight) {
   begin = run_cycle(begin);
   end = run_cycle(end);
@@ -35,14 +61,13 @@ void Timeline::end_launch(const arch::LaunchResult& result) {
 }
 
 void Timeline::block_began(const arch::BlockEvent& event) {
-  if (core_ == isa::kNowhere && window_.has_core(event.core)) core_ = event.core;
   waits_.block_began(event);
-  block_starts_[&event.block] = event.cycle;
+  cores_[event.core].block_starts[&event.block] = event.cycle;
 }
 
 void Timeline::block_ended(const arch::BlockEvent& event) {
-  add(activity_, Warps, event.core, block_starts_[&event.block], event.cycle, launch().warps_per_block());
-  block_starts_.erase(&event.block);
+  const Cycle start = cores_[event.core].block_starts.extract(&event.block).mapped();
+  add(activity_parts_.mine(), Warps, event.core, start, event.cycle, launch().warps_per_block());
 }
 
 void Timeline::issued(const arch::IssueEvent& event) {
@@ -55,18 +80,18 @@ void Timeline::issued(const arch::IssueEvent& event) {
 }
 
 void Timeline::scheduled(const arch::SchedulerEvent& event) {
-  if (window_.has_core(event.core)) schedulers_.emplace(event.core, event.scheduler);
-  add(activity_, static_cast<size_t>(event.reason), event.core, event.first, event.first + event.count);
+  if (window_.has_core(event.core)) cores_[event.core].used_schedulers |= u64{1} << event.scheduler;
+  add(activity_parts_.mine(), static_cast<size_t>(event.reason), event.core, event.first, event.first + event.count);
 }
 
 void Timeline::looked_up(const arch::CacheEvent& event) {
   if (event.level != arch::Level::L2 || event.from_peer) return;
-  add(activity_, L2Bytes, event.request.core, event.cycle, event.cycle + 1,
+  add(activity_parts_.mine(), L2Bytes, event.request.core, event.cycle, event.cycle + 1,
       std::popcount(event.request.sectors) * arch::kSectorBytes);
 }
 
 void Timeline::reached_dram(const arch::DramEvent& event) {
-  add(activity_, DramBytes, event.request.core, event.cycle, event.cycle + 1, event.bytes);
+  add(activity_parts_.mine(), DramBytes, event.request.core, event.cycle, event.cycle + 1, event.bytes);
 }
 
 }  // namespace warpline::explain

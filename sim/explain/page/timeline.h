@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
-#include <set>
 
+#include "sim/explain/per_thread.h"
 #include "sim/explain/watcher.h"
 
 namespace warpline::explain {
@@ -17,6 +17,8 @@ class Columns {
   void add(size_t channel, Cycle begin, Cycle end, u64 weight = 1);
   // Makes the columns reach this far.
   void cover(Cycle end);
+  // It may merge the other's columns too.
+  void add(Columns& other);
 
   Cycle width() const { return width_; }
   size_t channels() const { return sums_.size(); }
@@ -39,16 +41,17 @@ class Timeline : public Watcher {
   explicit Timeline(Window window) : window_(std::move(window)) {}
 
   // Both count from the window's first cycle.
-  const Columns& activity() const { return activity_; }
+  const Columns& activity() const;
   const Columns& warps() const { return warps_; }
   const Window& window() const { return window_; }
   Cycle length() const { return length_; }
-  // The core whose warps are shown: the window's first to get a block.
+  // The core whose warps are shown: the window's first.
   u32 core() const { return core_; }
 
-  bool has_used(u32 core) const { return schedulers_.lower_bound({core, 0}) != schedulers_.lower_bound({core + 1, 0}); }
-  size_t schedulers_used() const { return schedulers_.size(); }
+  bool has_used(u32 core) const { return core < cores_.size() && cores_[core].used_schedulers; }
+  size_t schedulers_used() const;
 
+  Concurrency concurrency() const override { return Concurrency::Full; }
   void block_began(const arch::BlockEvent& event) override;
   void block_ended(const arch::BlockEvent& event) override;
   void issued(const arch::IssueEvent& event) override;
@@ -57,16 +60,22 @@ class Timeline : public Watcher {
   void reached_dram(const arch::DramEvent& event) override;
 
  private:
-  void begin_launch(const arch::Occupancy&) override { waits_.reset(config()); }
+  struct CoreState {
+    std::map<const isa::Block*, Cycle> block_starts;
+    u64 used_schedulers = 0;  // a mask of those that have had work, if the core is in the window
+  };
+
+  void begin_launch(const arch::Occupancy&) override;
   void end_launch(const arch::LaunchResult& result) override;
   void add(Columns& columns, size_t channel, u32 core, Cycle begin, Cycle end, u64 weight = 1);
 
   Window window_;
-  Columns activity_, warps_;
+  mutable Columns activity_;
+  mutable PerThread<Columns> activity_parts_;
+  Columns warps_;
   WaitClock waits_;
-  std::map<const isa::Block*, Cycle> block_starts_;
-  std::set<std::pair<u32, u32>> schedulers_;  // of the window's cores, that have had work
-  u32 core_ = isa::kNowhere;
+  std::vector<CoreState> cores_;
+  u32 core_ = 0;
   Cycle length_ = 0;
 };
 

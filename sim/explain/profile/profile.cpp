@@ -75,7 +75,13 @@ LineProfile& LineProfile::operator+=(const LineProfile& other) {
   }
   for (size_t i = 0; i < stalls.size(); ++i) stalls[i] += other.stalls[i];
   for (size_t i = 0; i < by_unit.size(); ++i) by_unit[i] += other.by_unit[i];
-  if (other.worst_banks.passes > worst_banks.passes) worst_banks = other.worst_banks;
+  if (other.worst_banks.is_worse_than(worst_banks)) worst_banks = other.worst_banks;
+  return *this;
+}
+
+ReuseHistogram& ReuseHistogram::operator+=(const ReuseHistogram& other) {
+  first_uses += other.first_uses;
+  for (const auto& [bytes, uses] : other.reuses) reuses[bytes] += uses;
   return *this;
 }
 

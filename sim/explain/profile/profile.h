@@ -32,6 +32,12 @@ struct Traffic {
 struct BankExample {
   u32 passes = 0, ideal_passes = 0, bytes = 0;
   std::vector<BankPass> order;
+  std::pair<arch::Cycle, u32> cycle_and_core;
+
+  // Of equals, the earliest.
+  bool is_worse_than(const BankExample& other) const {
+    return passes != other.passes ? passes > other.passes : cycle_and_core < other.cycle_and_core;
+  }
 };
 
 struct LineProfile : Traffic {
@@ -65,6 +71,7 @@ struct ReuseHistogram {
   // The least size that keeps half of the reuses; 0 if there are none.
   u64 median() const;
   u64 reuse_count() const;
+  ReuseHistogram& operator+=(const ReuseHistogram& other);
 };
 
 struct BufferProfile : Traffic {

@@ -21,7 +21,38 @@ void add_work(std::vector<u64>& instances, size_t instance, u64 amount) {
 
 }  // namespace
 
+// A launch that was stopped has not ended.
+const std::deque<KernelProfile>& Profiler::kernels() const {
+  add_up_tallies();
+  return kernels_;
+}
+
+void Profiler::add_up_tallies() const {
+  tallies_.take([&](const Tally& tally) {
+    for (size_t origin = 0; origin < tally.origins.size(); ++origin) kernel_->origins[origin] += tally.origins[origin];
+    for (const auto unit : {&Spread::schedulers, &Spread::slices, &Spread::channels, &Spread::atomic_lines}) {
+      const std::vector<u64>& work = tally.spread.*unit;
+      for (size_t instance = 0; instance < work.size(); ++instance)
+        add_work(kernel_->spread.*unit, instance, work[instance]);
+    }
+    for (const auto& [address, part] : tally.buffers) {
+      const auto [buffer, is_new] = kernel_->buffers.try_emplace(address, part);
+      if (is_new) continue;
+      buffer->second += part;
+      buffer->second.in_core += part.in_core;
+      buffer->second.in_l2 += part.in_l2;
+    }
+  });
+}
+
+LineProfile& Profiler::line_at(u32 origin) {
+  Tally& tally = tallies_.mine();
+  if (tally.origins.empty()) tally.origins.resize(kernel_->origins.size());
+  return origin < tally.origins.size() ? tally.origins[origin] : tally.nowhere;
+}
+
 void Profiler::begin_launch(const arch::Occupancy&) {
+  add_up_tallies();
   const auto known = std::ranges::find(kernels_, program().definition,
                                        [](const KernelProfile& kernel) { return kernel.program.definition; });
   if (known == kernels_.end()) {
@@ -35,10 +66,12 @@ void Profiler::begin_launch(const arch::Occupancy&) {
   loads_.assign(config().cores, {});
   for (size_t level = 0; level < stacks_.size(); ++level) {
     if (config().cache(static_cast<Level>(level)).between_launches.ends_with("invalidate")) stacks_[level].clear();
+    stacks_[level].resize(std::max(config().cores, config().l2.slices));
   }
 }
 
 void Profiler::end_launch(const arch::LaunchResult& result) {
+  add_up_tallies();
   kernel_->totals.add(result);
   if (result.cycles < kernel_->longest_launch) return;
   kernel_->longest_launch = result.cycles;
@@ -56,12 +89,12 @@ void Profiler::issued(const arch::IssueEvent& event) {
   const Wait wait = waits_.issued(event);
   blame_load(event, wait.ready - wait.since);
   ++line.by_unit[static_cast<size_t>(event.in.unit)];
-  add_work(kernel_->spread.schedulers, event.warp.core * config().core.schedulers + event.scheduler, 1);
+  add_work(tallies_.mine().spread.schedulers, event.warp.core * config().core.schedulers + event.scheduler, 1);
   if (!event.lanes || !empties_own_caches(event.in)) return;
   for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
-    std::vector<ReuseStack>& stacks = stacks_[static_cast<size_t>(level)];
     const auto instance = static_cast<size_t>(event.warp.core / config().cores_sharing(level));
-    if (instance < stacks.size()) stacks[instance].invalidate_all();
+    const std::scoped_lock lock(invalidating_);
+    stacks_[static_cast<size_t>(level)][instance].invalidate_all();
   }
 }
 
@@ -104,9 +137,12 @@ void Profiler::accessed(const arch::AccessEvent& event) {
     line.shared_passes += event.shared_passes;
     line.bank_conflicts += event.shared_passes - std::min(event.ideal_shared_passes, event.shared_passes);
     // The second warp of a wide wave follows the first at once, and has no passes of its own.
-    if (event.shared_passes) is_in_worst_access_ = event.shared_passes > line.worst_banks.passes;
-    if (is_in_worst_access_) {
-      if (event.shared_passes) line.worst_banks = {event.shared_passes, event.ideal_shared_passes, access.bytes};
+    bool& is_worst = tallies_.mine().is_in_worst_access;
+    const BankExample example{
+        event.shared_passes, event.ideal_shared_passes, access.bytes, {}, {run_cycle(event.cycle), event.warp.core}};
+    if (event.shared_passes) is_worst = example.is_worse_than(line.worst_banks);
+    if (is_worst) {
+      if (event.shared_passes) line.worst_banks = example;
       const u32 first_lane = event.warp.index % config().core.warps_per_wave * kWarpLanes;
       for (BankPass& pass : bank_passes(config(), event.in, access, first_lane))
         line.worst_banks.order.push_back(std::move(pass));
@@ -135,9 +171,9 @@ void Profiler::accessed(const arch::AccessEvent& event) {
 void Profiler::looked_up(const arch::CacheEvent& event) {
   constexpr u64 kAtomicLines = 4093;
   const arch::Request& request = event.request;
-  if (event.level == Level::L2) add_work(kernel_->spread.slices, event.instance, 1);
+  if (event.level == Level::L2) add_work(tallies_.mine().spread.slices, event.instance, 1);
   if (event.level == Level::L2 && request.operation == arch::Operation::Atomic && !event.bypassed)
-    add_work(kernel_->spread.atomic_lines, request.address / arch::kSegmentBytes % kAtomicLines, 1);
+    add_work(tallies_.mine().spread.atomic_lines, request.address / arch::kSegmentBytes % kAtomicLines, 1);
   if (!carries_data(request)) return;
   // As in the counters, the caches for data leave constants out.
   const bool is_constant_cache = event.level == Level::Constant || event.level == Level::ClusterConstant;
@@ -163,9 +199,7 @@ void Profiler::looked_up(const arch::CacheEvent& event) {
 void Profiler::follow_reuse(const arch::CacheEvent& event, BufferProfile& buffer, LineProfile& line) {
   const arch::Request& request = event.request;
   const arch::CacheConfig& cache = config().cache(event.level);
-  std::vector<ReuseStack>& stacks = stacks_[static_cast<size_t>(event.level)];
-  if (event.instance >= stacks.size()) stacks.resize(event.instance + 1);
-  ReuseStack& stack = stacks[event.instance];
+  ReuseStack& stack = stacks_[static_cast<size_t>(event.level)].at(event.instance);
   const bool is_read = request.operation == arch::Operation::Read;
   const bool allocates =
       is_read || cache.write_allocate ||
@@ -196,7 +230,7 @@ void Profiler::follow_reuse(const arch::CacheEvent& event, BufferProfile& buffer
 }
 
 void Profiler::reached_dram(const arch::DramEvent& event) {
-  add_work(kernel_->spread.channels, event.channel, event.bytes);
+  add_work(tallies_.mine().spread.channels, event.channel, event.bytes);
   if (!carries_data(event.request)) return;
   for (Traffic* traffic : std::array<Traffic*, 2>{&line_at(event.request.origin), &buffer_of(event.request)}) {
     (event.request.operation == arch::Operation::Read ? traffic->dram_read_bytes : traffic->dram_write_bytes) +=
@@ -206,8 +240,8 @@ void Profiler::reached_dram(const arch::DramEvent& event) {
 
 BufferProfile& Profiler::buffer_at(u64 address) {
   const isa::Allocation* allocation = launch().memory->find(address);
-  if (!allocation) return no_buffer_;
-  const auto [found, is_new] = kernel_->buffers.try_emplace(allocation->address);
+  if (!allocation) return tallies_.mine().no_buffer;
+  const auto [found, is_new] = tallies_.mine().buffers.try_emplace(allocation->address);
   if (is_new) {
     found->second.name = buffer_name(*allocation);
     found->second.bytes = allocation->bytes;
@@ -219,9 +253,9 @@ BufferProfile& Profiler::buffer_of(const arch::Request& request) {
   if (request.client != arch::Client::Local) {
     // A fetch can take in the padding after a buffer, and a small variable can begin inside the block.
     BufferProfile& buffer = buffer_at(request.address + std::countr_zero(request.sectors) * arch::kSectorBytes);
-    return &buffer == &no_buffer_ ? buffer_at(request.address) : buffer;
+    return &buffer == &tallies_.mine().no_buffer ? buffer_at(request.address) : buffer;
   }
-  BufferProfile& local = kernel_->buffers[0];
+  BufferProfile& local = tallies_.mine().buffers[0];
   if (local.name.empty()) local.name = "(local memory)";
   return local;
 }

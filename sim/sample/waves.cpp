@@ -1,0 +1,175 @@
+#include "sim/sample/waves.h"
+
+#include <numeric>
+
+namespace warpline::sample {
+namespace {
+
+// A window's first waves fill the GPU and fall out of step, and its last drains it. A larger grid affords longer ones.
+constexpr u64 kShortestWindow = 4, kLongestWindow = 12, kGridForEachWindow = 20;
+constexpr u64 kFewestWaves = 12, kWavesBetweenWindows = 300, kMostPlannedWindows = 8;
+constexpr double kMostDoubtOfWindow = 0.05, kMostDoubtOfLaunch = 0.015, kLeastMarginOfWindow = 0.01;
+
+// The grid is cut into windows. Some are planned to be timed, and so is any that is unlike those before it.
+class WaveSampler {
+ public:
+  WaveSampler(const Task& task, Trials& trials)
+      : task_(task),
+        trials_(trials),
+        blocks_(task.timed.grid.volume()),
+        waves_(std::clamp(blocks_ / task.wave / kGridForEachWindow, kShortestWindow, kLongestWindow)),
+        window_(waves_ * task.wave),
+        planned_(std::max(window_, blocks_ / 10)) {}
+
+  SampledWaves run() && {
+    result_.work.emplace();
+    for (u64 first = 0; first < blocks_; first += window_) {
+      run_window({first, std::min(blocks_, first + window_)});
+      if (task_.timed.progress) task_.timed.progress(std::min(blocks_, first + window_));
+    }
+    for (const Window& window : untimed_) add(estimate(window));
+    // The launch fills and drains the GPU once, and its last wave may be anything from nearly empty to full.
+    Figures& figures = result_.figures;
+    figures.margins[Figures::kCycles] +=
+        figures.values[Figures::kCycles] * static_cast<double>(task_.wave) / static_cast<double>(blocks_) / 2;
+    figures.values[Figures::kCycles] += filling_and_draining_ / static_cast<double>(timed_windows_);
+    return std::move(result_);
+  }
+
+ private:
+  struct Window {
+    Numbers work;
+    double segments;
+    Numbers dram_rates;  // bytes read and written, for each segment
+  };
+
+  // DRAM's traffic need not grow like the rest: an L2 writes nothing back until it has filled.
+  Figures estimate(const Window& window) const {
+    constexpr std::array kCounters{arch::Counter::DramReadBytes, arch::Counter::DramWriteBytes};
+    auto [figures, doubt, uncertainty, nearest] = samples_.guess(window.work);
+    const Numbers more = (window.dram_rates - timed_[nearest].dram_rates) * window.segments;
+    for (size_t i = 0; i < kCounters.size(); ++i) {
+      const size_t place = place_of(kCounters[i]);
+      figures.values[place] = std::max(0.0, figures.values[place] + more[i]);
+      figures.margins[place] += std::abs(more[i]) / 2;
+    }
+    return figures;
+  }
+
+  // DRAM matters once it is about as busy as the schedulers. Its traffic is known only when a trial has been kept, so
+  // until then it is taken to go on as before.
+  Numbers numbers_of(const Work& work) const {
+    const arch::GpuConfig& config = task_.config;
+    const double dram = dram_rates_.sum() * static_cast<double>(work.segments) * config.clock_mhz /
+                        (1e3 * config.dram.gigabytes_per_second);
+    const double issue = static_cast<double>(1 + work.instructions) / (config.cores * config.core.schedulers);
+    std::vector<double> amounts = amounts_of(work);
+    amounts.push_back(std::pow(std::pow(dram, 4) + std::pow(issue, 4), 0.25));
+    return {amounts.data(), amounts.size()};
+  }
+
+  bool is_new(const Numbers& work, u64 first) const {
+    const double share_left = 1 - static_cast<double>(first) / static_cast<double>(blocks_);
+    const double doubt = samples_.empty() ? 0 : samples_.guess(work).doubt;
+    return doubt > kMostDoubtOfWindow && doubt * share_left > kMostDoubtOfLaunch;
+  }
+
+  void run_window(isa::BlockRange blocks) {
+    isa::Launch functional = task_.functional;
+    functional.only = blocks;
+    const std::optional<Work> work = trials_.run(functional, task_.wave);
+    if (work && result_.work) *result_.work += *work;
+    if (!work) {
+      result_.work.reset();
+      return add(time(blocks));
+    }
+    const double segments = 1 + static_cast<double>(work->segments);
+    const bool is_last = blocks.end == blocks_, is_planned = blocks.first >= planned_;
+    if (is_last ? !samples_.empty() : !is_planned && !(is_steady_ && is_new(numbers_of(*work), blocks.first))) {
+      const Numbers expected = numbers_of(*work);
+      const arch::DramTraffic moved = trials_.keep(task_.gpu);
+      dram_rates_ = Numbers{static_cast<double>(moved.read_bytes), static_cast<double>(moved.write_bytes)} / segments;
+      is_steady_ = std::abs(std::log(numbers_of(*work) / expected)).max() < 2 * kMostDoubtOfWindow;
+      return untimed_.push_back({numbers_of(*work), segments, dram_rates_});
+    }
+    trials_.undo();
+    planned_ = blocks.end + std::max(kWavesBetweenWindows * task_.wave, blocks_ / kMostPlannedWindows);
+    const Figures figures = time(blocks);
+    samples_.add(timed_.emplace_back(Window{numbers_of(*work), segments, dram_rates_}).work, figures);
+    add(figures);
+  }
+
+  // Its cycles are those that the blocks would take of a GPU that stays full.
+  Figures time(isa::BlockRange blocks) {
+    isa::Launch launch = task_.timed;
+    launch.only = blocks;
+    launch.progress = nullptr;
+    arch::LaunchOptions options = task_.options;
+    options.cache_actions &= blocks.first == 0;
+    std::vector<arch::Cycle> ends;
+    options.block_ends = &ends;
+    Figures figures = figures_of(task_.gpu.run(launch, options));
+    result_.timed_blocks += blocks.size();
+    ++timed_windows_;
+    if (blocks.size() < window_) return figures;
+    // Each block that ends makes room for the one that is a wave behind it.
+    const auto mean_end = [&](u64 wave) {
+      return std::reduce(&ends[wave * task_.wave], &ends[(wave + 1) * task_.wave - 1] + 1, 0.0) /
+             static_cast<double>(task_.wave);
+    };
+    const auto steady_cycles = [&](u64 from, u64 to) {
+      return (mean_end(to) - mean_end(from)) / static_cast<double>(to - from) * static_cast<double>(waves_);
+    };
+    const u64 settled = (waves_ - 1) / 2;
+    const double steady = steady_cycles(settled, waves_ - 2);
+    // The pace may go on changing as it has.
+    figures.margins = figures.values * kLeastMarginOfWindow;
+    figures.margins[Figures::kCycles] = kLeastMarginOfWindow * steady + std::abs(steady - steady_cycles(0, settled));
+    filling_and_draining_ += figures.values[Figures::kCycles] - steady;
+    figures.values[Figures::kCycles] = steady;
+    return figures;
+  }
+
+  void add(const Figures& figures) {
+    if (result_.figures.values.size() == 0) {
+      result_.figures = figures;
+    } else {
+      result_.figures.values += figures.values;
+      result_.figures.margins += figures.margins;
+    }
+  }
+
+  const Task& task_;
+  Trials& trials_;
+  const u64 blocks_, waves_, window_;
+  u64 planned_;  // the next window from this block on is timed. The first has let the caches settle
+  u64 timed_windows_ = 0;
+  Numbers dram_rates_{0.0, 0.0};  // in the last window that was kept
+  bool is_steady_ = false;        // that was much the same as in the one before
+  Samples samples_{Samples::Growth::Proportional};
+  std::vector<Window> timed_, untimed_;  // the first are the samples
+  double filling_and_draining_ = 0;      // the cycles of the timed windows beyond their steady state's
+  SampledWaves result_;
+};
+
+}  // namespace
+
+Figures figures_of(const arch::LaunchResult& timed) {
+  const Numbers zeros(Figures::kCounters + timed.counters.values.size());
+  Figures figures{zeros, zeros};
+  figures.values[Figures::kCycles] = static_cast<double>(timed.kernel_cycles);
+  std::ranges::copy(timed.counters.values, &figures.values[Figures::kCounters]);
+  return figures;
+}
+
+// Memory that is next to nothing beside the instructions should not tell two pieces of work apart.
+std::vector<double> amounts_of(const Work& work) {
+  const double instructions = 1 + static_cast<double>(work.instructions), slight = instructions / 50;
+  return {instructions, slight + static_cast<double>(work.sectors), slight + static_cast<double>(work.segments)};
+}
+
+bool has_many_waves(const Task& task) { return task.timed.grid.volume() >= kFewestWaves * task.wave; }
+
+SampledWaves sample_waves(const Task& task, Trials& trials) { return WaveSampler(task, trials).run(); }
+
+}  // namespace warpline::sample
