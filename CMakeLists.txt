@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Warpline VERSION 0.1.0 DESCRIPTION "A cycle-level simulator of a GPU's SIMT cores and memory system" LANGUAGES CXX)
+project(Warpline VERSION 0.2.0 DESCRIPTION "A cycle-level simulator of a GPU's SIMT cores and memory system" LANGUAGES CXX)
 
 option(WARPLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPLINE_WERROR "Treat the compiler's warnings as errors" OFF)

@@ -36,6 +36,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # For .cu and .cl sources, and for programs that link the library.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS clang-19 libclc-19 pkg-config libsystemc-dev libyaml-cpp-dev
-         libboost-program-options-dev libfmt-dev nlohmann-json3-dev libzstd-dev liblz4-dev libelf-dev)
+         libboost-program-options-dev libfmt-dev nlohmann-json3-dev libzstd-dev liblz4-dev libelf-dev libpng-dev
+         libtinyobjloader-dev)
   include(CPack)
 endif()

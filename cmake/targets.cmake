@@ -9,6 +9,9 @@ function(warpline_configure target)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict)  # it takes "text" + std::string for an overlapping copy
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12.3)
+      target_compile_options(${target} PRIVATE -Wno-array-bounds)  # and `vector = {one}` for an overrun
+    endif()
   endif()
   # clang takes a deprecated call inside GCC 12's library for ours.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)

@@ -3,7 +3,11 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp device/*.cpp graphics/*.cpp io/*.cpp s
 add_library(warpline_sim STATIC ${sources})
 add_library(Warpline::sim ALIAS warpline_sim)
 warpline_configure(warpline_sim)
-target_link_libraries(warpline_sim PUBLIC warpline_arch warpline_isa nlohmann_json::nlohmann_json PRIVATE yaml-cpp
+set(yaml yaml-cpp::yaml-cpp)
+if(NOT TARGET ${yaml})
+  set(yaml yaml-cpp)  # its name before 0.8
+endif()
+target_link_libraries(warpline_sim PUBLIC warpline_arch warpline_isa nlohmann_json::nlohmann_json PRIVATE ${yaml}
                       PkgConfig::Pictures ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")
 

@@ -4,7 +4,7 @@
 
 namespace warpline {
 
-// "0.1.0"
+// MAJOR.MINOR.PATCH
 std::string_view version();
 
 }  // namespace warpline

@@ -115,8 +115,9 @@ class ProgramBuilder {
   void link(const Words& objects, const fs::path& output) const {
     const fs::path runtime = cuda::runtime_folder();
     check_output_path(output);
+    const Words implied{"pthread", "dl", "rt"};  // as by nvcc; glibc has held them itself only since 2.34
     run(Words{find_clang(), "--driver-mode=g++", "-Qunused-arguments", "-o", output} + request_.host_flags + objects +
-            with_prefix("-L", request_.library_folders) + with_prefix("-l", request_.libraries) +
+            with_prefix("-L", request_.library_folders) + with_prefix("-l", request_.libraries + implied) +
             Words{runtime / "libcudart.so.12", "-Wl,--enable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", runtime},
         output);
   }

@@ -1,5 +1,5 @@
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED DOC "Kainjow's Mustache (libkainjow-mustache-dev)")
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED DOC "Chart.js 3 (libjs-chart.js)")
+find_file(CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js REQUIRED DOC "Chart.js 3 (libjs-chart.js)")
 
 warpline_library(explain)
 target_link_libraries(warpline_explain PUBLIC warpline_sim)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,6 +77,13 @@ void end_orphans(int signal) {
   }
 }
 
+// Before 2.34 glibc has no closefrom, and before 5.9 Linux has no close_range.
+void close_every_descriptor() {
+  constexpr long kCloseRange = 436;
+  if (syscall(kCloseRange, 0U, ~0U, 0U) == 0) return;
+  for (long descriptor = sysconf(_SC_OPEN_MAX); descriptor-- > 0;) close(static_cast<int>(descriptor));
+}
+
 }  // namespace
 
 void fork_under_keeper(pid_t parent) {
@@ -86,7 +94,7 @@ void fork_under_keeper(pid_t parent) {
   if (program < 0) _exit(kCouldNotStart);
   if (program == 0) return end_with(keeper, SIGKILL);
 
-  closefrom(0);
+  close_every_descriptor();
   const Ending ending = await_program(program);
   if (!ending.was_asked_for) end_orphans(0);  // a pipeline's last stage may still be writing
   end_orphans(SIGTERM);

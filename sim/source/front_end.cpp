@@ -67,8 +67,7 @@ std::string compile_cuda(const fs::path& source, const CommandLine& options) {
 
 fs::path find_clang() {
   const std::optional<fs::path> clang = find_program({"clang-19", "clang-18", "clang-17", "clang-16", "clang"});
-  if (!clang)
-    throw InputError("compiling this source needs clang, which scripts/setup installs; PTX needs no compiler");
+  if (!clang) throw InputError("compiling this source needs clang (see docs/install.md); PTX needs no compiler");
   return *clang;
 }
 

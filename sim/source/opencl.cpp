@@ -32,7 +32,7 @@ fs::path find_libclc() {
   for (const fs::path& folder : {prefix / "lib/clc", prefix / "share/clc", fs::path("/usr/lib/clc")}) {
     if (fs::path library = folder / "nvptx64--nvidiacl.bc"; fs::exists(library)) return library;
   }
-  throw InputError("compiling OpenCL needs libclc, of the same version as clang; scripts/setup installs both");
+  throw InputError("compiling OpenCL needs libclc, of the same version as clang (see docs/install.md)");
 }
 
 CommandLine clang_with(const CommandLine& options) {

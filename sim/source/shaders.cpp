@@ -78,9 +78,7 @@ class ShaderCompiler {
  private:
   static std::string tool(const std::string& name) {
     const std::optional<std::filesystem::path> path = find_program({name});
-    if (!path)
-      throw InputError(
-          fmt::format("a shader needs {}, which scripts/setup installs (glslang-tools, spirv-tools)", name));
+    if (!path) throw InputError(fmt::format("a shader needs {} (see docs/install.md)", name));
     return *path;
   }
 

@@ -1,5 +1,6 @@
 #include "sim/cuda/client/streams.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -61,7 +62,7 @@ CUstream_st& stream_of(const CUstream_st* handle) {
   const u64 number = handle ? address_of(handle) : has_own_stream ? kPerThread : kLegacy;
   if (number == kLegacy) return context().legacy_stream;
   if (number != kPerThread) return context().streams.at(handle);
-  const auto [own, is_new] = context().thread_streams.try_emplace(gettid());
+  const auto [own, is_new] = context().thread_streams.try_emplace(static_cast<pid_t>(syscall(SYS_gettid)));
   if (is_new) own->second.number = ++context().streams_made;
   return own->second;
 }
