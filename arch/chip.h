@@ -37,6 +37,8 @@ class Chip : public sc_core::sc_module {
   }
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
+  // These addresses leave the L2 and the L3.
+  void invalidate(u64 address, u64 bytes);
   // A copy or a set of these addresses passes through the L2.
   void transfer(u64 address, u64 bytes);
   // Blocks that were not timed have touched these segments, the first longest ago. See Gpu::warm.
@@ -95,6 +97,7 @@ class Chip : public sc_core::sc_module {
   void add_cluster_caches(Cluster& cluster, u32 number);
   void add_core_group(u32 group);
   void add_graphics();
+  void host_prefetch_line(u64 address);
 
   CoreNetwork core_network_;
   const GpuConfig& config_;

@@ -51,6 +51,13 @@ std::vector<CounterInfo>& all_counters() {
 
 const std::vector<CounterInfo>& counter_table() { return all_counters(); }
 
+const std::map<std::string, size_t>& counters_by_name() {
+  static std::map<std::string, size_t> indices;
+  const std::vector<CounterInfo>& table = counter_table();  // a plug-in may have added to it
+  for (size_t index = indices.size(); index < table.size(); ++index) indices[table[index].name] = index;
+  return indices;
+}
+
 size_t declare_counter(CounterInfo info) {
   std::vector<CounterInfo>& table = all_counters();
   const size_t index = std::ranges::find(table, info.name, &CounterInfo::name) - table.begin();

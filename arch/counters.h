@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/container/static_vector.hpp>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -174,6 +175,8 @@ struct CounterInfo {
 
 // In the order of Counters::values. Those that policies have declared come last.
 const std::vector<CounterInfo>& counter_table();
+// Their places in that table.
+const std::map<std::string, size_t>& counters_by_name();
 // For PolicyCounter. Returns its place in the table.
 size_t declare_counter(CounterInfo info);
 std::string_view name_of(Stall stall);

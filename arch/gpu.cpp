@@ -388,7 +388,7 @@ Gpu::Progress Gpu::run_for(Cycle most) {
 
 void Gpu::before_host_write(u64 address, u64 bytes) {
   simulation_->note_l2_turnover(bytes);
-  for (L2Slice* slice : simulation_->chip.slices) slice->invalidate_range(address, bytes);
+  simulation_->chip.invalidate(address, bytes);
   simulation_->chip.observers.notify(&Observer::host_wrote, address, bytes);
 }
 

@@ -10,6 +10,7 @@
 #include "isa/compile.h"
 #include "isa/exec/texture.h"
 #include "sim/gpu_description.h"
+#include "sim/named_counts.h"
 
 namespace warpline {
 
@@ -118,7 +119,7 @@ struct Occupancy {
 struct Estimate {
   u64 timed_blocks = 0;
   u64 cycles_margin = 0;
-  std::map<std::string, u64, std::less<>> counter_margins;  // those that are not 0
+  NamedCounts counter_margins;  // those that are not 0
 };
 
 struct LaunchResult {
@@ -133,16 +134,13 @@ struct LaunchResult {
   u32 registers_per_thread = 0;
   u32 shared_bytes = 0;  // for each block, static and dynamic
   Occupancy occupancy;
-  std::map<std::string, u64, std::less<>> counters;  // by their names in docs/counters.md
+  NamedCounts counters;  // by their names in docs/counters.md
   bool is_pass = false;
   std::shared_ptr<const isa::Program> program;  // the code that ran
   std::optional<Estimate> estimate;             // if its cycles and counters are estimates
 
   // 0 for a counter that this launch lacks.
-  u64 counter(std::string_view name) const {
-    const auto found = counters.find(name);
-    return found == counters.end() ? 0 : found->second;
-  }
+  u64 counter(std::string_view name) const { return counters[name]; }
 };
 
 struct EndedLaunch {

@@ -103,7 +103,7 @@ Json launch_json(const LaunchResult& launch, const GpuDescription& gpu) {
   }
   json["estimated"] = launch.estimate.has_value();
   if (launch.estimate) json["estimate"] = estimate_json(launch);
-  json["counters"] = launch.counters;
+  json["counters"] = Json::object_t(launch.counters.begin(), launch.counters.end());
   return json;
 }
 
@@ -119,10 +119,12 @@ Json statistics_json(const Device& device, double host_seconds, const Workload* 
     for (const LaunchResult& launch : device.results()) cycles += launch.cycles;
     json["estimate"] = {{"confidence", kConfidence}, {"cycles", interval_json(cycles, *margin)}};
   }
-  Json& launches = json["launches"] = Json::array();
-  for (const LaunchResult& launch : device.results()) launches.push_back(launch_json(launch, device.gpu()));
+  json["launches"] = Json::array();
   json["settings"] = gpu_json(device.gpu());
   if (workload) json["workload"] = {{"file", workload->file.string()}, {"contents", workload_json(*workload)}};
+  // Last, since an ordered map copies all its values when it grows.
+  Json& launches = json["launches"];
+  for (const LaunchResult& launch : device.results()) launches.push_back(launch_json(launch, device.gpu()));
   return json;
 }
 

@@ -249,6 +249,7 @@ void Cache::before_launch(bool cache_actions, bool others_run) {
   const bool cleans = action != "keep", empties = action == "invalidate";
   if (!cleans && !has_local_lines_) return;
   has_local_lines_ &= others_run;
+  if (!tags_.empty()) partition().count_for_host();
   tags_.for_each([&](Slot slot) {
     Line& line = tags_.entry_at(slot);
     if (line.local && others_run) return;

@@ -53,6 +53,7 @@ StageMask Partition::awaited() const {
 
 void Partition::run(ThreadScratch& scratch, const Partition* following) {
   scratch_ = &scratch;
+  has_run_ = true;
   warmer_ = {};
   if (following) {
     wheel_.host_prefetch_ticks(lookahead_);

@@ -70,6 +70,9 @@ class alignas(kHostLineBytes) Partition {
   // Each tick and each message fetches a little of the partition that runs next. One that does much adds calls.
   void host_prefetch_next() { warmer_.step(); }
 
+  // Whether it has run since this was last asked.
+  bool take_has_run() { return std::exchange(has_run_, false); }
+
   const Stage stage;
   Arena& arena;
   PartitionArena local_arena{arena};
@@ -98,6 +101,7 @@ class alignas(kHostLineBytes) Partition {
   StageCycles round_trips_{};
   const Routes& routes_;
   u32 index_;
+  bool has_run_ = false;
   std::exception_ptr failure_;
 };
 

@@ -19,7 +19,9 @@ void ChipPartition::take_counters(Counters& total, std::span<const u16> others) 
     if (is_taken(entry.first)) total += entry.second;
     return is_taken(entry.first);
   });
-  if (!is_taken(counted_launch_)) return;
+  // Most partitions have no part in a small launch.
+  may_have_counted_ |= take_has_run();
+  if (!is_taken(counted_launch_) || !std::exchange(may_have_counted_, false)) return;
   total += counters;
   std::ranges::fill(counters.values, 0);
   counted_launch_ = 0;

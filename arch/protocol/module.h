@@ -63,6 +63,8 @@ class ChipPartition final : public Partition {
   void count_for(u16 launch) {
     if (launch != counted_launch_ && launch) set_counters_aside(launch);
   }
+  // For what counts between runs.
+  void count_for_host() { may_have_counted_ = true; }
   // Adds to `total`, and clears, all that has not been counted for one of the `others`.
   void take_counters(Counters& total, std::span<const u16> others);
 
@@ -78,6 +80,7 @@ class ChipPartition final : public Partition {
   std::map<u16, Counters> set_aside_;  // by launch, while several are running
   std::pmr::vector<Waypoint*> waypoints_{1, &local_arena};
   u16 counted_launch_ = 0;
+  bool may_have_counted_ = false;
 
  public:
   const Observers& observers;

@@ -46,8 +46,10 @@ class Bench:
 
     def measure(self, *command: Path | str, has_statistics: bool = True) -> Cost:
         """The time of a command and all that it starts. It is to write its statistics to `self.statistics`."""
-        output = subprocess.check_output([sys.executable, "-Sc", METER, *command])
-        wall, cpu, mib = (float(word) for word in output.split()[-3:])
+        done = subprocess.run([sys.executable, "-Sc", METER, *command], capture_output=True)
+        if done.returncode:
+            sys.exit(done.stderr.decode())
+        wall, cpu, mib = (float(word) for word in done.stdout.split()[-3:])
         return Cost(wall, cpu, mib, json.loads(self.statistics.read_text())["launches"] if has_statistics else [])
 
     @property

@@ -9,17 +9,8 @@
 #include "sim/io/warning.h"
 
 namespace warpline {
-namespace {
 
-// A map that is filled in order needs no search, which is much of what an empty launch costs.
-const std::map<std::string, size_t>& counters_by_name() {
-  static std::map<std::string, size_t> indices;
-  const std::vector<arch::CounterInfo>& table = arch::counter_table();  // a plug-in may have added to it
-  for (size_t index = indices.size(); index < table.size(); ++index) indices[table[index].name] = index;
-  return indices;
-}
-
-}  // namespace
+using arch::counters_by_name;
 
 void Device::State::end(QueuedLaunch& queued, const Fault* fault) {
   if (queued.launch.progress) queued.launch.progress(queued.launch.grid.volume());
@@ -34,8 +25,10 @@ void Device::State::end_timed(QueuedLaunch& queued, const arch::LaunchResult& ti
   result.cycles = timed.cycles;
   result.kernel_cycles = timed.kernel_cycles;
   result.occupancy = public_occupancy(timed.occupancy);
-  for (const auto& [name, index] : counters_by_name())
-    result.counters.emplace_hint(result.counters.end(), name, timed.counters.values[index]);
+  NamedCounts::Entries counters;
+  counters.reserve(counters_by_name().size());
+  for (const auto& [name, index] : counters_by_name()) counters.emplace_back(name, timed.counters.values[index]);
+  result.counters = NamedCounts(std::move(counters));
   now = std::max(now, result.start_cycle + result.kernel_cycles);
   end(queued, nullptr);
 }
@@ -71,9 +64,9 @@ bool Device::State::try_to_start(QueuedLaunch& queued) {
     return true;
   }
   if (gpu) gpu->flush();
-  queued.result.counters["core.ptx_warp_instructions"] =
-      choices.pass ? arch::graphics::draw_functional(*choices.pass, launch, config())
-                   : isa::run_functional(launch, {&workers}).instructions;
+  const u64 instructions = choices.pass ? arch::graphics::draw_functional(*choices.pass, launch, config())
+                                        : isa::run_functional(launch, {&workers}).instructions;
+  queued.result.counters = NamedCounts({{counters_by_name().find("core.ptx_warp_instructions")->first, instructions}});
   end(queued, nullptr);
   return true;
 }
@@ -95,12 +88,13 @@ bool Device::State::try_to_estimate(QueuedLaunch& queued, const arch::LaunchOpti
   const auto whole = [](double value) { return static_cast<u64>(std::llround(value)); };
   const auto& [values, margins] = estimate->figures;
   arch::LaunchResult timed{whole(values[Figures::kCycles]) + overhead, whole(values[Figures::kCycles]), occupancy};
-  Estimate& marks = queued.result.estimate.emplace(Estimate{estimate->timed_blocks, whole(margins[Figures::kCycles])});
+  NamedCounts::Entries counter_margins;
   for (const auto& [name, index] : counters_by_name()) {
     timed.counters.values[index] = whole(values[Figures::kCounters + index]);
     if (const u64 margin = whole(margins[Figures::kCounters + index]))
-      marks.counter_margins.emplace_hint(marks.counter_margins.end(), name, margin);
+      counter_margins.emplace_back(name, margin);
   }
+  queued.result.estimate = {estimate->timed_blocks, whole(margins[Figures::kCycles]), NamedCounts(std::move(counter_margins))};
   end_timed(queued, timed);
   return true;
 }

@@ -40,8 +40,10 @@ Stall Totals::chief_stall() const {
 
 Totals totals_of(const LaunchResult& launch) {
   Totals totals{1, launch.cycles, launch.kernel_cycles};
-  const std::vector<arch::CounterInfo>& table = arch::counter_table();
-  for (size_t i = 0; i < table.size(); ++i) totals.counters.values[i] = launch.counter(table[i].name);
+  auto next = launch.counters.begin();
+  for (const auto& [name, index] : arch::counters_by_name()) {
+    if (next != launch.counters.end() && next->first == name) totals.counters.values[index] = (next++)->second;
+  }
   return totals;
 }
 

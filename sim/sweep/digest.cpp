@@ -16,10 +16,11 @@ std::string digest_of(std::string_view bytes) {
 
 std::string digest_of_file(const std::filesystem::path& path) {
   std::ifstream file = open_input(path);
-  std::string piece(1 << 20, '\0'), digests;
+  std::string piece(1 << 16, '\0'), digests;
   while (file.read(piece.data(), std::ssize(piece)).gcount() > 0) {
     throw_if_interrupted();
-    digests += digest_of({piece.data(), static_cast<size_t>(file.gcount())});
+    // Each point digests the executable, which SHA-1 would take longer over than a small kernel takes to run.
+    digests += fmt::format("{:x} ", std::hash<std::string_view>{}({piece.data(), static_cast<size_t>(file.gcount())}));
   }
   return digest_of(digests);
 }

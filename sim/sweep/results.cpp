@@ -28,29 +28,29 @@ std::vector<std::string> measure_names() {
   return names;
 }
 
-double microseconds_of(const Json& launch, const Json& result) {
+double microseconds_of(const Record& launch, const Record& result) {
   return launch.at("cycles").get<double>() / result.at("settings").at("clock_mhz").get<double>();
 }
 
 // In the order of `measure_names`; null for what a launch without timing lacks.
-Json measures_of(const Json& launch, const Json& result) {
-  Json values = launch.at("functional")
-                    ? Json::array({nullptr, nullptr, nullptr})
-                    : Json::array({launch.at("cycles"), launch.at("kernel_cycles"), microseconds_of(launch, result)});
-  const Json& counters = launch.at("counters");
-  for (const arch::CounterInfo& counter : arch::counter_table()) values.push_back(counters.value(counter.name, Json()));
-  for (const char* energy : kEnergies) values.push_back(launch.value(energy, Json()));
+Record measures_of(const Record& launch, const Record& result) {
+  Record values = launch.at("functional")
+                    ? Record::array({nullptr, nullptr, nullptr})
+                    : Record::array({launch.at("cycles"), launch.at("kernel_cycles"), microseconds_of(launch, result)});
+  const Record& counters = launch.at("counters");
+  for (const arch::CounterInfo& counter : arch::counter_table()) values.push_back(counters.value(counter.name, Record()));
+  for (const char* energy : kEnergies) values.push_back(launch.value(energy, Record()));
   return values;
 }
 
-std::string cell_of(const Json& value) {
+std::string cell_of(const Record& value) {
   return value.is_string() ? csv_field(value) : value.is_null() ? "" : value.dump();
 }
 
 // Numbers stay numbers.
-Json label_value(const std::string& label) {
-  const Json number = Json::parse(label, nullptr, false);
-  return number.is_number() ? number : Json(label);
+Record label_value(const std::string& label) {
+  const Record number = Record::parse(label, nullptr, false);
+  return number.is_number() ? number : Record(label);
 }
 
 // One row for each launch, or one for a point that failed.
@@ -65,13 +65,13 @@ class ResultTable {
     file_.write(fmt::format("{}\n", fmt::join(columns, ",")));
   }
 
-  void add(const Point& point, const Json& cells) {
+  void add(const Point& point, const Record& cells) {
     std::vector<std::string> row;
     row.reserve(point.labels.size() + cells.size());
     for (const std::string& label : point.labels) row.push_back(cell_of(label_value(label)));
     const char* status = point.is_pending ? "pending" : point.error.empty() ? "done" : "failed";
     row.insert(row.end(), {status, csv_field(point.error), csv_field(point.key)});
-    for (const Json& cell : cells) row.push_back(cell_of(cell));
+    for (const Record& cell : cells) row.push_back(cell_of(cell));
     row.resize(width_);
     file_.write(fmt::format("{}\n", fmt::join(row, ",")));
   }
@@ -85,18 +85,18 @@ class ResultTable {
 };
 
 // Returns the sum of each measure.
-std::vector<double> add_launches(ResultTable& table, const Point& point, const Json& result, const Json& speedup) {
+std::vector<double> add_launches(ResultTable& table, const Point& point, const Record& result, const Record& speedup) {
   std::vector<double> totals;
   size_t number = 0;
-  for (const Json& launch : result.at("launches")) {
-    const Json measures = measures_of(launch, result);
-    Json cells{number++, launch.at("kernel"), launch.at("registers_per_thread"),
-               launch.value("/occupancy/warps_per_core"_json_pointer, Json())};
+  for (const Record& launch : result.at("launches")) {
+    const Record measures = measures_of(launch, result);
+    Record cells{number++, launch.at("kernel"), launch.at("registers_per_thread"),
+               launch.value("/occupancy/warps_per_core"_json_pointer, Record())};
     cells.insert(cells.end(), measures.begin(), measures.end());
-    cells.insert(cells.end(), {launch.at("functional") ? Json() : launch.value("ipc", Json()), speedup});
+    cells.insert(cells.end(), {launch.at("functional") ? Record() : launch.value("ipc", Record()), speedup});
     cells.insert(cells.end(),
-                 {launch.value("estimated", false), launch.value("/estimate/cycles/0"_json_pointer, Json()),
-                  launch.value("/estimate/cycles/1"_json_pointer, Json())});
+                 {launch.value("estimated", false), launch.value("/estimate/cycles/0"_json_pointer, Record()),
+                  launch.value("/estimate/cycles/1"_json_pointer, Record())});
     table.add(point, cells);
     totals.resize(measures.size());
     for (size_t i = 0; i < totals.size(); ++i) totals[i] += measures[i].is_null() ? 0 : measures[i].get<double>();
@@ -104,7 +104,7 @@ std::vector<double> add_launches(ResultTable& table, const Point& point, const J
   return totals;
 }
 
-std::string error_of(const Store& store, const Point& point, const std::optional<Json>& result) {
+std::string error_of(const Store& store, const Point& point, const std::optional<Record>& result) {
   if (result) return result->value("error", "");
   std::string said;
   std::ifstream log(store.folder_of(point.key) / "log.txt");
@@ -113,7 +113,7 @@ std::string error_of(const Store& store, const Point& point, const std::optional
          (said.empty() ? "it was killed, or the disk is full" : said);
 }
 
-std::optional<Json> result_of(const Store& store, const Point& point) {
+std::optional<Record> result_of(const Store& store, const Point& point) {
   return point.key.empty() || point.is_pending ? std::nullopt : store.result(point.key);
 }
 
@@ -121,11 +121,11 @@ std::optional<Json> result_of(const Store& store, const Point& point) {
 std::vector<double> collect_times(const Store& store, std::vector<Point>& points) {
   std::vector<double> microseconds;
   for (Point& point : points) {
-    const std::optional<Json> result = result_of(store, point);
+    const std::optional<Record> result = result_of(store, point);
     if (!point.key.empty() && !point.is_pending) point.error = error_of(store, point, result);
     double& time = microseconds.emplace_back();
     if (!result || !point.error.empty()) continue;
-    for (const Json& launch : result->at("launches")) time += microseconds_of(launch, *result);
+    for (const Record& launch : result->at("launches")) time += microseconds_of(launch, *result);
   }
   return microseconds;
 }
@@ -147,13 +147,13 @@ Speedups write_results(const Study& study, const Store& store, std::vector<Point
   ResultTable table(store.folder() / "results.csv", dimensions_of(study));
   Json plotted = Json::array(), means = Json::array(), failures = Json::array();
   for (const Point& point : points) {
-    const Json speedup = json_or_null(speedups.of_point(plotted.size()));
+    const Record speedup = json_or_null(speedups.of_point(plotted.size()));
     std::vector<double> totals;
-    if (const std::optional<Json> result = result_of(store, point); result && point.error.empty()) {
+    if (const std::optional<Record> result = result_of(store, point); result && point.error.empty()) {
       totals = add_launches(table, point, *result, speedup);
       totals.resize(measures.size());
     } else {
-      table.add(point, Json::array());
+      table.add(point, Record::array());
     }
     if (!point.error.empty() && failures.size() < kMostListedFailures)
       failures.push_back({{"point", fmt::format("{}", fmt::join(point.labels, ", "))}, {"error", point.error}});

@@ -24,9 +24,9 @@ Json::iterator find_key(Json& map, std::string_view key) {
   return entry;
 }
 
-std::optional<Json> read_record(const fs::path& file) {
+std::optional<Record> read_record(const fs::path& file) {
   std::ifstream stream(file);
-  Json record = Json::parse(stream, nullptr, false);
+  Record record = Record::parse(stream, nullptr, false);
   if (!record.is_object() || record["format"] != kStoreFormat) return std::nullopt;
   return record;
 }
@@ -165,13 +165,13 @@ std::string Store::add_point(const std::string& workload_digest, const GpuDescri
   return key;
 }
 
-std::optional<Json> Store::result(const std::string& key) const { return read_record(folder_of(key) / "result.json"); }
+std::optional<Record> Store::result(const std::string& key) const { return read_record(folder_of(key) / "result.json"); }
 
 void Store::forget_result(const std::string& key) const { fs::remove(folder_of(key) / "result.json"); }
 
 void run_point(const fs::path& folder) {
   const auto start = std::chrono::steady_clock::now();
-  const std::optional<Json> point = read_record(folder / "point.json");
+  const std::optional<Record> point = read_record(folder / "point.json");
   if (!point)
     throw InputError(fmt::format("'{}' is not a point of a sweep, in format {}", folder.string(), kStoreFormat));
   if (point->at("build") != digest_of_file("/proc/self/exe")) {
@@ -195,7 +195,9 @@ void run_point(const fs::path& folder) {
     result["error"] = error.what();
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  result.update(statistics_json(device, elapsed.count(), workload ? &*workload : nullptr));
+  Json statistics = statistics_json(device, elapsed.count(), workload ? &*workload : nullptr);
+  result.get_ref<Json::object_t&>().reserve(result.size() + statistics.size());
+  for (const auto& [key, value] : statistics.items()) result[key] = std::move(value);
   write_file(result_file, json_text(result));
 }
 

@@ -15,6 +15,9 @@ namespace warpline::sweep {
 
 constexpr int kStoreFormat = 1;
 
+// As it is read. A map that keeps its order would search through all of a launch's counters for each of them.
+using Record = nlohmann::json;
+
 class Store {
  public:
   explicit Store(const std::filesystem::path& folder);
@@ -32,7 +35,7 @@ class Store {
   std::string add_point(const std::string& workload_digest, const GpuDescription& gpu, RunLimits limits) const;
 
   // The statistics, with "error" if the run failed. None if the point has yet to be run, or its file is damaged.
-  std::optional<Json> result(const std::string& key) const;
+  std::optional<Record> result(const std::string& key) const;
   void forget_result(const std::string& key) const;
 
  private:

@@ -63,7 +63,7 @@ class Sweep {
     Keys keys;
     for (const Point& point : points_) {
       if (point.key.empty() || point.is_pending) continue;
-      const std::optional<Json> result = store_.result(point.key);
+      const std::optional<Record> result = store_.result(point.key);
       if (result && !(options_.retry && result->contains("error"))) continue;
       store_.forget_result(point.key);
       set_pending(point.key, true);
