@@ -16,8 +16,6 @@
 namespace warpline::arch {
 namespace {
 
-constexpr u64 kLinesAhead = 4;  // of the host's prefetches, in work on many lines
-
 // A module that only holds others, so that SystemC's hierarchy mirrors the chip.
 class Section : public sc_core::sc_module {
  public:
@@ -306,70 +304,6 @@ u8 Chip::peek(u32 core, u64 address) const {
   const auto l1s = private_caches(Level::L1);
   const std::optional<u8> dirty = l1s.empty() ? std::nullopt : l1s[core / config_.l1.shared_by]->peek(address);
   return dirty.value_or(*memory_.host(address));
-}
-
-void Chip::host_prefetch_line(u64 address) {
-  l2_slices[map_.home_of(address)]->host_prefetch_request(address / kSegmentBytes, 1);
-}
-
-// Only a line's home and its counterpart can have it. For a vast range it is quicker to go through their tags.
-void Chip::invalidate(u64 address, u64 bytes) {
-  if (bytes >= u64{config_.l2.size_kib} << 10) {
-    for (L2Slice* slice : slices) slice->invalidate_range(address, bytes);
-    return;
-  }
-  const u64 step = config_.l2.interleave_bytes;
-  for (u64 first = address, end; first < address + bytes; first = end) {
-    end = std::min(address + bytes, round_up(first + 1, step));
-    const u32 home = map_.home_of(first);
-    host_prefetch_line(first + kLinesAhead * step);
-    l2_slices[home]->invalidate_range(first, end - first);
-    if (config_.l2.partitions > 1) l2_slices[map_.counterpart_of(home)]->invalidate_range(first, end - first);
-    if (!l3_slices.empty()) l3_slices[map_.channel_of(home)]->invalidate_range(first, end - first);
-  }
-}
-
-// Of a long one, only the end can stay.
-void Chip::transfer(u64 address, u64 bytes) {
-  const u64 line_bytes = config_.l2.line_bytes, end = address + bytes;
-  const u64 first = end - std::min(bytes, u64{config_.l2.size_kib} << 10);
-  for (u64 line = first - first % line_bytes; line < end; line += line_bytes) {
-    host_prefetch_line(line + kLinesAhead * line_bytes);
-    l2_slices[map_.home_of(line)]->transfer(line);
-  }
-}
-
-// Each half of the blocks stands for one partition. A line that timed blocks have read keeps the copy that it has, or
-// the lack of one: a program that repeats itself places its blocks as before.
-DramTraffic Chip::warm(std::span<const isa::Footprint::Use> uses) {
-  DramTraffic traffic;
-  const auto count = [&](const L2Slice::Warmed& warmed) {
-    traffic.read_bytes += u64{warmed.fetched} * kSectorBytes;
-    traffic.write_bytes += u64{warmed.written_back} * kSectorBytes;
-    return warmed.has_copy;
-  };
-  for (size_t index = 0; index < uses.size(); ++index) {
-    if (index + kLinesAhead < uses.size()) host_prefetch_line(uses[index + kLinesAhead].address());
-    const isa::Footprint::Use use = uses[index];
-    for (SectorMask left = use.touched; left;) {
-      const u64 address = use.address() + u64{kSectorBytes} * std::countr_zero(left);
-      const SectorMask sectors = left & sectors_of_line(address, config_.l2.line_bytes);
-      left &= ~sectors;
-      const u32 home = map_.home_of(address);
-      const bool is_far = config_.l2.partitions > 1 && (use.sides >> (1 - map_.partition_of(home)) & 1);
-      const SectorMask written = sectors & use.written;
-      const DramTraffic before = traffic;
-      if (config_.l2.texture_only) {
-        count({count_sectors(sectors & ~written), count_sectors(written)});
-      } else if (count(l2_slices[home]->warm(address, sectors, written, is_far))) {
-        count(l2_slices[map_.counterpart_of(home)]->warm(address, sectors, 0, false));
-      }
-      if (l3_slices.empty()) continue;
-      traffic = before;
-      count(l3_slices[map_.channel_of(home)]->warm(address, sectors, written, false));
-    }
-  }
-  return traffic;
 }
 
 Counters Chip::take_counters(std::span<const u16> running) {

@@ -9,6 +9,7 @@
 
 #include "arch/cache/l2_slice.h"
 #include "arch/cache/private_cache.h"
+#include "arch/cache/untimed_traffic.h"
 #include "arch/core/core.h"
 #include "arch/dispatch/dispatcher.h"
 #include "arch/engine/engine.h"
@@ -37,12 +38,7 @@ class Chip : public sc_core::sc_module {
   }
   // The newest value of a byte, for a core whose own accesses are complete.
   u8 peek(u32 core, u64 address) const;
-  // These addresses leave the L2 and the L3.
-  void invalidate(u64 address, u64 bytes);
-  // A copy or a set of these addresses passes through the L2.
-  void transfer(u64 address, u64 bytes);
-  // Blocks that were not timed have touched these segments, the first longest ago. See Gpu::warm.
-  DramTraffic warm(std::span<const isa::Footprint::Use> uses);
+  UntimedTraffic& untimed_traffic() { return untimed_traffic_; }
   // Adds up and clears the partitions' counters, but for those of the launches that are still running.
   Counters take_counters(std::span<const u16> running);
 
@@ -97,13 +93,13 @@ class Chip : public sc_core::sc_module {
   void add_cluster_caches(Cluster& cluster, u32 number);
   void add_core_group(u32 group);
   void add_graphics();
-  void host_prefetch_line(u64 address);
 
   CoreNetwork core_network_;
   const GpuConfig& config_;
   isa::GlobalMemory& memory_;
   bool draws_;
   AddressMap map_;
+  UntimedTraffic untimed_traffic_{config_.l2, map_, l2_slices, l3_slices};
   std::vector<u8> cluster_of_core_;
   std::vector<Cluster> clusters_;
   Network requests_, responses_;  // those of the last cluster

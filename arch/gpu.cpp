@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <list>
-#include <set>
 #include <utility>
 
 #include "arch/chip.h"
@@ -60,7 +59,6 @@ struct Gpu::Simulation {
   std::vector<isa::Block*> resident_blocks(const KernelContext* kernel = nullptr) const;
   LaunchResult collect(const Running& launch);
   void end_pass(const std::string& name);
-  void note_l2_turnover(u64 bytes);
   void for_each_private_cache(auto visit) const {
     for (size_t level = 0; level < kLevelCount; ++level) {
       for (PrivateCache* cache : chip.private_caches(static_cast<Level>(level))) visit(*cache);
@@ -78,8 +76,6 @@ struct Gpu::Simulation {
   const graphics::Pass* pass = nullptr;  // that is being drawn
   u16 last_launch = 0;
   bool l2_is_empty = true;
-  std::set<u64> resident_footprints;  // digests of those that `warm` has found wholly in the L2
-  u64 l2_turnover = 0;                // bytes that have entered or left it since the first of them
   bool observers_follow_overlap = true;
   std::map<std::pair<std::string, size_t>, u64> code_addresses;  // by kernel and length
   u64 local_address = 0, local_bytes = 0;                        // for a launch on an idle GPU
@@ -245,14 +241,6 @@ void Gpu::Simulation::end_pass(const std::string& name) {
   chip.observers.notify(&Observer::pass_ended, name, barrier);
 }
 
-void Gpu::Simulation::note_l2_turnover(u64 bytes) {
-  constexpr u64 kNegligibleShare = 64;
-  l2_turnover += bytes;
-  if (l2_turnover < (u64{config.l2.size_kib} << 10) / kNegligibleShare) return;
-  resident_footprints.clear();
-  l2_turnover = 0;
-}
-
 LaunchResult Gpu::Simulation::collect(const Running& launch) {
   const KernelContext& kernel = launch.kernel;
   std::vector<u16> others;
@@ -263,8 +251,8 @@ LaunchResult Gpu::Simulation::collect(const Running& launch) {
                       .occupancy = kernel.occupancy,
                       .counters = chip.take_counters(others)};
   result.cycles = result.kernel_cycles + launch.overhead;
-  note_l2_turnover(result.counters.of(Level::L2, CacheCounter::FillSectors) * kSectorBytes +
-                   result.counters[Counter::DramWriteBytes]);
+  chip.untimed_traffic().note_turnover(result.counters.of(Level::L2, CacheCounter::FillSectors) * kSectorBytes +
+                                       result.counters[Counter::DramWriteBytes]);
   u64 idle = result.kernel_cycles * config.cores * config.core.schedulers;
   for (size_t stall = 0; stall < kStallCount; ++stall)
     idle -= std::min(idle, result.counters[static_cast<Stall>(stall)]);
@@ -347,6 +335,7 @@ void Gpu::start(const isa::Launch& launch, const LaunchOptions& options) {
   const KernelContext& kernel =
       simulation.running.emplace_back(Running{{config, launch, number, occupancy, layout}, now, calls_host, overhead})
           .kernel;
+  chip.untimed_traffic().settle();
   simulation.prepare_caches(kernel, options.cache_actions);
   for (L2Slice* slice : chip.l2_slices)
     slice->set_fetch_bytes(options.l2_fetch_bytes ? options.l2_fetch_bytes : config.l2.fetch_bytes);
@@ -366,6 +355,7 @@ Gpu::Progress Gpu::run_for(Cycle most) {
   Chip& chip = simulation.chip;
   const Cycle from = chip.engine.now();
   if (is_idle()) return {};
+  chip.untimed_traffic().settle();
   // Between rounds the host also prints, and stops a CPU's traffic.
   const bool keep_in_step = chip.observers.any() || simulation.options.memory ||
                             std::ranges::any_of(simulation.running, &Running::calls_host) || !chip.cpus.empty();
@@ -387,29 +377,25 @@ Gpu::Progress Gpu::run_for(Cycle most) {
 }
 
 void Gpu::before_host_write(u64 address, u64 bytes) {
-  simulation_->note_l2_turnover(bytes);
-  simulation_->chip.invalidate(address, bytes);
+  simulation_->chip.untimed_traffic().invalidate(address, bytes);
   simulation_->chip.observers.notify(&Observer::host_wrote, address, bytes);
 }
 
 void Gpu::after_transfer(u64 address, u64 bytes) {
   if (!simulation_->config.l2.caches_transfers) return;
   simulation_->l2_is_empty = false;
-  simulation_->note_l2_turnover(bytes);
-  simulation_->chip.transfer(address, bytes);
+  simulation_->chip.untimed_traffic().transfer(address, bytes);
 }
 
 void Gpu::flush() {
   simulation_->l2_is_empty = true;
-  simulation_->resident_footprints.clear();
   flush_back_ends();
   simulation_->for_each_private_cache([](PrivateCache& cache) { cache.invalidate_range(0, kNever); });
-  for (L2Slice* slice : simulation_->chip.slices) slice->invalidate_range(0, kNever);
+  simulation_->chip.untimed_traffic().invalidate_all();
   simulation_->chip.observers.notify(&Observer::host_wrote, u64{0}, kNever);
 }
 
-// Private caches hold bytes, which may have changed, but code has not. A program that repeats itself within the L2
-// changes nothing there after its first rounds.
+// Private caches hold bytes, which may have changed, but code has not.
 DramTraffic Gpu::warm(std::span<const isa::Footprint::Use> uses) {
   simulation_->l2_is_empty = false;
   for (size_t level = 0; level < kLevelCount; ++level) {
@@ -417,13 +403,7 @@ DramTraffic Gpu::warm(std::span<const isa::Footprint::Use> uses) {
     for (PrivateCache* cache : simulation_->chip.private_caches(static_cast<Level>(level)))
       cache->invalidate_range(0, kNever);
   }
-  u64 digest = 0;
-  for (const isa::Footprint::Use use : uses) digest = split_mix(digest ^ join_words(use.segment, use.touched));
-  if (simulation_->resident_footprints.contains(digest)) return {};
-  const DramTraffic moved = simulation_->chip.warm(uses);
-  if (moved.bytes() == 0 && simulation_->chip.l3_slices.empty()) simulation_->resident_footprints.insert(digest);
-  simulation_->note_l2_turnover(moved.bytes());
-  return moved;
+  return simulation_->chip.untimed_traffic().warm(uses);
 }
 
 void Gpu::add_observer(Observer& observer, bool follows_overlap) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "arch/dram_traffic.h"
 #include "arch/observer.h"
 #include "isa/exec/footprint.h"
 
@@ -31,12 +32,6 @@ struct LaunchOptions {
   // The launch is then of this pass's kernel, with a block for each wave that the cores hold. It runs alone.
   const graphics::Pass* pass = nullptr;
   std::vector<Cycle>* block_ends = nullptr;  // gets the cycle in which each block ended, in that order
-};
-
-struct DramTraffic {
-  u64 bytes() const { return read_bytes + write_bytes; }
-
-  u64 read_bytes = 0, write_bytes = 0;
 };
 
 // Several may exist at once, but only one host thread may use them. One whose launch threw must be replaced.

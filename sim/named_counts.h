@@ -1,5 +1,5 @@
-// A launch's counters by their names. It reads like a constant std::map, in a seventh of the memory: a long program keeps
-// some hundreds of counters for each of many launches.
+// A launch's counters by their names. It reads like a constant std::map, in a seventh of the memory: a long program
+// keeps some hundreds of counters for each of many launches.
 #pragma once
 
 #include <algorithm>

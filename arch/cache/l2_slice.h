@@ -29,15 +29,12 @@ class L2Slice final : public Cache, public CopyPort {
   void back_invalidate(u32 tag) override;
   void host_prefetch_request(u32 segment, SectorMask sectors) override;
 
-  // For the host: a copy or a set passes through this line, whose home is here. It takes no time, and DRAM has the
-  // bytes of this line, and of the one that it replaces, before a kernel could tell.
-  void transfer(u64 address) { warm(address, sectors_of_line(address, config_.line_bytes), 0, false); }
   struct Warmed {
     u32 fetched = 0, written_back = 0;  // sectors
     bool has_copy = false;              // in the other partition
   };
-  // The same for some of its sectors, of which those `written` stay dirty. `wants_copy` matters until a timed read hits
-  // the line.
+  // For the host: these sectors pass through in no time, and those `written` stay dirty. DRAM has the bytes of the line
+  // that they replace before a kernel could tell. `wants_copy` matters until a timed read hits the line.
   Warmed warm(u64 address, SectorMask sectors, SectorMask written, bool wants_copy);
 
  private:

@@ -91,10 +91,10 @@ bool Device::State::try_to_estimate(QueuedLaunch& queued, const arch::LaunchOpti
   NamedCounts::Entries counter_margins;
   for (const auto& [name, index] : counters_by_name()) {
     timed.counters.values[index] = whole(values[Figures::kCounters + index]);
-    if (const u64 margin = whole(margins[Figures::kCounters + index]))
-      counter_margins.emplace_back(name, margin);
+    if (const u64 margin = whole(margins[Figures::kCounters + index])) counter_margins.emplace_back(name, margin);
   }
-  queued.result.estimate = {estimate->timed_blocks, whole(margins[Figures::kCycles]), NamedCounts(std::move(counter_margins))};
+  queued.result.estimate = {estimate->timed_blocks, whole(margins[Figures::kCycles]),
+                            NamedCounts(std::move(counter_margins))};
   end_timed(queued, timed);
   return true;
 }

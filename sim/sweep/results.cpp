@@ -34,11 +34,13 @@ double microseconds_of(const Record& launch, const Record& result) {
 
 // In the order of `measure_names`; null for what a launch without timing lacks.
 Record measures_of(const Record& launch, const Record& result) {
-  Record values = launch.at("functional")
-                    ? Record::array({nullptr, nullptr, nullptr})
-                    : Record::array({launch.at("cycles"), launch.at("kernel_cycles"), microseconds_of(launch, result)});
+  Record values =
+      launch.at("functional")
+          ? Record::array({nullptr, nullptr, nullptr})
+          : Record::array({launch.at("cycles"), launch.at("kernel_cycles"), microseconds_of(launch, result)});
   const Record& counters = launch.at("counters");
-  for (const arch::CounterInfo& counter : arch::counter_table()) values.push_back(counters.value(counter.name, Record()));
+  for (const arch::CounterInfo& counter : arch::counter_table())
+    values.push_back(counters.value(counter.name, Record()));
   for (const char* energy : kEnergies) values.push_back(launch.value(energy, Record()));
   return values;
 }
@@ -91,7 +93,7 @@ std::vector<double> add_launches(ResultTable& table, const Point& point, const R
   for (const Record& launch : result.at("launches")) {
     const Record measures = measures_of(launch, result);
     Record cells{number++, launch.at("kernel"), launch.at("registers_per_thread"),
-               launch.value("/occupancy/warps_per_core"_json_pointer, Record())};
+                 launch.value("/occupancy/warps_per_core"_json_pointer, Record())};
     cells.insert(cells.end(), measures.begin(), measures.end());
     cells.insert(cells.end(), {launch.at("functional") ? Record() : launch.value("ipc", Record()), speedup});
     cells.insert(cells.end(),

@@ -165,7 +165,9 @@ std::string Store::add_point(const std::string& workload_digest, const GpuDescri
   return key;
 }
 
-std::optional<Record> Store::result(const std::string& key) const { return read_record(folder_of(key) / "result.json"); }
+std::optional<Record> Store::result(const std::string& key) const {
+  return read_record(folder_of(key) / "result.json");
+}
 
 void Store::forget_result(const std::string& key) const { fs::remove(folder_of(key) / "result.json"); }
 

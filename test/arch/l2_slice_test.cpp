@@ -163,7 +163,7 @@ TEST_CASE_METHOD(SliceBench, "reads go on while writes wait in their queue, unti
 
 TEST_CASE_METHOD(SliceBench, "a transfer leaves its lines in the L2, in place of others") {
   build_one_set();
-  for (u64 line = 0; line < 9; ++line) slice->transfer(base + 128 * line);
+  for (u64 line = 0; line < 9; ++line) slice->warm(base + 128 * line, 15, 0, false);
   const Word &last = script.read(1, base + u64{128} * 8 + 96), &first = script.read(10, base);
   run();
   CHECK(last.answered - last.sent == config.l2.latency);
