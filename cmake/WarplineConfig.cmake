@@ -1,6 +1,6 @@
 # find_package(Warpline) defines Warpline::sim, Warpline::cli and the executable, Warpline::warpline.
 include(CMakeFindDependencyMacro)
-find_dependency(Boost 1.74 COMPONENTS program_options)
+find_dependency(Boost 1.74 CONFIG COMPONENTS program_options)
 find_dependency(fmt)
 find_dependency(nlohmann_json)
 find_dependency(yaml-cpp)
