@@ -306,11 +306,15 @@ class alignas(64) Executor {
   u64 steps_ = 0;  // instructions, as they were carried out
 };
 
-// Whether a program without races could tell in which order its blocks ran.
-bool shows_order_of_blocks(const Instruction& in) {
-  const bool may_be_global = in.space == Space::Global || in.space == Space::Generic;
-  return in.may_spin || (in.kind == Kind::System && !in.is("assert")) || (in.kind == Kind::Bulk && in.update) ||
-         (may_be_global && (in.kind == Kind::Atomic || (in.kind == Kind::Store && in.is_strong())));
+// Whether it could tell in which order its blocks ran, though it had no race.
+bool shows_order_of_blocks(const Program& program) {
+  const bool may_spin = std::ranges::any_of(program.code, &Instruction::may_spin);
+  return std::ranges::any_of(program.code, [&](const Instruction& in) {
+    if (in.kind == Kind::System) return !in.is("assert");
+    if (in.kind == Kind::Bulk) return in.update != nullptr;
+    if (!in.is_access() || (in.space != Space::Global && in.space != Space::Generic)) return false;
+    return in.kind == Kind::Atomic || (in.kind == Kind::Store ? in.is_strong() : may_spin && in.polls());
+  });
 }
 
 }  // namespace
@@ -319,8 +323,8 @@ bool shows_order_of_blocks(const Instruction& in) {
 FunctionalCounts run_functional(const Launch& launch, const FunctionalOptions& options) {
   constexpr double kWorthSharing = 20'000;  // instructions
   const std::vector<Planned> plan = plan_of(*launch.program);
-  const bool may_share = options.workers && options.workers->count() > 1 && !options.exchange &&
-                         std::ranges::none_of(launch.program->code, shows_order_of_blocks);
+  const bool may_share =
+      options.workers && options.workers->count() > 1 && !options.exchange && !shows_order_of_blocks(*launch.program);
   std::deque<Executor> executors;
   Executor& own = executors.emplace_back(launch, plan, options, 0);
   BlockRange left = launch.blocks();

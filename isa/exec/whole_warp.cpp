@@ -10,9 +10,26 @@ namespace {
 
 constexpr u32 kMostMovedWords = 4;
 
+// Tiles of 16 by 16 load like this. AVX-512 permutes far faster than it gathers, but AVX2 does not.
+const bool kPermutesFast = host_vector_level() == VectorLevel::Avx512;
+void permute(const u8* window, const Row& offsets, Row& row) {
+  Row words, places;
+  copy_row(&words, window);
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) places[lane] = (offsets[lane] - offsets[0]) / 4;
+#if __has_builtin(__builtin_shuffle)
+  using Half = u32 __attribute__((vector_size(sizeof(Row) / 2), may_alias));
+  const auto halves = [](Row& whole) { return reinterpret_cast<Half*>(&whole); };
+  for (size_t half = 0; half < 2; ++half)
+    halves(row)[half] = __builtin_shuffle(halves(words)[0], halves(words)[1], halves(places)[half]);
+#else
+  for (u32 lane = 0; lane < kWarpLanes; ++lane) row[lane] = words[places[lane]];
+#endif
+}
+
 // Lanes that are not active load too, from a place that is safe.
 void load_rows(const WarpOffsets& lanes, const u8* start, u32 bytes, Row* __restrict rows) {
   if (lanes.is_run) return copy_row(rows, start + lanes.offsets[0]);
+  if (kPermutesFast && lanes.is_near && bytes == 4) return permute(start + lanes.offsets[0], lanes.offsets, rows[0]);
   if (!lanes.is_broadcast)
     return load_lanes(rows, kAllLanes, bytes, [&](u32 lane) { return start + lanes.offsets[lane]; });
   for (size_t row = 0; row < bytes / 4; ++row) {

@@ -42,6 +42,7 @@ struct WarpOffsets {
     lanes == kAllLanes ? check(kAllLanes) : check(lanes);
     is_run = !scattered && lanes == kAllLanes;
     is_broadcast = !varied;
+    is_near = varied < sizeof(Row) && first_offset + sizeof(Row) <= bytes;
     return !bad;
   }
   u64 start() const { return buffer ? buffer->address : 0; }
@@ -53,6 +54,7 @@ struct WarpOffsets {
   Row offsets;               // from `start`
   const Allocation* buffer;  // none for shared memory
   bool is_run;               // see Access
+  bool is_near;              // all lie in the 128 bytes from the first, which exist
   bool is_broadcast;         // all offsets are the same
 };
 

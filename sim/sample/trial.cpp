@@ -43,11 +43,11 @@ std::optional<Work> Trials::run(isa::Launch launch, u64 wave) {
   return work;
 }
 
-arch::DramTraffic Trials::keep(arch::Gpu& gpu) {
+arch::DramTraffic Trials::keep(arch::Gpu& gpu, bool warms_l2) {
   footprint_.keep_trial();
   if (print_ && !printed_.empty()) print_(printed_);
   printed_.clear();
-  return gpu.warm(footprint_.uses());
+  return gpu.warm(warms_l2 ? footprint_.uses() : footprint_.uses().first(0));
 }
 
 void Trials::undo() {

@@ -24,7 +24,7 @@ class Trials {
   // nothing: the blocks then fault, wait for another launch or use the host's memory, and have been undone.
   std::optional<Work> run(isa::Launch launch, u64 wave);
   // The blocks' footprint passes through the GPU's caches.
-  arch::DramTraffic keep(arch::Gpu& gpu);
+  arch::DramTraffic keep(arch::Gpu& gpu, bool warms_l2 = true);
   void undo();
 
  private:

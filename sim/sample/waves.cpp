@@ -6,7 +6,7 @@ namespace warpline::sample {
 namespace {
 
 // A window's first waves fill the GPU and fall out of step, and its last drains it. A larger grid affords longer ones.
-constexpr u64 kShortestWindow = 4, kLongestWindow = 12, kGridForEachWindow = 20;
+constexpr u64 kShortestWindow = 4, kLongestWindow = 12, kGridForEachWindow = 30;
 constexpr u64 kFewestWaves = 12, kWavesBetweenWindows = 300, kMostPlannedWindows = 8;
 constexpr double kMostDoubtOfWindow = 0.05, kMostDoubtOfLaunch = 0.015, kLeastMarginOfWindow = 0.01;
 
@@ -74,6 +74,14 @@ class WaveSampler {
     return doubt > kMostDoubtOfWindow && doubt * share_left > kMostDoubtOfLaunch;
   }
 
+  // Once the L2 has turned over, more of the same leaves it much as it was. Only the next launch needs the last lines.
+  bool is_streaming(const Work& work, isa::BlockRange blocks) const {
+    const u64 capacity = u64{std::max(task_.config.l2.size_kib, task_.config.l3.size_kib)} << 10;
+    const u64 bytes_to_come = (blocks_ - blocks.end) / blocks.size() * work.segments * isa::Footprint::kSegmentBytes;
+    return is_steady_ && warmed_bytes_ > 2 * capacity && bytes_to_come > capacity && !samples_.empty() &&
+           samples_.guess(numbers_of(work)).doubt < kMostDoubtOfWindow / 2;
+  }
+
   void run_window(isa::BlockRange blocks) {
     isa::Launch functional = task_.functional;
     functional.only = blocks;
@@ -86,9 +94,14 @@ class WaveSampler {
     const double segments = 1 + static_cast<double>(work->segments);
     const bool is_last = blocks.end == blocks_, is_planned = blocks.first >= planned_;
     if (is_last ? !samples_.empty() : !is_planned && !(is_steady_ && is_new(numbers_of(*work), blocks.first))) {
+      if (is_streaming(*work, blocks)) {
+        trials_.keep(task_.gpu, false);
+        return untimed_.push_back({numbers_of(*work), segments, dram_rates_});
+      }
       const Numbers expected = numbers_of(*work);
       const arch::DramTraffic moved = trials_.keep(task_.gpu);
       dram_rates_ = Numbers{static_cast<double>(moved.read_bytes), static_cast<double>(moved.write_bytes)} / segments;
+      warmed_bytes_ += moved.bytes();
       is_steady_ = std::abs(std::log(numbers_of(*work) / expected)).max() < 2 * kMostDoubtOfWindow;
       return untimed_.push_back({numbers_of(*work), segments, dram_rates_});
     }
@@ -143,7 +156,7 @@ class WaveSampler {
   Trials& trials_;
   const u64 blocks_, waves_, window_;
   u64 planned_;  // the next window from this block on is timed. The first has let the caches settle
-  u64 timed_windows_ = 0;
+  u64 timed_windows_ = 0, warmed_bytes_ = 0;
   Numbers dram_rates_{0.0, 0.0};  // in the last window that was kept
   bool is_steady_ = false;        // that was much the same as in the one before
   Samples samples_{Samples::Growth::Proportional};

@@ -156,4 +156,17 @@ TEST_CASE("division of 32 bits is exact at the edges") {
   }
 }
 
+TEST_CASE("a load gives each lane its word, whatever the pattern and wherever the array ends") {
+  const u32 factor = GENERATE(0, 1, 3, 31), mask = GENERATE(1, 15, 31, 63), first = GENERATE(0, 62);
+  const u32 last = 63, guard = GENERATE(0, 5);
+  const PtxRun run = run_ptx(
+      "mad.lo.u32 %r1, %t, 4, tile; add.u32 %r2, %t, 100; st.shared.u32 [%r1], %r2; bar.sync 0; mul.lo.u32 %r1, %t, " +
+          std::to_string(factor) + "; and.b32 %r1, %r1, " + std::to_string(mask) + "; add.u32 %r1, %r1, " +
+          std::to_string(first) + "; min.u32 %r1, %r1, 63; mad.lo.u32 %r1, %r1, 4, tile; setp.ge.u32 %p0, %t, " +
+          std::to_string(guard) + "; @%p0 ld.shared.u32 %r0, [%r1];",
+      {.threads = 64, .globals = ".shared .u32 tile[64];"});
+  for (u32 t = 0; t < 64; ++t)
+    REQUIRE(run.out[t] == (t < guard ? 0 : 100 + std::min(last, (t * factor & mask) + first)));
+}
+
 }  // namespace warpline::isa::testing
