@@ -94,16 +94,16 @@ class TrialPlanner {
     }
   }
 
-  // A unit that was idle nine tenths of the time has nothing to give.
+  // A unit that was idle nine tenths of the time has nothing to give. A short wait can still hold up all others.
   void add_doublings(const KernelProfile& kernel) {
     constexpr double kLeastShare = 0.1;
     arch::GpuConfig config = config_;
     config.l1.capacity_kib = kernel.occupancy.l1_kib;
     const std::vector<Resource> resources = resources_of(kernel, config_);
     for (const Resource& resource : resources) {
-      if (resource.share < kLeastShare && &resource != &limiter_among(resources)) continue;
-      add({(resource.kind == Resource::Kind::Latency ? "halve " : "double ") + resource.name,
-           settings_to_double(resource, config), true});
+      const bool is_latency = resource.kind == Resource::Kind::Latency;
+      if (resource.share < kLeastShare && !is_latency && &resource != &limiter_among(resources)) continue;
+      add({(is_latency ? "halve " : "double ") + resource.name, settings_to_double(resource, config), true});
     }
     if (residency_of(kernel, config_).blocks < kernel.occupancy.blocks_per_core ||
         kernel.occupancy.limiter == "shared memory")

@@ -50,8 +50,7 @@ class Adviser {
           fmt::format("{} of its misses were for lines that twice as much would have kept.", percent(limiter.share, 1));
     } else {
       const auto unit = std::ranges::find(resources, Resource::Kind::Unit, &Resource::kind);
-      advice.text =
-          fmt::format("Waiting for it took {} of the cycles in which a scheduler had work.", percent(limiter.share, 1));
+      advice.text = fmt::format("Waiting for it took {} of the warps' time.", percent(limiter.share, 1));
       if (unit != resources.end())
         advice.text += fmt::format(" The busiest unit was {}, at {}.", unit->name, percent(unit->share, 1));
     }

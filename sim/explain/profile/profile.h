@@ -97,6 +97,18 @@ struct Spread {
   std::vector<u64> atomic_lines;  // requests, by a hash of the address
 };
 
+// Where the warps' cycles went, summed over all warps.
+struct WarpTime {
+  std::array<u64, arch::kStallCount> by_reason{};  // issuing, or waiting to be ready
+  u64 ready = 0;                                   // waiting for a turn at the scheduler, a pipe or a queue
+};
+
+// The requests of loads that went as far as the L2.
+struct FarReads {
+  u64 count = 0, past_l2 = 0, from_dram = 0;
+  u64 cycles = 0;  // from issue to answer
+};
+
 struct KernelProfile {
   isa::Program program;  // without its code
   Totals totals;
@@ -106,6 +118,8 @@ struct KernelProfile {
   arch::Cycle longest_launch = 0;
   std::vector<LineProfile> origins;
   Spread spread;
+  WarpTime warp_time;
+  FarReads far_reads;
   std::map<u64, BufferProfile> buffers;  // by address; local memory is at 0
 
   std::string name() const { return isa::demangle(program.name()); }

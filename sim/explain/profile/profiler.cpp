@@ -88,6 +88,10 @@ void Profiler::issued(const arch::IssueEvent& event) {
   line.spills += event.in.is_spill && event.in.is_access();
   const Wait wait = waits_.issued(event);
   blame_load(event, wait.ready - wait.since);
+  WarpTime& time = kernel_->warp_time;
+  time.by_reason[static_cast<size_t>(event.reason)] += wait.ready - wait.since;
+  time.ready += event.cycle - wait.ready;
+  ++time.by_reason[static_cast<size_t>(arch::Stall::Issued)];
   ++line.by_unit[static_cast<size_t>(event.in.unit)];
   add_work(tallies_.mine().spread.schedulers, event.warp.core * config().core.schedulers + event.scheduler, 1);
   if (!event.lanes || !empties_own_caches(event.in)) return;
@@ -227,6 +231,15 @@ void Profiler::follow_reuse(const arch::CacheEvent& event, BufferProfile& buffer
     ++(use.distance ? histogram->reuses[std::bit_ceil((*use.distance + 1) * slices * event.line_bytes)]
                     : histogram->first_uses);
   }
+}
+
+void Profiler::read(const arch::ReadEvent& event) {
+  if (event.answered_by && *event.answered_by < Level::L2) return;
+  FarReads& reads = kernel_->far_reads;
+  ++reads.count;
+  reads.past_l2 += event.answered_by != Level::L2;
+  reads.from_dram += !event.answered_by;
+  reads.cycles += event.cycle - event.issued;
 }
 
 void Profiler::reached_dram(const arch::DramEvent& event) {

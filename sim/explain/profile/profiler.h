@@ -21,6 +21,7 @@ class Profiler : public Watcher {
   void scheduled(const arch::SchedulerEvent& event) override;
   void accessed(const arch::AccessEvent& event) override;
   void looked_up(const arch::CacheEvent& event) override;
+  void read(const arch::ReadEvent& event) override;
   void reached_dram(const arch::DramEvent& event) override;
 
  private:

@@ -16,6 +16,11 @@ using arch::Level;
 using arch::Stall;
 using Line = const LineProfile&;
 using Paths = std::vector<std::string>;
+using Stalls = std::span<const Stall>;
+
+constexpr std::array kMemoryWaits{Stall::Memory, Stall::Fence, Stall::Constant, Stall::Fetch};
+constexpr std::array kSharedWaits{Stall::SharedMemory};
+constexpr std::array kArithmeticWaits{Stall::Dependency, Stall::Branch};
 
 // The busiest instance's part of the whole.
 double concentration(const std::vector<u64>& work) {
@@ -28,6 +33,18 @@ auto issued_to(isa::Unit unit) {
 
 auto sectors_at(Level level) {
   return [level](Line line) { return line.at(level).reads + line.at(level).writes; };
+}
+
+// The part of the far reads' latency that they would not have had on an idle GPU.
+double queueing_in(const FarReads& reads, const arch::GpuConfig& config) {
+  const auto through = [&](Level level) { return config.cache(level).size_kib ? config.cache(level).latency : 0; };
+  const double to_l2 = config.load_store.latency + through(Level::L1) + through(Level::Mid) + through(Level::L2) +
+                       2 * (config.core_link.latency + config.crossbar.latency) + config.crossbar.latency_spread;
+  const double crossings = 2 * (1 - 1.0 / config.l2.partitions);
+  const double unloaded = reads.count * to_l2 +
+                          reads.past_l2 * (crossings * config.l2.partition_latency + through(Level::L3)) +
+                          reads.from_dram * config.dram.latency;
+  return std::max(0.0, ratio(reads.cycles - unloaded, reads.cycles));
 }
 
 // Counters are sums over all instances of a unit. The profile says how unevenly the instances were used.
@@ -43,13 +60,24 @@ class Survey {
     }
     core_ = concentration(of_cores);
     cluster_ = concentration(of_clusters);
+    // A warp at a barrier waits for what the others wait for.
+    const auto& [by_reason, ready] = kernel.warp_time;
+    warp_cycles_ =
+        std::reduce(by_reason.begin(), by_reason.end(), ready) - by_reason[static_cast<size_t>(Stall::Barrier)];
   }
 
   std::vector<Resource> resources() && {
+    const double memory = share_of_warp_time(kMemoryWaits);
+    const double others = std::max(share_of_warp_time(kSharedWaits), share_of_warp_time(kArithmeticWaits));
+    const double ready = ratio(kernel_.warp_time.ready, warp_cycles_);
+    const double in_memory_queues = memory * queueing_in(kernel_.far_reads, config_);
+    waiting_ = {ready, std::max(memory, others)};
     add_scheduler_units();
     add_core_units();
+    waiting_ = {ready + in_memory_queues, std::max(memory - in_memory_queues, others)};
     add_memory_units();
-    add_fixed_units();
+    waiting_.reset();
+    add_units_without_warp_queues();
     add_latencies();
     add_capacities();
     std::erase_if(all_, [](const Resource& each) { return each.share <= 0; });
@@ -61,8 +89,14 @@ class Survey {
   // `cycles` are those of the busiest instance.
   void add(std::string name, double cycles, Paths doubled, Paths halved, std::function<u64(Line)> use_by) {
     const double share = std::min(1.0, ratio(cycles, kernel_.totals.kernel_cycles));
-    all_.push_back(
-        {std::move(name), Resource::Kind::Unit, share, std::move(doubled), std::move(halved), std::move(use_by)});
+    all_.push_back({std::move(name), Resource::Kind::Unit, share, std::move(doubled), std::move(halved),
+                    std::move(use_by), waiting_});
+  }
+
+  double share_of_warp_time(Stalls reasons) const {
+    double cycles = 0;
+    for (const Stall reason : reasons) cycles += kernel_.warp_time.by_reason[static_cast<size_t>(reason)];
+    return ratio(cycles, warp_cycles_);
   }
 
   static Paths rates_of(Level level) {
@@ -109,17 +143,6 @@ class Survey {
         {"load_store.return_bytes_per_cycle"},
         {"shared.pass_cycles", "shared.atomic_pass_cycles", "shared.shuffle_cycles"},
         [](Line line) { return std::max(line.shared_passes, issued_to(isa::Unit::Shared)(line)); });
-    add("the barrier unit", counters_[Busy::BarrierUnit] * core_, {}, {"core.barrier_cycles"}, nullptr);
-    if (counters_[arch::Counter::TmaCopies]) {
-      add("the TMA", counters_[Busy::Tma] * core_, {"tma.store_bytes_per_cycle", "tma.reduce_bytes_per_cycle"},
-          {"tma.request_cycles", "tma.map_cycles"}, nullptr);
-    }
-    if (counters_[arch::Counter::ClusterBytes]) {
-      add("the core-to-core network", counters_[Busy::ClusterPort] * core_, {"block_clusters.bytes_per_cycle"},
-          {"block_clusters.header_cycles"}, nullptr);
-    }
-    add("the starting of blocks", std::max<double>(counters_[Busy::Dispatcher], counters_[Busy::WarpLauncher] * core_),
-        {}, {"dispatch.block_cycles", "dispatch.warp_cycles"}, nullptr);
     add("the L1's MSHRs", counters_.of(Level::L1, CacheCounter::MshrStalls) * core_ * config_.l1.shared_by,
         {"l1.miss_registers"}, {}, [](Line line) { return line.at(Level::L2).reads; });
   }
@@ -146,6 +169,7 @@ class Survey {
     add("the L2's atomic units",
         std::max(counters_[Busy::AtomicLines] * concentration(kernel_.spread.atomic_lines), is_atomic_port ? port : 0),
         {"l2.requests_per_cycle"}, {"l2.atomic_cycles"}, [](Line line) { return line.atomic_lanes; });
+    all_.back().waiting.reset();  // only loads are timed
     add("the L2's bandwidth", is_atomic_port ? 0 : port, rates_of(Level::L2),
         {"l2.partial_write_cycles", "l2.rewrite_cycles", "crossbar.merged_read_cycles"}, sectors_at(Level::L2));
     add("the link between the L2's partitions", counters_[Busy::PartitionLinks] * slice,
@@ -155,16 +179,28 @@ class Survey {
         dram_bytes);
     add("the L3's bandwidth", counters_[arch::busy_cache(Level::L3)] * channel, rates_of(Level::L3), {},
         sectors_at(Level::L3));
-    add("the global data share", counters_[Busy::DataShare], {"gds.lanes"}, {},
-        [](Line line) { return line.requests; });
     add("DRAM's bandwidth", counters_[Busy::DramBus] * channel, {"dram.gigabytes_per_second"}, {}, dram_bytes);
     const double row_cycles = config_.dram.row_cycle_ns * config_.clock_mhz / 1000;
     add("DRAM's banks", counters_[arch::Counter::DramRowMisses] * row_cycles * channel / config_.dram.banks,
         {"dram.banks"}, {}, dram_bytes);
   }
 
-  // Their instances are taken to be used evenly.
-  void add_fixed_units() {
+  // What waits for these is not a ready warp or a load, so their queues go unseen.
+  void add_units_without_warp_queues() {
+    add("the barrier unit", counters_[Busy::BarrierUnit] * core_, {}, {"core.barrier_cycles"}, nullptr);
+    if (counters_[arch::Counter::TmaCopies]) {
+      add("the TMA", counters_[Busy::Tma] * core_, {"tma.store_bytes_per_cycle", "tma.reduce_bytes_per_cycle"},
+          {"tma.request_cycles", "tma.map_cycles"}, nullptr);
+    }
+    if (counters_[arch::Counter::ClusterBytes]) {
+      add("the core-to-core network", counters_[Busy::ClusterPort] * core_, {"block_clusters.bytes_per_cycle"},
+          {"block_clusters.header_cycles"}, nullptr);
+    }
+    add("the starting of blocks", std::max<double>(counters_[Busy::Dispatcher], counters_[Busy::WarpLauncher] * core_),
+        {}, {"dispatch.block_cycles", "dispatch.warp_cycles"}, nullptr);
+    add("the global data share", counters_[Busy::DataShare], {"gds.lanes"}, {},
+        [](Line line) { return line.requests; });
+    // The instances of a pass's fixed units are taken to be used evenly.
     const bool is_tiled = config_.is_tiled();
     add(is_tiled ? "the tiler" : "triangle setup", counters_[Busy::Assembler],
         {is_tiled ? "tile.triangles_per_cycle" : "raster.triangles_per_cycle"}, {}, nullptr);
@@ -176,32 +212,21 @@ class Survey {
   }
 
   void add_latencies() {
-    // A warp at a barrier waits for what the others wait for.
-    double waiting = 0;
-    for (const Stall stall : kStalls) waiting += stall == Stall::Idle || stall == Stall::Barrier ? 0 : counters_[stall];
-    const auto add_latency = [&](const char* name, std::vector<Stall> stalls, Paths halved,
-                                 std::function<u64(Line)> use_by) {
-      double cycles = 0;
-      for (const Stall stall : stalls) cycles += counters_[stall];
-      const auto stalled = [stalls](Line line) { return line.stalls[static_cast<size_t>(stalls[0])]; };
-      all_.push_back({name,
-                      Resource::Kind::Latency,
-                      ratio(cycles, waiting),
-                      {},
-                      std::move(halved),
-                      use_by ? std::move(use_by) : stalled});
+    const auto add_latency = [&](const char* name, Stalls reasons, Paths halved, std::function<u64(Line)> use_by) {
+      all_.push_back(
+          {name, Resource::Kind::Latency, share_of_warp_time(reasons), {}, std::move(halved), std::move(use_by)});
     };
-    add_latency("the latency of memory",
-                {Stall::Memory, Stall::MemoryQueue, Stall::Fence, Stall::Constant, Stall::Fetch},
+    add_latency("the latency of memory", kMemoryWaits,
                 {"load_store.latency", "load_store.texture_latency", "l1.latency", "texture.latency",
                  "constant.latency", "core_link.latency", "mid.latency", "crossbar.latency", "crossbar.latency_spread",
                  "l2.latency", "l2.partition_latency", "l3.latency", "dram.latency", "core.fence_latency"},
                 [](Line line) { return line.shared_requests ? 0 : line.awaited; });
-    add_latency("the latency of shared memory", {Stall::SharedMemory}, {"shared.latency", "shared.replay_latency"},
+    add_latency("the latency of shared memory", kSharedWaits, {"shared.latency", "shared.replay_latency"},
                 [](Line line) { return line.shared_requests ? line.awaited : 0; });
     Paths of_pipes{"core.branch_latency", "core.guard_latency"};
     for (const std::string_view pipe : arch::kPipeNames) of_pipes.push_back(fmt::format("pipes.{}.latency", pipe));
-    add_latency("the latency of arithmetic and branches", {Stall::Dependency, Stall::Branch}, of_pipes, nullptr);
+    add_latency("the latency of arithmetic and branches", kArithmeticWaits, of_pipes,
+                [](Line line) { return line.stalls[static_cast<size_t>(Stall::Dependency)]; });
   }
 
   void add_capacities() {
@@ -237,8 +262,19 @@ class Survey {
   const arch::GpuConfig& config_;
   const arch::Counters& counters_;
   double core_ = 0, cluster_ = 0;
+  u64 warp_cycles_ = 0;
+  std::optional<Resource::Waiting> waiting_;  // for the units that are being added
   std::vector<Resource> all_;
 };
+
+// More of a unit shortens its queue, while it is busy. Less latency fills the time for which it stands idle.
+bool outweighs_latency(const Resource& unit) {
+  constexpr double kLeastShare = 0.6;     // below this a unit has no queue to speak of
+  constexpr double kLatencyWeight = 2.5;  // fitted: 2 to 3 do about as well
+  if (unit.share < kLeastShare) return false;
+  return !unit.waiting ||
+         unit.waiting->queued * unit.share >= kLatencyWeight * unit.waiting->for_latency * (1 - unit.share);
+}
 
 }  // namespace
 
@@ -247,12 +283,10 @@ std::vector<Resource> resources_of(const KernelProfile& kernel, const arch::GpuC
 }
 
 const Resource& limiter_among(const std::vector<Resource>& resources) {
-  // Below this a unit has no queue to speak of, and the time goes on waiting for answers.
-  constexpr double kSaturated = 0.6;
   const auto first = [&](Resource::Kind kind) { return std::ranges::find(resources, kind, &Resource::kind); };
   const auto unit = first(Resource::Kind::Unit), latency = first(Resource::Kind::Latency);
   if (latency == resources.end()) return resources.front();
-  return unit != resources.end() && unit->share >= kSaturated ? *unit : *latency;
+  return unit != resources.end() && outweighs_latency(*unit) ? *unit : *latency;
 }
 
 std::vector<std::string> settings_to_double(const Resource& resource, const arch::GpuConfig& config) {

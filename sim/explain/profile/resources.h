@@ -11,11 +11,16 @@ struct Resource {
   std::string name;  // "the transcendental pipe"
   Kind kind = Kind::Unit;
   // Of a unit: the share of the time for which its busiest instance was occupied. Of a latency: the share of the
-  // schedulers' waiting that was for it. Of a capacity: the share of the misses that twice as much would save.
+  // warps' time that was spent waiting for it. Of a capacity: the share of the misses that twice as much would save.
   double share = 0;
   // The settings to multiply by 2, and those to divide by it.
   std::vector<std::string> doubled, halved;
   std::function<u64(const LineProfile&)> use_by;
+  // Of a unit that warps queue for: the shares of their time spent so, and waiting for the worst latency otherwise.
+  struct Waiting {
+    double queued, for_latency;
+  };
+  std::optional<Waiting> waiting;
 };
 
 // Those that the kernel used, the busiest first.

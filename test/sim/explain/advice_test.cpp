@@ -1,4 +1,7 @@
 // The limiter, and --advise.
+#include "sim/explain/profile/profiler.h"
+#include "sim/explain/profile/resources.h"
+#include "sim/workload/runner.h"
 #include "test/sim/explain/kernels.h"
 
 namespace warpline::test {
@@ -20,6 +23,22 @@ nlohmann::json best_trial(const nlohmann::json& statistics, const std::string& a
   return {};
 }
 
+// How long the warps queue for DRAM when each thread loads `loads` sectors, one after another.
+double share_queued_for_dram(u32 threads, u32 blocks, u32 loads, const GpuDescription& gpu) {
+  const Scratch scratch;
+  std::string body = "mad.lo.u32 %r0, %block, " + std::to_string(threads) + ", %t; mad.wide.u32 %d0, %r0, 32, %a;";
+  for (u32 i = 0; i < loads; ++i) body += "ld.global.u32 %r1, [%d0]; mad.wide.u32 %d0, %r1, 1024, %d0;";
+  const Workload workload = load_workload(SmallKernel{body, threads, blocks}.write(scratch));
+  Device device(gpu);
+  explain::Profiler profiler;
+  device.add_observer(profiler);
+  WorkloadRunner(device, workload).run();
+  const std::vector<explain::Resource> resources = resources_of(profiler.kernels().front(), *gpu.config);
+  const auto dram = std::ranges::find(resources, "DRAM's bandwidth", &explain::Resource::name);
+  REQUIRE(dram != resources.end());
+  return dram->waiting.value().queued;
+}
+
 }  // namespace
 
 TEST_CASE("the limiter is the unit whose doubling gains most, and the line blamed uses it") {
@@ -38,6 +57,29 @@ TEST_CASE("the limiter is the unit whose doubling gains most, and the line blame
   CHECK(first["line"] == 12);
   CHECK(best_trial(statistics, "architect")["change"] == "double " + unit);
   CHECK(best_trial(statistics, "architect")["gain"] > 1.3);
+}
+
+TEST_CASE("a lone thread's loads wait for the latency, and a crowd's wait in queues") {
+  for (const std::string& name : preset_names()) {
+    CAPTURE(name);
+    CHECK(share_queued_for_dram(1, 1, 32, load_gpu(name)) < 0.25);
+    CHECK(share_queued_for_dram(256, 32, 1, load_gpu(name, {"dram.gigabytes_per_second=10"})) > 0.6);
+  }
+}
+
+TEST_CASE("a busy unit is the limiter only if warps queue for it, or it is never idle") {
+  using explain::Resource;
+  const auto limiter = [](double share, std::optional<Resource::Waiting> waiting) {
+    return explain::limiter_among({{.name = "unit", .share = share, .waiting = waiting},
+                                   {.name = "latency", .kind = Resource::Kind::Latency, .share = 0.9}})
+        .name;
+  };
+  const Resource::Waiting long_queue{0.7, 0.2}, short_queue{0.1, 0.8};
+  CHECK(limiter(0.7, long_queue) == "unit");
+  CHECK(limiter(0.7, short_queue) == "latency");
+  CHECK(limiter(0.99, short_queue) == "unit");
+  CHECK(limiter(0.4, long_queue) == "latency");
+  CHECK(limiter(0.7, std::nullopt) == "unit");
 }
 
 TEST_CASE("--advise measures what a better-written line would gain") {
