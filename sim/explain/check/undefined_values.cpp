@@ -176,10 +176,13 @@ bool UndefinedValues::may_be_padding(const arch::AccessEvent& event, u32 lane, S
 void UndefinedValues::store(const arch::AccessEvent& event) {
   const isa::Instruction& in = event.in;
   const isa::Access& access = event.access;
-  RegisterShadow* registers = blocks_.at(event.warp.block->number).of_warps[event.warp.index].get();
+  BlockState& block = blocks_.at(event.warp.block->number);
+  RegisterShadow* registers = block.of_warps[event.warp.index].get();
   std::optional<Masks> masks;
+  u32 first_load = 0;
   for (size_t i = 2; registers && in.is("st") && i < in.src.size(); ++i) {
     if (!registers->undefined_lanes(in.src[i], access.active)) continue;
+    first_load = registers->cause_of(in.src[i]).load;
     if (!registers->cause_of(in.src[i]).may_be_padding)
       require_defined(in, event.warp, in.src[i], access.in(Space::Global), "is stored to global memory");
     masks.emplace(access);
@@ -192,7 +195,10 @@ void UndefinedValues::store(const arch::AccessEvent& event) {
     const auto [shadow, address] = locate(event.warp, lane, space, access.address[lane]);
     if (!masks && !shadow.may_be_undefined(address)) return;
     u8* bits = shadow.at(address);
-    for (u32 offset = 0; offset < access.bytes; ++offset) bits[offset] = masks ? masks->byte(lane, offset) : 0;
+    for (u32 offset = 0; offset < access.bytes; ++offset) {
+      bits[offset] = masks ? masks->byte(lane, offset) : 0;
+      if (bits[offset] && space != Space::Global) block.first_loads[{&shadow, (address + offset) / 4}] = first_load;
+    }
   });
 }
 
@@ -247,6 +253,10 @@ UndefinedValues::BadAccess UndefinedValues::bad_access(const arch::AccessEvent& 
 
 u32 UndefinedValues::remember(const arch::AccessEvent& event, u32 lane, Space space, u32 offset) {
   const BadAccess access = bad_access(event, lane, space, offset);
+  const auto [shadow, address] = locate(event.warp, lane, space, access.address);
+  const auto& first_loads = blocks_.at(access.block).first_loads;
+  const auto earlier = first_loads.find({&shadow, address / 4});
+  if (earlier != first_loads.end() && !access.is_overrun) return earlier->second;
   return bad_loads_.try_emplace(2 * access.origin + access.is_overrun, access).first->first;
 }
 

@@ -36,6 +36,8 @@ class UndefinedValues : public Watcher {
   struct BlockState {
     MemoryShadow shared, local;                             // each thread's local memory follows the last one's
     std::vector<std::unique_ptr<RegisterShadow>> of_warps;  // null while all is defined
+    // Of the words that were stored with undefined bits, by their place in a shadow: the load that brought those in.
+    std::map<std::pair<const MemoryShadow*, u64>, u32> first_loads;
   };
 
   void begin_launch(const arch::Occupancy&) override;
@@ -51,7 +53,7 @@ class UndefinedValues : public Watcher {
   // What a bulk copy or another block writes is taken to be defined.
   void copy_in_bulk(const arch::IssueEvent& event, u32 lane);
   void define_in_cluster(const isa::Block& own, u32 rank, u32 address, u32 bytes);
-  // Returns a number for a Cause.
+  // Returns a number for a Cause: of this load, or of an earlier one if the block has stored what that gave here.
   u32 remember(const arch::AccessEvent& event, u32 lane, isa::Space space, u32 offset);
   BadAccess bad_access(const arch::AccessEvent& event, u32 lane, isa::Space space, u32 offset) const;
   // Reports the operand if it is undefined in any of the lanes.

@@ -208,6 +208,14 @@ TEST_CASE("undefined values are followed through shuffles and memory, but paddin
                     "st.local.u32 [cells+28], 1; ld.local.u32 %r1, [%r2];") == kUnwritten);
 }
 
+TEST_CASE("an undefined value that passed through shared memory is blamed on the load that first gave it") {
+  const Scratch scratch;
+  const SmallKernel kernel{kGet + "st.shared.u32 [%mine+1024], %r1; bar.sync 0; ld.shared.u32 %r1, [%other+1024];"};
+  const nlohmann::json findings = run_for_json({"run", kernel.write(scratch), "--check"}).json["findings"];
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0]["accesses"][0]["statement"] == "ld.shared.u32 %r1, [%other]");
+}
+
 TEST_CASE("an access that leaves its variable is reported, though it stays in its memory") {
   const Kinds overrun{"overrun"};
   CHECK(findings_of(kFilled + "@%first st.shared.u32 [%mine+8188], 1;") == kClean);
@@ -278,6 +286,16 @@ TEST_CASE("the checker is silent on race-free workloads") {
   const Outcome outcome = run_warpline({"run", silicon("apps/" + name), "--check", "-q"});
   CHECK(outcome.status == 0);
   CHECK(outcome.out == "\ncheck: passed\n");
+}
+
+TEST_CASE("the checker is silent on barriers, shuffles, atomics and copies on every preset") {
+  for (const std::string& gpu : preset_names()) {
+    for (const std::string name : {"barrier", "shfl", "atom_shared", "cp_async", "mem_local", "scope"}) {
+      CAPTURE(gpu, name);
+      CHECK(run_warpline({"run", silicon("isa/core_" + name), "--gpu", gpu, "--check", "-q"}).out ==
+            "\ncheck: passed\n");
+    }
+  }
 }
 
 }  // namespace
