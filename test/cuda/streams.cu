@@ -307,6 +307,8 @@ void transfers() {
 int main(int, char** arguments) {
   for (cudaStream_t& stream : streams) OK(cudaStreamCreate(&stream));
   OK(cudaMalloc(&number, sizeof *number));
+  OK(cudaMemset(number, 0, sizeof *number));
+  OK(cudaDeviceSynchronize());
 #define RULE(name) std::strcmp(arguments[1], #name) ? void() : name()
   RULE(order), RULE(overlap), RULE(repeatable), RULE(host_functions), RULE(mapped), RULE(graphs), RULE(cooperative);
   RULE(threads), RULE(marked), RULE(hang), RULE(leave), RULE(transfers);

@@ -46,8 +46,8 @@ TEST_CASE("--check finds a host that reads a result before it has waited") {
   CHECK_THAT(run.errors, Catch::Contains("early read by the host, once") && Catch::Contains(buffer));
 }
 
-TEST_CASE("--check lets a host poll, and use what the device leaves alone") {
-  const std::string rule = GENERATE("beside", "mapped", "host_functions");
+TEST_CASE("--check lets a host poll and use what the device leaves alone, and a grid meet at its barrier") {
+  const std::string rule = GENERATE("beside", "mapped", "host_functions", "graphs", "cooperative");
   const Execution run = execute({built_by_cc("streams"), rule}, {"--check"});
   CHECK_THAT(run.errors, Catch::Contains("check: passed"));
   CHECK(run.status == 0);

@@ -209,7 +209,9 @@ Timeline::Work Process::work_for(const work::Kernel& launch, const std::string& 
   Timeline::Work work{Timeline::Engine::Cores};
   if (launch.shape.is_cooperative) {
     // The grid's barrier, which the driver names in %envreg1 and %envreg2.
-    const u64 barrier = *allocations_.insert(device_.allocate(64, "the grid's barrier")).first;
+    constexpr u64 kBarrierBytes = 64;
+    const u64 barrier = *allocations_.insert(device_.allocate(kBarrierBytes, "the grid's barrier")).first;
+    device_.fill(barrier, 0, kBarrierBytes);
     options.environment[1] = barrier >> 32;
     options.environment[2] = static_cast<u32>(barrier);
     work = work_for(work::Free{barrier}, "", submit.stream);
