@@ -101,6 +101,20 @@ u64 ReuseHistogram::median() const {
   return 0;
 }
 
+WarpTime& WarpTime::operator+=(const WarpTime& other) {
+  std::ranges::transform(by_reason, other.by_reason, by_reason.begin(), std::plus{});
+  ready += other.ready;
+  return *this;
+}
+
+FarReads& FarReads::operator+=(const FarReads& other) {
+  count += other.count;
+  past_l2 += other.past_l2;
+  from_dram += other.from_dram;
+  cycles += other.cycles;
+  return *this;
+}
+
 LineProfile KernelProfile::sum() const {
   LineProfile all;
   for (const LineProfile& origin : origins) all += origin;

@@ -101,12 +101,16 @@ struct Spread {
 struct WarpTime {
   std::array<u64, arch::kStallCount> by_reason{};  // issuing, or waiting to be ready
   u64 ready = 0;                                   // waiting for a turn at the scheduler, a pipe or a queue
+
+  WarpTime& operator+=(const WarpTime& other);
 };
 
 // The requests of loads that went as far as the L2.
 struct FarReads {
   u64 count = 0, past_l2 = 0, from_dram = 0;
   u64 cycles = 0;  // from issue to answer
+
+  FarReads& operator+=(const FarReads& other);
 };
 
 struct KernelProfile {

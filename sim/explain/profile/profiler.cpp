@@ -35,6 +35,8 @@ void Profiler::add_up_tallies() const {
       for (size_t instance = 0; instance < work.size(); ++instance)
         add_work(kernel_->spread.*unit, instance, work[instance]);
     }
+    kernel_->warp_time += tally.warp_time;
+    kernel_->far_reads += tally.far_reads;
     for (const auto& [address, part] : tally.buffers) {
       const auto [buffer, is_new] = kernel_->buffers.try_emplace(address, part);
       if (is_new) continue;
@@ -88,7 +90,7 @@ void Profiler::issued(const arch::IssueEvent& event) {
   line.spills += event.in.is_spill && event.in.is_access();
   const Wait wait = waits_.issued(event);
   blame_load(event, wait.ready - wait.since);
-  WarpTime& time = kernel_->warp_time;
+  WarpTime& time = tallies_.mine().warp_time;
   time.by_reason[static_cast<size_t>(event.reason)] += wait.ready - wait.since;
   time.ready += event.cycle - wait.ready;
   ++time.by_reason[static_cast<size_t>(arch::Stall::Issued)];
@@ -235,7 +237,7 @@ void Profiler::follow_reuse(const arch::CacheEvent& event, BufferProfile& buffer
 
 void Profiler::read(const arch::ReadEvent& event) {
   if (event.answered_by && *event.answered_by < Level::L2) return;
-  FarReads& reads = kernel_->far_reads;
+  FarReads& reads = tallies_.mine().far_reads;
   ++reads.count;
   reads.past_l2 += event.answered_by != Level::L2;
   reads.from_dram += !event.answered_by;

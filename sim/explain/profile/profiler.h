@@ -29,6 +29,8 @@ class Profiler : public Watcher {
   struct Tally {
     std::vector<LineProfile> origins;
     Spread spread;
+    WarpTime warp_time;
+    FarReads far_reads;
     std::map<u64, BufferProfile> buffers;
     LineProfile nowhere;
     BufferProfile no_buffer;
