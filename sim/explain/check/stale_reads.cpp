@@ -77,6 +77,7 @@ void StaleReads::take_arrivals() {
   std::vector<Arrival> all;
   arrivals_.take([&](const std::vector<Arrival>& part) { all.insert(all.end(), part.begin(), part.end()); });
   std::vector<const Arrival*> order;
+  order.reserve(all.size());
   for (const Arrival& arrival : all) order.push_back(&arrival);
   std::ranges::stable_sort(
       order, {}, [](const Arrival* each) { return std::pair(each->write.stamp.cycle, each->request.address); });
