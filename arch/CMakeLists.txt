@@ -1,5 +1,5 @@
 warpline_library(arch)
-target_link_libraries(warpline_arch PUBLIC warpline_isa PkgConfig::SystemC Threads::Threads Boost::headers)
+target_link_libraries(warpline_arch PUBLIC warpline_isa PkgConfig::SystemC Boost::headers)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Masks are counted everywhere, and every x86-64 since 2009 has the instruction. Wider vectors are chosen at run time.
   target_compile_options(warpline_arch PRIVATE -march=x86-64-v2)

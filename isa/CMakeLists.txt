@@ -1,5 +1,5 @@
 warpline_library(isa)
-target_link_libraries(warpline_isa PUBLIC fmt::fmt PRIVATE Boost::headers)
+target_link_libraries(warpline_isa PUBLIC fmt::fmt Threads::Threads PRIVATE Boost::headers)
 
 # The loops over a warp's lanes must vectorise at any level of optimisation, and nothing reads floating-point flags.
 target_compile_options(warpline_isa PRIVATE -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)

@@ -40,7 +40,7 @@ TEST_CASE("a static runtime is redirected, in a program and in a library that it
       printf("%d %d", count_cores(), ((int (*)())dlsym(dlopen(words[1], RTLD_NOW), "count_cores"))());
     })");
   REQUIRE(run_program({find_clang(), "-shared", "-fPIC", runtime, "-o", scratch / "library.so"}).status == 0);
-  REQUIRE(run_program({find_clang(), main, runtime, "-o", scratch / "program"}).status == 0);
+  REQUIRE(run_program({find_clang(), main, runtime, "-ldl", "-o", scratch / "program"}).status == 0);
   CHECK(execute({"sh", "-c", R"("$0" "$1"; true)", scratch / "program", scratch / "library.so"}).out == "1132 1132");
 }
 

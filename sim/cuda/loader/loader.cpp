@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -40,20 +41,43 @@ bool is_runtime_call(const char* name) {
   return starts_with(name, "cuda") && name[4] >= 'A' && name[4] <= 'Z' && !std::strchr(name, '.');
 }
 
-// Calls `visit(name, symbol)` for each function in the file's symbol table that is named as the runtime's calls are.
+// Calls `visit(name, symbol)` for each function that the file defines in its symbol table of this type.
 template <class Visit>
-void for_each_runtime_call(Elf* elf, Visit visit) {
+void for_each_function(Elf* elf, GElf_Word table, Visit visit) {
   for (Elf_Scn* section = elf_nextscn(elf, nullptr); section; section = elf_nextscn(elf, section)) {
     GElf_Shdr header;
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB) continue;
+    if (!gelf_getshdr(section, &header) || header.sh_type != table) continue;
     Elf_Data* symbols = elf_getdata(section, nullptr);
     GElf_Sym symbol;
     for (int index = 0; gelf_getsym(symbols, index, &symbol); ++index) {
       if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
-      const char* name = elf_strptr(elf, header.sh_link, symbol.st_name);
-      if (name && is_runtime_call(name)) visit(name, symbol);
+      if (const char* name = elf_strptr(elf, header.sh_link, symbol.st_name)) visit(name, symbol);
     }
   }
+}
+
+template <class Visit>
+void for_each_runtime_call(Elf* elf, Visit visit) {
+  for_each_function(elf, SHT_SYMTAB, [&](const char* name, const GElf_Sym& symbol) {
+    if (is_runtime_call(name)) visit(name, symbol);
+  });
+}
+
+// Until glibc 2.34, libdl keeps its state under a thread key, and a key of this namespace overwrites one of the
+// program's. So the program's own libdl is called, where it has these.
+struct {
+  decltype(&dlmopen) open = dlmopen;
+  decltype(&dlsym) find = dlsym;
+  decltype(&dlerror) error = dlerror;
+} libdl;
+
+void adopt_libdl(Elf* elf, ElfW(Addr) base) {
+  for_each_function(elf, SHT_DYNSYM, [&](const char* name, const GElf_Sym& symbol) {
+    const ElfW(Addr) address = base + symbol.st_value;
+    if (std::strcmp(name, "dlmopen") == 0) libdl.open = std::bit_cast<decltype(libdl.open)>(address);
+    if (std::strcmp(name, "dlsym") == 0) libdl.find = std::bit_cast<decltype(libdl.find)>(address);
+    if (std::strcmp(name, "dlerror") == 0) libdl.error = std::bit_cast<decltype(libdl.error)>(address);
+  });
 }
 
 // Which of ours stands in for the runtime in this file, if it holds one.
@@ -99,10 +123,10 @@ void with_elf(const char* path, Use use) {
 extern "C" {
 
 __attribute__((used)) void* warpline_resolve(Redirection* redirection) {
-  void* runtime = dlmopen(LM_ID_BASE, redirection->runtime, RTLD_NOW | RTLD_NODELETE);
-  void* function = runtime ? dlsym(runtime, redirection->name) : nullptr;
+  void* runtime = libdl.open(LM_ID_BASE, redirection->runtime, RTLD_NOW | RTLD_NODELETE);
+  void* function = runtime ? libdl.find(runtime, redirection->name) : nullptr;
   if (!function) {
-    dprintf(STDERR_FILENO, "warpline: error: cannot redirect %s: %s\n", redirection->name, dlerror());
+    dprintf(STDERR_FILENO, "warpline: error: cannot redirect %s: %s\n", redirection->name, libdl.error());
     _exit(2);
   }
   return redirection->target = function;
@@ -169,9 +193,10 @@ char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
 }
 
 // The object has been mapped, and none of its code has run.
-unsigned la_objopen(link_map* object, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
+unsigned la_objopen(link_map* object, Lmid_t space, uintptr_t* /*cookie*/) {
   if (std::strstr(object->l_name, "/libcudart.so.1")) return 0;
   with_elf(*object->l_name ? object->l_name : "/proc/self/exe", [&](Elf* elf) {
+    if (space == LM_ID_BASE && std::strstr(object->l_name, "/libdl.so")) return adopt_libdl(elf, object->l_addr);
     const char* library = runtime_in(elf);
     const char* runtime = library ? path_of(library) : nullptr;
     with_elf(runtime, [&](Elf* ours) {
