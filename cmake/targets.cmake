@@ -10,7 +10,8 @@ function(warpline_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict)  # it takes "text" + std::string for an overlapping copy
     if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12.3)
-      target_compile_options(${target} PRIVATE -Wno-array-bounds)  # and `vector = {one}` for an overrun
+      # And `vector = {one}` for an overrun.
+      target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-stringop-overread)
     endif()
   endif()
   # clang takes a deprecated call inside GCC 12's library for ours.

@@ -84,7 +84,7 @@ TEST_CASE("an unsupported call stops the program with advice, when it is made") 
 TEST_CASE("programs that cannot be simulated are told what to do") {
   const Scratch scratch;
   const auto refusal = [&](const std::string& source) {
-    REQUIRE(run_program({find_clang(), scratch.write("p.c", source), "-o", scratch / "p"}).status == 0);
+    REQUIRE(run_program({find_clang(), scratch.write("p.c", source), "-ldl", "-o", scratch / "p"}).status == 0);
     const Execution run = execute({scratch / "p"});
     CHECK(run.status == 2);
     return run.errors;
