@@ -201,8 +201,20 @@ void Flow::yield() {
   while (release_any_join()) {
   }
   if (parked_.empty() || !can_run()) return;
+  std::erase_if(parked_, [&](const Path& other) { return take_in(other); });
   parked_.insert(parked_.begin(), path_);
   pick_path();
+}
+
+// Lanes that have yielded at the same instruction go on as one path. The other's lanes take over our meeting points,
+// which lie ahead of them too. No lane may be waiting at one.
+bool Flow::take_in(const Path& other) {
+  if (other.pc != path_.pc || other.wait != Path::Wait::None || other.gathered || path_.gathered) return false;
+  if (return_points(other) != return_points(path_)) return false;
+  for (u32 join = other.join; join != kNowhere; join = joins_[join].parent) joins_[join].expected &= ~other.lanes;
+  for (u32 join = path_.join; join != kNowhere; join = joins_[join].parent) joins_[join].expected |= other.lanes;
+  path_.lanes |= other.lanes;
+  return true;
 }
 
 // Lanes that have just gathered come first, since they read what the others left for them. Otherwise the newest path

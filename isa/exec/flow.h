@@ -83,6 +83,7 @@ class Flow {
   void release(u32 join);
   void withdraw(u32 join, LaneMask lanes);
   void park(const Path& path);
+  bool take_in(const Path& other);
   void release_gathered();
   std::vector<u32> return_points(const Path& path) const;
   void unite_if_whole();

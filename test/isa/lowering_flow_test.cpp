@@ -88,6 +88,22 @@ TEST_CASE("lanes that leave a yielding loop in different turns stay apart") {
   CHECK(active_after("ld.global.cg") == 0x22222222);
 }
 
+TEST_CASE("lanes that yield at the same instruction go on together") {
+  // Odd and even lanes leave the first loop apart, and then take the same turns of the second.
+  const auto loop = [](const std::string& label, const std::string& turns) {
+    return turns + label +
+           ": .pragma \"nounroll\"; ld.global.cg.u32 %r1, [%mine]; shr.u32 %r1, %r1, 31; and.b32 %r1, %r1, %n;"
+           "add.s32 %r2, %r2, %r1; add.s32 %r2, %r2, -1; setp.ge.s32 %p1, %r2, 0; @%p1 bra " +
+           label + ";";
+  };
+  const std::string first = loop("$first", "and.b32 %r2, %t, 1;");
+  const auto active_after = [](const std::string& loops) {
+    return lower_and_run({kernel_of(loops + "activemask.b32 %r0;"), 1, 64, 4096, 128}).lowered.out[1];
+  };
+  CHECK(active_after(first) == 0xAAAAAAAA);
+  CHECK(active_after(first + loop("$second", "mov.b32 %r2, 4;")) == 0xFFFFFFFF);
+}
+
 TEST_CASE("what a loop does not change is computed before it") {
   const Lowering result =
       lower_body("$top: popc.b32 %r1, %x; mad.lo.u32 %r0, %r0, 2, %r1; setp.lt.u32 %p1, %r0, 99; @%p1 bra $top;");
