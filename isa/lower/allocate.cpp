@@ -15,8 +15,9 @@ namespace {
 // A memory instruction reads its registers some time after it issues. While there are registers to spare, ptxas does
 // not reuse them for about this many instructions.
 constexpr u32 kLongestLinger = 16;
-// Once it has to spill, ptxas spills up to this many values more, so that reloads can start ahead of their uses.
-constexpr u32 kReloadsInFlight = 7;
+// So that reloads can start ahead of their uses, ptxas spills one value more for every few that it has to, up to a
+// limit.
+constexpr u32 kSpillsPerReload = 3, kReloadsInFlight = 8;
 
 // Instruction n reads at time 2n and writes at 2n + 1.
 struct Span {
@@ -201,7 +202,7 @@ RegisterCounts allocate_registers(Context& context, RegisterCounts callees, bool
 
   // A variable keeps one register in all its blocks, so it may take more registers than are ever live at once.
   const Function unspilled = function;
-  const u32 in_flight = std::min(pressure - std::min(pressure, limit), kReloadsInFlight);
+  const u32 in_flight = std::min((pressure - std::min(pressure, limit)) / kSpillsPerReload, kReloadsInFlight);
   for (u32 fewer = 0, step = 0;; fewer += 1 + step++ / 3) {
     const auto less = [&](u32 count, u32 taken) { return count - std::min(count, taken + fewer); };
     const u32 registers = less(limit, in_flight);

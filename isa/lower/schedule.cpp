@@ -14,6 +14,7 @@ constexpr u32 kGuardLatency = 9;  // a guard is needed this much earlier than a 
 constexpr u32 kWidestMargin = 3;
 // ptxas starts loads early, and what they need, until this many registers are left; anything else, until the second.
 constexpr int kLeftByLoads = 2, kLeftByOthers = 8;
+constexpr int kLeftAfterLoads = 3;   // so a chain of steps in a crowded block waits for its one spare register
 constexpr u32 kEarlyPredicates = 5;  // of the hardware's seven
 constexpr u32 kMissLatency = 300;    // what a global load is expected to take
 // In the order of urgency it counts for far less, so that a gather's first loads leave registers for its second ones.
@@ -154,7 +155,8 @@ class ListScheduler {
   }
 
   int room_for(u32 at) const {
-    if (!is_sparing_ || loads_left_ == 0) return room_;
+    if (!is_sparing_) return room_;
+    if (loads_left_ == 0) return room_ - kLeftAfterLoads;
     return room_ - (states_[at].leads_to_load ? kLeftByLoads : kLeftByOthers);
   }
 

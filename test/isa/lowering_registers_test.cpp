@@ -28,6 +28,36 @@ TEST_CASE("values are spilled only when they outnumber the registers, and more t
   }
 }
 
+TEST_CASE("few values are spilled for the sake of early reloads if few have to be") {
+  const auto slots_at = [](u32 limit) {
+    return lower_body(many_live(50), {.max_registers = limit}).program.local_bytes / 4;
+  };
+  u32 enough = 64;
+  while (slots_at(enough - 1) == 0) --enough;
+  CHECK(slots_at(enough - 2) <= 4);
+  CHECK(slots_at(enough - 30) >= 36);
+}
+
+TEST_CASE("in a crowded block, arithmetic does not take the last registers to start early") {
+  // Whether most products wait for the shift just before them.
+  const auto is_serial = [](u32 values) {
+    const std::string body = for_each_number(1, values, "ld.volatile.global.u32 %r{0}, [%in];") +
+                             "$top: .pragma \"nounroll\";" +
+                             for_each_number(1, values, "shr.u32 %r0, %r{0}, 3; mad.lo.u32 %r{0}, %r{0}, %t, %r0;") +
+                             "sub.u32 %x, %x, 1; setp.ne.u32 %p1, %x, 0; @%p1 bra $top;" +
+                             for_each_number(1, values, "xor.b32 %r0, %r0, %r{0};");
+    const std::vector<Instruction> code = lower_body("mov.b32 %x, %n;" + body).program.code;
+    u32 waits = 0;
+    for (size_t at = 1; at < code.size(); ++at)
+      waits += code[at - 1].is("shr") && std::ranges::count(code[at].src, code[at - 1].dst[0]);
+    return waits > values / 2;
+  };
+  // Registers come in eights, so these leave each number of them spare.
+  const auto serial = std::ranges::count_if(std::views::iota(41U, 49U), is_serial);
+  CHECK(serial >= 4);
+  CHECK(serial <= 6);
+}
+
 TEST_CASE("a kernel's launch bounds limit its registers") {
   const auto [directives, limit] = GENERATE(table<std::string, u32>(
       {{".maxnreg 40", 40}, {".maxntid 1024", 64}, {".maxntid 256 .minnctapersm 8", 32}, {"", 255}}));
