@@ -6,7 +6,8 @@
 namespace warpline::isa {
 
 // The cache operators that ptxas can give to global and generic accesses.
-enum class LoadCache : u8 { Default, Ca, Cg, Cs, Lu, Cv };
+// AsWritten is for a launch: it undoes the choice that a binary was built with.
+enum class LoadCache : u8 { Default, Ca, Cg, Cs, Lu, Cv, AsWritten };
 enum class StoreCache : u8 { Default, Wb, Cg, Cs, Wt };
 
 // As PTX spells them, in the order of the enumerators.

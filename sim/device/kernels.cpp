@@ -113,7 +113,7 @@ isa::CompileOptions Device::State::compile_options(const KernelHandle& kernel, c
   choices.target = config().target();
   choices.stack_bytes = launch.stack_bytes;
   if (launch.load_cache != isa::LoadCache::Default) {
-    choices.load_cache = launch.load_cache;
+    choices.load_cache = launch.load_cache == isa::LoadCache::AsWritten ? isa::LoadCache::Default : launch.load_cache;
     choices.forces_load_cache = false;
   }
   if (launch.max_registers) {

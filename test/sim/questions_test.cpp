@@ -37,6 +37,12 @@ TEST_CASE("compare runs a program for each variant, and says if it fails") {
   CHECK_THAT(failed.errors, Contains("status 5") && Contains("30 1507"));
 }
 
+TEST_CASE("compare's 'L1 on' neither bypasses nor splits a list walk's warps, however the program was built") {
+  const std::string program = built_by_cc("lists", GENERATE("-O0", "--dlcm=cg"));
+  CHECK_THAT(run_warpline({"compare", "--kernel", "walk", "--", program}).out,
+             Contains("'L1 on' is") && Contains("The L1 answers") && Contains("It issues"));
+}
+
 TEST_CASE("--per-load names the source lines of a program's loads, in each kernel's longest launch") {
   const Outcome outcome = run_warpline({"compare", "--per-load", "--", built_by_cc("lists")});
   CHECK_THAT(outcome.errors, Catch::Equals(""));
@@ -71,7 +77,7 @@ TEST_CASE("the trace shows each stream's kernels side by side, and copies") {
   REQUIRE(launches.size() == 7);
   CHECK(launches[1]["tid"] != launches[4]["tid"]);
   CHECK(launches[4]["ts"] < launches[1]["ts"].get<double>() + launches[1]["dur"].get<double>());
-  CHECK(copies.size() == 2);
+  CHECK(copies.size() == 3);
 }
 
 TEST_CASE("a long kernel name loses its template's arguments, and then its namespaces") {

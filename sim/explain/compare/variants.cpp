@@ -109,8 +109,8 @@ std::vector<Variant> l1_on_and_bypassed(const Variant& variant) {
     return Variant{std::move(name), workload, variant.gpu};
   };
   // An explicit .ca can make ptxas split warps, as .cg does. A program may have been built to bypass.
-  const bool is_on_already = variant.gpu.config->l1.caches_global_loads && variant.workload->command.empty();
-  return {with("L1 on", is_on_already ? isa::LoadCache::Default : isa::LoadCache::Ca),
+  const bool is_on_already = variant.gpu.config->l1.caches_global_loads;
+  return {with("L1 on", is_on_already ? isa::LoadCache::AsWritten : isa::LoadCache::Ca),
           with("L1 bypassed", isa::LoadCache::Cg)};
 }
 
