@@ -63,6 +63,7 @@ struct L2Config : CacheConfig {
   double partition_bytes_per_cycle = 32;
   double atomic_cycles = 2;
   double partial_write_cycles = 0;
+  double partial_sector_cycles = 0;
   bool texture_only = false;
   u32 partition_credits = 256;
   u32 stripe_bytes = 4096;
@@ -104,7 +105,9 @@ struct CoreConfig {
   bool scalar_loads = false;
   u32 instruction_bytes = 8;
   u32 guard_latency = 0;
+  u32 forwarding_latency = 0;
   u32 branch_latency = 1;
+  u32 divergence_latency = 0;
   u32 barrier_latency = 16;
   double barrier_cycles = 1;
   u32 fence_latency = 0;
@@ -188,6 +191,9 @@ struct BlockClusterConfig {
 struct LoadStoreConfig {
   std::string coalescing = "sector";
   u32 queue = 8;
+  u32 issue_cycles = 1;
+  u32 source_latency = 0;
+  u32 stack_bytes = 0;
   double instruction_cycles = 1;
   u32 latency = 4;
   u32 max_outstanding = 256;

@@ -112,7 +112,8 @@ KernelContext::Layout Gpu::Simulation::place(const isa::Launch& launch, Dispatch
   // Local memory is only for the warps that can be resident in this launch.
   const u64 warps =
       u64{extent.cores} * extent.blocks_per_core * round_up(launch.warps_per_block(), config.core.warps_per_wave);
-  return {code, provide_local_memory(warps * KernelContext::local_bytes_per_warp(program)), extent.blocks_per_core};
+  return {code, provide_local_memory(warps * KernelContext::local_bytes_per_warp(config, program)),
+          extent.blocks_per_core};
 }
 
 // An L1 can write a launch's local lines back until the GPU is idle, so their addresses are not used again before then.

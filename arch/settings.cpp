@@ -101,7 +101,9 @@ void declare_core(Declarations& d, CoreConfig& c) {
   d.flag("scalar_loads", c.scalar_loads, "read-only global loads from one address go through the constant cache");
   d.number("instruction_bytes", c.instruction_bytes, 4, 32, "bytes", "of one machine instruction");
   d.latency("guard_latency", c.guard_latency, "that a new predicate takes, beyond its pipe's latency, until it can guard an instruction");
+  d.latency("forwarding_latency", c.forwarding_latency, "more for an integer or single result that is next used outside its own pipe");
   d.latency("branch_latency", c.branch_latency, "from a branch that is not taken to the next instruction", 1);
+  d.latency("divergence_latency", c.divergence_latency, "from a branch that splits a warp, or a yield to other lanes, to the next instruction; it includes switching back");
   d.latency("barrier_latency", c.barrier_latency, "from the last arrival at a barrier to the next instruction", 1);
   d.rate("barrier_cycles", c.barrier_cycles, "cycles", "that a core takes to count one wave's arrival");
   d.latency("fence_latency", c.fence_latency, "of a fence beyond the block, after earlier accesses have finished");
@@ -205,6 +207,9 @@ void declare_load_store(Declarations& d, LoadStoreConfig& c) {
   d.section("load_store");
   d.choice("coalescing", c.coalescing, Registry<Coalescing>::names(), "which lanes share a request, and what it fetches");
   d.number("queue", c.queue, 1, 256, "instructions", "of each scheduler that can wait for the unit");
+  d.latency("issue_cycles", c.issue_cycles, "between two instructions that one scheduler gives to the load/store, texture or constant unit", 1);
+  d.latency("source_latency", c.source_latency, "from an instruction's turn in the unit until its source registers may be overwritten; 0: they are read at issue");
+  d.number("stack_bytes", c.stack_bytes, 0, 16384, "bytes", "of local memory that each thread is given at least, if it uses any; so warps' frames lie apart, and unevenly on the slices");
   d.rate("instruction_cycles", c.instruction_cycles, "cycles", "the least time between two global or local instructions");
   d.latency("latency", c.latency, "that a global or local load takes beyond the caches", 1);
   d.number("max_outstanding", c.max_outstanding, 1, 65536, "requests", "of one unit that can wait for an answer, hits on pending lines included");
@@ -269,6 +274,7 @@ void declare_l2(Declarations& d, L2Config& c) {
   d.number("rewrite_cycles", c.rewrite_cycles, 0, kMostCycles, "cycles", "more of a slice's time for a write to a line whose last write is still crossing to the other partition");
   d.rate("atomic_cycles", c.atomic_cycles, "cycles", "between two updates of one sector; lanes with the same word take turns");
   d.number("partial_write_cycles", c.partial_write_cycles, 0, kMostCycles, "cycles", "more of the home slice's time for a write, or an atomic of several lanes, that covers part of a sector: the line is read first, to renew its check bits");
+  d.number("partial_sector_cycles", c.partial_sector_cycles, 0, kMostCycles, "cycles", "more again for each sector, after the first, that such a write covers in part and that the slice already has bytes of");
   d.flag("texture_only", c.texture_only, "global and local accesses bypass it");
   d.choice("prefetcher", c.prefetcher, none_or_names<Prefetcher>(), "watches the reads that leave on each `core_link`, and has lines fetched into the L2");
 }
@@ -324,7 +330,7 @@ void declare_memory_side(Declarations& d, GpuConfig& c) {
   d.latency("latency_spread", c.crossbar.latency_spread, "in the `crossbar` topology, that a trip to the farthest slice of a partition takes beyond one to the nearest; the rest lie evenly between");
   d.choice("arbitration", c.crossbar.arbitration, {"oldest", "round_robin"}, "which cluster's request a busy slice takes next");
   d.number("merge_limit", c.crossbar.merge_limit, 1, 1024, "reads", "of the same sectors that a slice can serve as one");
-  d.flag("multicast", c.crossbar.multicast, "reads that were merged share one response through their cluster's port");
+  d.flag("multicast", c.crossbar.multicast, "reads of different cores that were merged share one response through their cluster's port");
   d.number("merge_cores", c.crossbar.merge_cores, 1, 1024, "cores", "of one cluster, whose reads can be merged with each other");
   d.latency("merge_cycles", c.crossbar.merge_cycles, "after a slice has taken a read, for which others can still join it");
   d.latency("merge_pause_cycles", c.crossbar.merge_pause_cycles, "for which a line's reads do not merge, after one has asked for other sectors than those before it");

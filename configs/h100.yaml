@@ -24,6 +24,8 @@ core:
   instruction_bytes: 16             # [measured] in ptxas's output
   guard_latency: 9                  # [measured] the stall counts in ptxas's output
   branch_latency: 5                 # [measured] likewise
+  forwarding_latency: 1             # [measured] likewise
+  divergence_latency: 30            # [assumed] it brings programs/hec_nqueen near its time
   barrier_latency: 14               # [measured] probes/barrier_w1
   barrier_cycles: 2                 # [measured] probes/barrier_w32
   fence_latency: 300                # [measured] probes/fence_w1
@@ -34,7 +36,7 @@ pipes:
   single: {lanes: 128, latency: 4}                    # [measured] probes/ffma
   half: {lanes: 128, latency: 6, shares: single}      # [assumed]
   double: {lanes: 64, latency: 8}                     # [measured] probes/dfma
-  transcendental: {lanes: 16, latency: 19}            # [measured] probes/popc, probes/sin
+  transcendental: {lanes: 16, latency: 18}            # [measured] probes/popc, probes/sin
   tensor: {lanes: 316, latency: 17}                   # [measured] probes/mma
   uniform: {lanes: 64, latency: 6}                    # [assumed]
   special_register: {lanes: 32, latency: 20}          # [assumed]
@@ -56,7 +58,7 @@ shared:
   allocation_unit: 128              # [published: OCC]
   reserved_per_block: 1024          # [published: MT]
   bank_rule: paired                 # [measured] probes/banks8, probes/banks16
-  latency: 25                       # [measured] probes/banks4_stride_1_w1
+  latency: 24                       # [measured] probes/banks4_stride_1_w1
   pass_cycles: 1                    # [measured] probes/banks4_stride_32_w32
   replay_latency: 1                 # [measured] probes/banks4_stride_32_w1
   atomic_pass_cycles: 1             # [measured] probes/atomic_shared
@@ -105,8 +107,11 @@ block_clusters:
 load_store:
   coalescing: sector                # [published: F2]
   queue: 8                          # [assumed]
+  issue_cycles: 4                   # [measured] the stall counts in ptxas's output
+  source_latency: 10                # [assumed] ptxas waits for every such read
+  stack_bytes: 1600                 # [assumed] the busiest slice's share in the survey shows that frames lie apart
   instruction_cycles: 1.5           # [measured] probes/l1_stride_1_w32
-  latency: 6                        # [measured] with l1.latency, probes/chase_16k
+  latency: 5                        # [measured] with l1.latency, probes/chase_16k
   tag_banks: 4                      # [measured] probes/l1_stride_33
   banked_data: true                 # [measured] probes/l1_stride_32
   return_bytes_per_cycle: 256       # [measured] probes/banks16_stride_0_w32
@@ -136,7 +141,7 @@ constant:
   line_bytes: 64                    # [published: MT]
   sector_bytes: 64                  # [published: MT]
   ways: 4                           # [assumed]
-  latency: 29                       # [measured] probes/constant_stride_0_w1
+  latency: 28                       # [measured] probes/constant_stride_0_w1
 
 instruction:
   size_kib: 32                      # [measured] probes/code_8k, probes/code_64k
@@ -199,6 +204,7 @@ l2:
   read_bytes_per_cycle: 55          # [measured] 64 in each
   write_bytes_per_cycle: 27.5       # [measured] 32 in each
   partial_write_cycles: 0.7         # [measured] apps/transpose_naive, apps/strided_write_8
+  partial_sector_cycles: 1.16       # [measured] a cycle of the L2's clock: the survey's spills in ragged loops
   atomic_cycles: 2                  # [measured] probes/atomic_global
   writes_make_copies: true          # [measured] runtime_timing.txt: after a set, three reads in four hit nearby
   rewrite_cycles: 5                 # [measured] contention/store_keys_8192_*

@@ -11,6 +11,7 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, ChipPartition& partition, 
       writes_back_(config_.write_policy == "back"),
       keeps_copies_(traits.is_point_of_coherence && environment.gpu().l2.partitions > 1),
       partial_write_cost_(Throughput::cost_of(traits.partial_write_cycles)),
+      partial_sector_cost_(Throughput::cost_of(traits.partial_sector_cycles)),
       queued_sector_cost_(Throughput::cost_of(kSectorBytes / config_.write_bytes_per_cycle)),
       rewrite_cost_(Throughput::cost_of(traits.rewrite_cycles)),
       crossing_cycles_(environment.gpu().l2.partition_latency),
@@ -72,8 +73,7 @@ Cycle L2Slice::write(Packet& packet, Lookup& where) {
     return kAccepted;
   }
   where.line->dirty |= packet.sectors;
-  // The rest of a sector is read first, to renew its check bits.
-  if (packet.carries_mask()) port_.reserve(now(), partial_write_cost_);
+  if (packet.carries_mask()) port_.reserve(now(), merge_cost(packet, before));
   const SectorMask partial = packet.sectors & ~where.line->present & ~where.line->pending;
   if (partial && config_.fill_on_write && !mshrs_.is_full()) fetch(packet, where, partial);
   if (!before.dirty) clean(dirty_line_beyond_limit(where.slot));
@@ -98,6 +98,14 @@ Cycle L2Slice::write_to_copy(Packet& packet, Lookup& where) {
   }
   send_on(packet, where);
   return kAccepted;
+}
+
+// What a sector already has is read first, one sector at a time, to renew its check bits.
+Throughput::Cost L2Slice::merge_cost(const Packet& write, const Line& before) const {
+  const SectorMask held = write.sectors & (before.present | before.dirty);
+  if (count_sectors(held) < 2) return partial_write_cost_;
+  const u32 merged = count_sectors(held & ~sectors_covered(write.bytes()));
+  return partial_write_cost_ + partial_sector_cost_ * (std::max(merged, 1U) - 1);
 }
 
 // Reads go on while the queue drains, but once it is full everything waits.

@@ -67,6 +67,7 @@ class L2Slice final : public Cache, public CopyPort {
   Cycle bypass(Packet& packet, const Lookup& where);
   bool must_bypass(const Packet& packet) const { return traits_.texture_only && packet.client <= Client::Local; }
   bool makes_copy(const Packet& write) const { return traits_.writes_make_copies && !write.carries_mask(); }
+  Throughput::Cost merge_cost(const Packet& write, const Line& before) const;
   void queue_write(Throughput::Cost cost);
   void perform(Packet& packet);
   void fetch(const Packet& cause, const Lookup& where, SectorMask sectors);
@@ -88,7 +89,7 @@ class L2Slice final : public Cache, public CopyPort {
 
   const AddressMap& map_;
   bool writes_back_, keeps_copies_;
-  Throughput::Cost partial_write_cost_, queued_sector_cost_, rewrite_cost_;
+  Throughput::Cost partial_write_cost_, partial_sector_cost_, queued_sector_cost_, rewrite_cost_;
   Throughput write_queue_;
   Cycle crossing_cycles_;
   OutputQueue to_remote_{remote, local_arena()};

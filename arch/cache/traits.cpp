@@ -32,6 +32,7 @@ CacheTraits traits_of(const GpuConfig& gpu, Level level) {
               .partial_ways = gpu.l2.partial_ways,
               .write_queue_cycles = gpu.l2.write_queue_cycles,
               .partial_write_cycles = gpu.l2.partial_write_cycles,
+              .partial_sector_cycles = gpu.l2.partial_sector_cycles,
               .rewrite_cycles = gpu.l2.rewrite_cycles,
               .atomic_cycles = gpu.l2.atomic_cycles,
               .merged_read_cycles = gpu.crossbar.merged_read_cycles};

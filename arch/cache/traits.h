@@ -23,7 +23,8 @@ struct CacheTraits {
   bool texture_only = false;
   bool writes_make_copies = false, fills_on_write_back = false;
   u32 dirty_ways = 64, partial_ways = 64, write_queue_cycles = 0;
-  double partial_write_cycles = 0, rewrite_cycles = 0, atomic_cycles = 0, merged_read_cycles = 0;
+  double partial_write_cycles = 0, partial_sector_cycles = 0;
+  double rewrite_cycles = 0, atomic_cycles = 0, merged_read_cycles = 0;
 };
 
 CacheTraits traits_of(const GpuConfig& gpu, Level level);

@@ -125,6 +125,53 @@ void describe_access(DecodedInstruction& decoded, const GpuConfig& config) {
   decoded.acquires = (in.has("acquire") || in.has("acq_rel")) && reaches_beyond_block(in);
 }
 
+// Like the compiler that sets a real GPU's waits, the two passes below look only straight ahead.
+std::span<DecodedInstruction> following(std::span<DecodedInstruction> code, size_t pc, size_t most) {
+  return code.subspan(pc + 1, std::min(most, code.size() - pc - 1));
+}
+
+bool awaits_results(const DecodedInstruction& later, const DecodedInstruction& earlier) {
+  const std::span results(earlier.entries.data(), earlier.write_count);
+  return std::ranges::find_first_of(later.entries, results) != later.entries.end();
+}
+
+// A memory instruction reads its sources when its turn comes in its unit, so one that overwrites them has to wait.
+void protect_sources(std::span<DecodedInstruction> code, const isa::Program& program) {
+  constexpr size_t kFarthest = 32;
+  const auto is_same = [&](isa::Operand result, isa::Operand source) {
+    return result.is_register() && source.is_register() && result.index == source.index &&
+           result.index < program.first_uniform_row;
+  };
+  u32 count = 0;
+  for (DecodedInstruction& access : code) {
+    if (access.unit != Unit::Memory && access.unit != Unit::Texture) continue;
+    for (DecodedInstruction& later : following(code, access.pc, kFarthest)) {
+      if (awaits_results(later, access)) break;
+      if (std::ranges::find_first_of(later.in->dst, access.in->src, is_same) == later.in->dst.end()) continue;
+      access.read_entry = program.register_rows + program.predicate_count + count++ % kReadEntries;
+      later.entries.push_back(access.read_entry);
+      break;
+    }
+  }
+}
+
+// A result is forwarded only within its pipe. A use that comes later than these finds it in the registers anyway.
+void delay_forwarding(std::span<DecodedInstruction> code, const GpuConfig& config) {
+  constexpr size_t kFarthest = 4;
+  const auto hardware_of = [&](Unit unit) {
+    const auto pipe = static_cast<size_t>(unit);
+    return pipe < kPipeCount ? shared_pipe_of(config, pipe) : pipe;
+  };
+  for (DecodedInstruction& producer : code) {
+    if (producer.unit > Unit::Single || producer.in->dst.empty() || !producer.in->dst[0].is_register()) continue;
+    for (const DecodedInstruction& later : following(code, producer.pc, kFarthest)) {
+      if (!awaits_results(later, producer)) continue;
+      if (hardware_of(later.unit) != hardware_of(producer.unit)) producer.latency += config.core.forwarding_latency;
+      break;
+    }
+  }
+}
+
 }  // namespace
 
 size_t shared_pipe_of(const GpuConfig& config, size_t pipe) {
@@ -158,6 +205,8 @@ std::vector<DecodedInstruction> decode(const GpuConfig& config, const isa::Launc
     decoded.awaits_groups = in.kind == Kind::CopyWait || in.kind == Kind::BulkWait || in.kind == Kind::ProductWait;
     decoded.has_prelude = decoded.releases || in.needs_whole_warp();
   }
+  if (config.load_store.source_latency) protect_sources(all, program);
+  delay_forwarding(all, config);
   return all;
 }
 

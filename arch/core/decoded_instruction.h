@@ -33,6 +33,7 @@ struct DecodedInstruction {
   bool is_conflict_free = false, is_coalesced = false;  // see IdealConfig
   bool awaits_groups = false, uses_mbarrier = false;
   u32 guard_entry = 0;  // 0 if it has no guard
+  u32 read_entry = 0;   // says when its unit has read its sources; 0 if no instruction waits for that
   u32 pc = 0;
   u32 latency = 0;
   u32 hold = 0;                          // cycles until the wave can issue again, for control that changes no flow
@@ -42,7 +43,8 @@ struct DecodedInstruction {
   CacheControl global{}, local{};
 };
 
-// The scoreboard has the registers first, and then the predicates.
+// The scoreboard has the registers first, then the predicates, and last this many for `read_entry`.
+constexpr u32 kReadEntries = 8;
 inline u32 scoreboard_entry(isa::Operand operand, u32 first_predicate) {
   return operand.index + (operand.is_predicate() ? first_predicate : 0);
 }

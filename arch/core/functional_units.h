@@ -17,6 +17,7 @@ class FunctionalUnits {
   FunctionalUnits(const GpuConfig& config, Counters& counters, PartitionArena& local_arena)
       : counters_(counters),
         queue_size_(config.load_store.queue),
+        queue_cycles_(config.load_store.issue_cycles),
         issues_once_(config.core.issue_width == 1),
         shared_queue_(queue_size_, &local_arena) {
     std::iota(shared_pipe_.begin(), shared_pipe_.end(), 0);
@@ -38,8 +39,9 @@ class FunctionalUnits {
     if (decoded.shared_pipe_cost) occupy(shared_pipe_[pipe], decoded.shared_pipe_cost, now);
   }
 
-  void enter_queue(isa::Unit unit) {
-    if (++queued_[static_cast<size_t>(unit)] == queue_size_) keep_busy(unit, kNever);
+  void enter_queue(isa::Unit unit, Cycle now) {
+    if (++queued_[static_cast<size_t>(unit)] >= queue_size_) return keep_busy(unit, kNever);
+    if (queue_cycles_ > 1) keep_busy(unit, now + queue_cycles_);
   }
   // Returns whether the queue was full.
   bool leave_queue(isa::Unit unit, Cycle now) {
@@ -68,7 +70,7 @@ class FunctionalUnits {
 
   Counters& counters_;
   UnitMask maybe_busy_ = 0;
-  u32 queue_size_, shared_queue_head_ = 0;
+  u32 queue_size_, queue_cycles_, shared_queue_head_ = 0;
   bool issues_once_;  // in a cycle
   std::array<Throughput, kPipeCount> pipes_;
   std::array<u8, isa::kUnitCount> shared_pipe_{};

@@ -87,6 +87,7 @@ ReadyCycle Scheduler::execute(Wave& wave, const WaveLanes& lanes, ReadyCycle nex
       const u32 nanoseconds = std::min(warp.row(in.src[0])[std::countr_zero(lanes[index])], kLongestNanoseconds);
       next = later(next, {now() + 1 + static_cast<Cycle>(nanoseconds * config_.clock_mhz / 1000), Stall::Sleep});
     }
+    const LaneMask before = warp.flow.active();
     const isa::Step outcome = isa::step_control(in, warp, lanes[index]);
     if (outcome == isa::Step::Waiting) counters()[Counter::PtxWarpInstructions] -= in.ptx_count + in.ptx_count_if_taken;
     if (outcome == isa::Step::Done && decoded.kind == Kind::ClusterBarrier && in.has("acquire")) ordering->acquire();
@@ -94,6 +95,8 @@ ReadyCycle Scheduler::execute(Wave& wave, const WaveLanes& lanes, ReadyCycle nex
       policy_->yielded(wave.slot);
       wave.favoured = 0b10 >> index;
     }
+    if ((decoded.kind == Kind::Branch || decoded.kind == Kind::Yield) && (before & ~warp.flow.active()))
+      next = later(next, {now() + config_.core.divergence_latency, Stall::Branch});
     if (!in.ends_block() || !warp.flow.can_run()) continue;
     const u32 delay = warp.flow.pc() == decoded.pc + 1 ? config_.core.branch_latency : decoded.latency;
     next = later(next, {now() + delay, Stall::Branch});

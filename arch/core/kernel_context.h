@@ -29,12 +29,15 @@ class KernelContext {
         uses_core_network(launch.blocks_per_cluster() > 1 ||
                           std::ranges::count(launch.program->code, isa::Kind::ClusterBarrier, &isa::Instruction::kind)),
         waves_per_block(divide_up(launch.warps_per_block(), config.core.warps_per_wave)),
-        local_stride(local_bytes_per_warp(*launch.program)),
+        local_stride(local_bytes_per_warp(config, *launch.program)),
         code(decode(config, launch, layout.code_address)),
         progress(config.cores) {}
 
   // Local memory is interleaved: a segment holds the same word of all 32 lanes.
-  static u64 local_bytes_per_warp(const isa::Program& program) { return round_up(program.local_bytes, 4) * kWarpLanes; }
+  static u64 local_bytes_per_warp(const GpuConfig& config, const isa::Program& program) {
+    const u64 bytes = program.local_bytes ? std::max<u64>(program.local_bytes, config.load_store.stack_bytes) : 0;
+    return round_up(bytes, 4) * kWarpLanes;
+  }
   static u64 local_offset(u32 lane, u64 byte) { return byte / 4 * kSegmentBytes + u64{4} * lane + byte % 4; }
 
   const isa::Launch& launch;

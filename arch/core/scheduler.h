@@ -27,7 +27,7 @@ class Scheduler final : public Module, public SchedulerPort, private Waves {
   void start(Wave& wave, Cycle at) override;
   void resume(Wave& wave, ReadyCycle at) override;
   void note_miss(const Wave& wave) override { policy_->missed(wave.slot); }
-  void entered_queue(isa::Unit unit) override { units_.enter_queue(unit); }
+  void entered_queue(isa::Unit unit) override { units_.enter_queue(unit, now()); }
   void left_queue(isa::Unit unit) override;
   void queued_for_shared(Cycle leaves_at) override { units_.enter_shared_queue(leaves_at); }
 

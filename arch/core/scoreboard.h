@@ -18,6 +18,7 @@ class Scoreboard {
   void set_results(const DecodedInstruction& decoded, ReadyCycle ready) {
     for (u32 i = 0; i < decoded.write_count; ++i) entries_[decoded.entries[i]] = ready;
   }
+  void set(u32 entry, ReadyCycle ready) { entries_[entry] = ready; }
   ReadyCycle operands_ready(const DecodedInstruction& decoded) const {
     ReadyCycle ready;
     const u32* entries = decoded.entries.data();

@@ -31,7 +31,7 @@ struct Wave {
     predicate_count = grown(predicate_count, program.predicate_count);
     predicates =
         std::pmr::polymorphic_allocator<>(&local_arena).allocate_object<LaneMask>(predicate_count * warps.size());
-    scoreboard = {register_rows + predicate_count, local_arena};
+    scoreboard = {register_rows + predicate_count + kReadEntries, local_arena};
     registers = arena.zeroed<Row>(register_rows * warps.size());
   }
   // When its next instruction, which waits for groups, can issue.
@@ -61,7 +61,7 @@ struct Wave {
   u16 launch = 0;                        // its kernel's number
   u32 slot = 0;                          // in its scheduler
   u32 code_line = 0, constant_line = 0;  // the last that were fetched for it
-  u32 loads_in_flight = 0;
+  u32 loads_in_flight = 0;               // and instructions that hold their sources
   std::pmr::vector<isa::Warp> warps;
   const KernelContext* kernel = nullptr;
   ResidentBlock* home = nullptr;

@@ -54,6 +54,7 @@ Cycle InputQueue::pass_on(Arrival arrival) {
   const ReadCoalescer::Key key = may_merge ? coalescer->key_of(packet) : ReadCoalescer::Key{};
   const bool is_merged = may_merge && coalescer->can_join(key, arrival.at);
   packet.progress.is_merged = is_merged;
+  packet.progress.may_share_response = is_merged && !coalescer->has_core(key);
   output_.add_to_route(packet);
   const Cycle retry = target->try_send(packet);
   if (retry != kAccepted) {

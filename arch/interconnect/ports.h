@@ -53,7 +53,7 @@ class ResponsePort final : public Module {
   void receive(const Message& message) override;
   void tick() override;
   void deliver(Packet& packet) {
-    const bool is_shared = packet.progress.is_merged && multicasts_;
+    const bool is_shared = packet.progress.may_share_response && multicasts_;
     links.send(packet, wires_.carry_response(is_shared ? 0 : packet.response_sectors(), now()));
   }
 

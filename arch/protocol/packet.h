@@ -80,6 +80,7 @@ struct Packet : Header {
     SectorMask hits : 4, fetched : 4;  // in the first-level cache
     bool from_remote : 1;              // it has been passed on to the other partition of the L2
     bool is_merged : 1;                // with an earlier read, so it costs the L2 little
+    bool may_share_response : 1;       // it is merged, and the first of its core in its group
     bool after_acquire : 1;            // the first from its cores since one of them emptied its L1
     bool from_cluster_caches : 1;      // which its response must go back through
   };

@@ -27,7 +27,7 @@ struct QueueBench : Bench {
     slice->lower(memory);
     queue->target(*slice);
   }
-  const Word& arrive(Cycle at, u64 address, u32 cluster = 0) {
+  Word& arrive(Cycle at, u64 address, u32 cluster = 0) {
     Word& word = script.read(kNever, address);
     partition.send(partition.endpoint_of(*queue), at, word.as_payload(), cluster);
     return word;
@@ -96,6 +96,23 @@ TEST_CASE_METHOD(QueueBench, "reads of one sector merge, up to the limit and whi
   run();
   CHECK(partition.counters[Counter::MergedSectors] == 1);
   CHECK(count(Level::L2, CacheCounter::ReadSectors) == 3);
+}
+
+TEST_CASE_METHOD(QueueBench, "a merged read can share a response only with other cores' reads") {
+  config.cores = config.crossbar.merge_cores = 2;
+  config.clusters = 1;
+  config.crossbar.merge_limit = 4;
+  build(1);
+  queue->coalescer.emplace(config, partition.arena);
+  std::vector<const Word*> reads;
+  for (const u16 core : {0, 0, 1, 1}) {
+    Word& read = arrive(1, base);
+    read.core = core;
+    reads.push_back(&read);
+  }
+  run();
+  CHECK(partition.counters[Counter::MergedSectors] == 3);
+  for (size_t i = 0; i < reads.size(); ++i) CHECK(reads[i]->progress.may_share_response == (i == 2));
 }
 
 TEST_CASE_METHOD(QueueBench, "a read of another sector stops its line from merging for a while") {

@@ -101,6 +101,23 @@ TEST_CASE_METHOD(SliceBench, "the L2 keeps writes, and one that covers part of a
   CHECK(read.answered == 2 + config.l2.latency + static_cast<Cycle>(config.l2.partial_write_cycles));
 }
 
+TEST_CASE_METHOD(SliceBench, "a write takes longer for each sector that it has to merge with") {
+  config.l2.partial_sector_cycles = 10;
+  build();
+  script.to(*slice);
+  // The last has a whole first sector, and a word of two more.
+  const auto [words, merges] = GENERATE(table<WordMask, u32>({{0x1, 0}, {0x0101'0101, 3}, {0x0001'01FF, 1}}));
+  std::vector<const Word*> reads;
+  for (const Cycle at : {1, 101}) {
+    Word& write = script.write(at, base, 77);
+    write.words = words;
+    write.sectors = sectors_of_words(words);
+    reads.push_back(&script.read(at, base));
+  }
+  run();
+  CHECK(reads[1]->answered - reads[0]->answered == 100 + 10 * merges);
+}
+
 TEST_CASE("a write of whole sectors can leave a copy in the writer's partition, which a store at home takes away") {
   L2Config l2 = GpuConfig().l2;
   l2.writes_make_copies = GENERATE(false, true);

@@ -14,7 +14,8 @@ namespace {
 struct UnitBench : CoreBench {
   // Issues, in cycle 0, a load by each wave of the words that are `stride` bytes apart; then perhaps a fence.
   void issue_loads(u32 stride, u32 warps = 1, bool then_fence = false) {
-    load(fmt::format("mov.u32 %r0, %laneid; mad.wide.u32 %a, %r0, {}, {}; ld.global.u32 %r1, [%a];", stride, base),
+    load(fmt::format("mov.u32 %r0, %laneid; mad.wide.u32 %a, %r0, {}, {}; ld.global.u32 %r1, [%a]; {}", stride, base,
+                     afterwards),
          warps);
     SharedMemory shared("shared", partition, environment());
     MemoryPipeline pipeline("pipeline", partition, config);
@@ -37,6 +38,7 @@ struct UnitBench : CoreBench {
   Cycle result_ready(u32 wave = 0) const { return waves[wave].scoreboard.operands_ready(*waves[wave].next).cycle(); }
 
   FakeScheduler scheduler;
+  std::string afterwards;
 };
 
 }  // namespace
@@ -57,6 +59,25 @@ TEST_CASE_METHOD(UnitBench, "each bank of the tags looks up one line in a cycle,
   CHECK(result_ready(0) == PlainMemory::kLatency + config.load_store.latency + 32 / banks - 1);
   CHECK(result_ready(1) == result_ready(0) + 32 / banks);
   CHECK(partition.counters[Counter::GlobalLoadLatency] == result_ready(0) + result_ready(1));
+}
+
+TEST_CASE_METHOD(UnitBench, "a load's address may be overwritten only once its turn in the unit has come") {
+  const u32 latency = config.load_store.source_latency = GENERATE(0, 10);
+  afterwards = "mov.b64 %a, 0;";
+  issue_loads(128, 2);
+  const auto may_overwrite = [](const Wave& wave) { return wave.scoreboard.operands_ready(wave.next[1]).cycle(); };
+  CHECK(may_overwrite(waves[0]) == latency);
+  CHECK(may_overwrite(waves[1]) == (latency ? 32 + latency : 0));
+  CHECK(waves[1].loads_in_flight == 0);
+}
+
+TEST_CASE_METHOD(CoreBench, "warps' local memory lies a whole stack apart, however little of it they use") {
+  config.load_store.stack_bytes = 1024;
+  const auto stride_for = [&](u32 bytes) {
+    program.local_bytes = bytes;
+    return KernelContext::local_bytes_per_warp(config, program) / kWarpLanes;
+  };
+  CHECK(std::tuple(stride_for(0), stride_for(8), stride_for(2000)) == std::tuple(0, 1024, 2000));
 }
 
 TEST_CASE_METHOD(UnitBench, "the unit has only so many requests in flight") {

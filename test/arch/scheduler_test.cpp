@@ -81,6 +81,32 @@ TEST_CASE_METHOD(SchedulerBench, "an instruction waits for its operand's latency
   CHECK(core.ended == 2);
 }
 
+TEST_CASE_METHOD(SchedulerBench, "a result takes longer to reach another pipe than its own") {
+  config.core.forwarding_latency = 3;
+  const bool crosses = GENERATE(false, true);
+  const Cycles cycles = issue(crosses ? "add.u32 %r0, %r0, 1; add.f32 %r0, %r0, %r0;" : kChain);
+  CHECK(cycles == Cycles{0, config.pipes[0].latency + (crosses ? 3U : 0U)});
+}
+
+TEST_CASE_METHOD(SchedulerBench, "only a branch that splits its warp costs the divergence latency") {
+  config.core.divergence_latency = 100;
+  const u32 lanes = GENERATE(0, 16, 32);
+  const Cycles cycles =
+      issue(fmt::format(".reg .pred %p; mov.u32 %r1, %laneid; setp.lt.u32 %p, %r1, {};"
+                        "add.u32 %r0, %r0, 1; @%p bra $over; xor.b32 %r1, %r1, 1;"
+                        "$over: add.u32 %r2, %r2, 1;",
+                        lanes));
+  REQUIRE(cycles.size() == 2);
+  CHECK((cycles[1] > 100) == (lanes == 16));
+}
+
+TEST_CASE_METHOD(Bench, "a scheduler gives the load/store unit an instruction only every few cycles") {
+  const u32 cycles = config.load_store.issue_cycles = GENERATE(2, 4);
+  FunctionalUnits units(config, partition.counters, partition.local_arena);
+  units.enter_queue(isa::Unit::Memory, 10);
+  CHECK(units.free_at(static_cast<size_t>(isa::Unit::Memory)) == 10 + cycles);
+}
+
 TEST_CASE_METHOD(SchedulerBench, "a pipe of half a warp's width takes an instruction every other cycle") {
   config.pipes[0].lanes = 16;
   CHECK(issue(kIndependent) == Cycles{0, 2, 4});

@@ -41,9 +41,10 @@ struct alignas(kHostLineBytes) MemoryInstruction final : Requester {
   bool has_results = false;            // from the responses to its reads
   Priority policy = Priority::Normal;  // from createpolicy
   bool is_global_load = false;         // it is among l1.global_load_requests
+  bool holds_sources = false;          // its wave waits for them to be read
   u8 scheduler = 0;
 
-  // A store may outlast its wave, so only `has_results` lets that be used.
+  // A store may outlast its wave, so only `has_results` or `holds_sources` lets that be used.
   Wave* wave = nullptr;
   const KernelContext* kernel = nullptr;
   Header header;

@@ -128,6 +128,11 @@ void MemoryPipeline::enqueue(Wave& wave, const Accesses& accesses, Cycle earlies
   if (decoded.kind == Kind::Copy) instruction.copy_group = wave.copies.begin_copy();
   wave.loads_in_flight += instruction.has_results || decoded.acquires;
   wave.scoreboard.set_results(decoded, ReadyCycle::pending(reason_for(decoded)));
+  instruction.holds_sources = decoded.read_entry && !accesses[first]->remote;
+  if (instruction.holds_sources) {
+    ++wave.loads_in_flight;
+    wave.scoreboard.set(decoded.read_entry, ReadyCycle::pending(Stall::MemoryQueue));
+  }
   accesses[first]->remote ? send_to_peers(instruction) : push_to_unit(instruction);
 }
 
@@ -165,8 +170,17 @@ void MemoryPipeline::left_unit(MemoryInstruction& instruction) {
   scheduler.left_queue(instruction.decoded->unit);
   const bool is_load = instruction.has_results && instruction.header.operation == Operation::Read;
   if (is_load && instruction.outstanding > 1) scheduler.note_miss(*instruction.wave);
+  if (instruction.holds_sources) release_sources(instruction);
   // Thousands of stores await responses, and their packets have all that is needed of whole words.
   if (instruction.decoded->kind == Kind::Store && instruction.decoded->in->bytes >= 4) give_back_accesses(instruction);
+}
+
+void MemoryPipeline::release_sources(const MemoryInstruction& instruction) {
+  Wave& wave = *instruction.wave;
+  wave.scoreboard.set(instruction.decoded->read_entry, {now() + config_.load_store.source_latency, Stall::MemoryQueue});
+  --wave.loads_in_flight;
+  if (wave.state == Wave::State::Loading || wave.state == Wave::State::Ending)
+    schedulers[wave.scheduler]->resume(wave, {now(), Stall::MemoryQueue});
 }
 
 void MemoryPipeline::give_back_accesses(MemoryInstruction& instruction) {

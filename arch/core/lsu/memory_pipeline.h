@@ -41,6 +41,7 @@ class MemoryPipeline final : public Module, public MemoryPipelinePort, public Wr
   Cycle access_shared(Wave& wave, const Accesses& accesses);
   void enqueue(Wave& wave, const Accesses& accesses, Cycle earliest);
   void write_back(MemoryInstruction& instruction);
+  void release_sources(const MemoryInstruction& instruction);
   void give_back_accesses(MemoryInstruction& instruction);
   bool issue_to_mbarriers(Wave& wave, const Accesses& accesses);
   void send_to_peers(MemoryInstruction& instruction);

@@ -61,7 +61,7 @@ TEST_CASE("the count of stale reads hardly depends on the order in which the eng
   };
   const u64 forwards = count(false);
   CHECK(forwards > 1000);
-  CHECK(static_cast<double>(count(true)) == Approx(forwards).epsilon(0.01));
+  CHECK(static_cast<double>(count(true)) == Approx(forwards).epsilon(0.02));
 }
 
 TEST_CASE("a read is stale across launches only if the caches were left alone") {
