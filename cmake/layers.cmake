@@ -14,7 +14,7 @@ set(layer_of_sim/cuda/exec.cpp sim/cli)
 # The position of the innermost layer that holds `file`, or -1.
 function(rank_of file result)
   set(rank -1)
-  while(rank EQUAL -1 AND NOT file STREQUAL "")
+  while(rank EQUAL -1 AND NOT file MATCHES "^/?$")
     if(DEFINED layer_of_${file})
       set(file ${layer_of_${file}})
     endif()

@@ -1,4 +1,6 @@
 // Running a device's launches, side by side where the GPU allows.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -87,6 +89,10 @@ bool Device::State::try_to_estimate(QueuedLaunch& queued, const arch::LaunchOpti
   using sample::Figures;
   const auto whole = [](double value) { return static_cast<u64>(std::llround(value)); };
   const auto& [values, margins] = estimate->figures;
+  if (launch.max_cycles && whole(values[Figures::kCycles]) > launch.max_cycles) {
+    throw Fault(fmt::format("kernel {}: --max-cycles exceeded: it is estimated to take {} cycles", queued.result.name,
+                            whole(values[Figures::kCycles])));
+  }
   arch::LaunchResult timed{whole(values[Figures::kCycles]) + overhead, whole(values[Figures::kCycles]), occupancy};
   NamedCounts::Entries counter_margins;
   for (const auto& [name, index] : counters_by_name()) {
