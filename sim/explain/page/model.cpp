@@ -206,7 +206,7 @@ std::string stall_reasons_text() {
 
 Json table_model(const std::vector<TableRow>& rows, std::string_view alignment, const std::vector<CodeLink>& links) {
   if (rows.size() < 2) return nullptr;
-  Json table;
+  Json table{{"has_links", !links.empty()}};
   for (const TableRow& row : rows) {
     Json cells;
     for (size_t i = 0; i < row.size(); ++i) {
