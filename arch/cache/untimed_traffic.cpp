@@ -36,7 +36,8 @@ void UntimedTraffic::transfer(u64 address, u64 bytes) {
     Range& oldest = transfers_.front();
     const u64 dropped = std::min(oldest.end - oldest.first, transfer_bytes_ - capacity());
     transfer_bytes_ -= dropped;
-    if ((oldest.first += dropped) == oldest.end) transfers_.pop_front();
+    oldest.first += dropped;
+    if (oldest.first == oldest.end) transfers_.pop_front();
   }
   if (transfers_.size() > kMostPutOff) settle();
 }

@@ -125,7 +125,9 @@ TEST_CASE("a sampled run faults as a full one does") {
 
   Advancing large;
   large.launch(1500, 256 * 1500, 3);
-  CHECK_THAT(run_warpline({"run", large.workload(), "--gpu=gtx580", "--set=cores=2", "--set=clusters=2", "--sample", "--max-cycles=20000"}).errors,
+  CHECK_THAT(run_warpline({"run", large.workload(), "--gpu=gtx580", "--set=cores=2", "--set=clusters=2", "--sample",
+                           "--max-cycles=20000"})
+                 .errors,
              Contains("--max-cycles exceeded: it is estimated"));
 }
 
