@@ -204,7 +204,7 @@ l2:
   read_bytes_per_cycle: 55          # [measured] 64 in each
   write_bytes_per_cycle: 27.5       # [measured] 32 in each
   partial_write_cycles: 0.7         # [measured] apps/transpose_naive, apps/strided_write_8
-  partial_sector_cycles: 1.16       # [measured] a cycle of the L2's clock: the survey's spills in ragged loops
+  partial_sector_cycles: 0.58       # [assumed] the time to read a sector; the survey's ragged spills need some
   atomic_cycles: 2                  # [measured] probes/atomic_global
   writes_make_copies: true          # [measured] runtime_timing.txt: after a set, three reads in four hit nearby
   rewrite_cycles: 5                 # [measured] contention/store_keys_8192_*
@@ -235,22 +235,22 @@ host:
 # scripts/fit-energy fits the measured ones to the board's power.
 energy:
   idle_watts: 125                   # [measured] with the GPU awake and idle
-  clock_pj: 5700                    # [measured]
-  warps_pj: 1.41                    # [measured]
-  issue_pj: 98.7                    # [measured]
-  lanes_pj: 3.22                    # [measured]
-  registers_pj: 79.3                # [measured]
+  clock_pj: 5530                    # [measured]
+  warps_pj: 1.58                    # [measured]
+  issue_pj: 99                      # [measured]
+  lanes_pj: 3.06                    # [measured]
+  registers_pj: 80.6                # [measured]
   single_pj: 0                      # [measured]
-  double_pj: 2.87                   # [measured]
-  transcendental_pj: 2230           # [measured]
+  double_pj: 3.09                   # [measured]
+  transcendental_pj: 2110           # [measured]
   tensor_pj: 300                    # [assumed] no record uses them: 0.3 pJ for each of 1,024 operations
-  shared_pj: 1150                   # [measured]
-  l1_pj: 74                         # [measured]
-  l1_fill_pj: 48.3                  # [measured]
-  requests_pj: 615                  # [measured]
-  interconnect_pj: 9.71             # [measured]
-  l2_pj: 317                        # [measured]
-  l2_read_pj: 473                   # [measured]
-  l2_write_pj: 371                  # [measured]
-  dram_pj: 37.2                     # [measured]
-  dram_row_pj: 2730                 # [measured]
+  shared_pj: 1140                   # [measured]
+  l1_pj: 79.4                       # [measured]
+  l1_fill_pj: 50.8                  # [measured]
+  requests_pj: 539                  # [measured]
+  interconnect_pj: 9.8              # [measured]
+  l2_pj: 376                        # [measured]
+  l2_read_pj: 479                   # [measured]
+  l2_write_pj: 343                  # [measured]
+  dram_pj: 38.5                     # [measured]
+  dram_row_pj: 1720                 # [measured]

@@ -15,9 +15,9 @@ namespace {
 // A memory instruction reads its registers some time after it issues. While there are registers to spare, ptxas does
 // not reuse them for about this many instructions.
 constexpr u32 kLongestLinger = 16;
-// So that reloads can start ahead of their uses, ptxas spills one value more for every few that it has to, up to a
-// limit.
-constexpr u32 kSpillsPerReload = 3, kReloadsInFlight = 8;
+// Once it has to spill, ptxas spills a few values more, so that reloads can start ahead of their uses: up to the first
+// number, and one more for every so many that do not fit.
+constexpr u32 kReloadsInFlight = 5, kSpillsPerExtra = 10, kMostInFlight = 9;
 
 // Instruction n reads at time 2n and writes at 2n + 1.
 struct Span {
@@ -202,7 +202,8 @@ RegisterCounts allocate_registers(Context& context, RegisterCounts callees, bool
 
   // A variable keeps one register in all its blocks, so it may take more registers than are ever live at once.
   const Function unspilled = function;
-  const u32 in_flight = std::min((pressure - std::min(pressure, limit)) / kSpillsPerReload, kReloadsInFlight);
+  const u32 overflow = pressure - std::min(pressure, limit);
+  const u32 in_flight = std::min({overflow, kReloadsInFlight + overflow / kSpillsPerExtra, kMostInFlight, limit / 2});
   for (u32 fewer = 0, step = 0;; fewer += 1 + step++ / 3) {
     const auto less = [&](u32 count, u32 taken) { return count - std::min(count, taken + fewer); };
     const u32 registers = less(limit, in_flight);

@@ -28,14 +28,14 @@ TEST_CASE("values are spilled only when they outnumber the registers, and more t
   }
 }
 
-TEST_CASE("few values are spilled for the sake of early reloads if few have to be") {
+TEST_CASE("the more values have to be spilled, the more follow for the sake of early reloads") {
   const auto slots_at = [](u32 limit) {
     return lower_body(many_live(50), {.max_registers = limit}).program.local_bytes / 4;
   };
   u32 enough = 64;
   while (slots_at(enough - 1) == 0) --enough;
-  CHECK(slots_at(enough - 2) <= 4);
-  CHECK(slots_at(enough - 30) >= 36);
+  CHECK(slots_at(enough - 2) <= 6);
+  CHECK(slots_at(enough - 30) >= 38);
 }
 
 TEST_CASE("in a crowded block, arithmetic does not take the last registers to start early") {
