@@ -96,6 +96,7 @@ class alignas(64) Executor {
       running_.pop_front();
       if (std::ranges::all_of(cluster->blocks, &Block::done)) {
         if (exchange_) exchange_->block_ends(cluster->blocks[0]);
+        for (const RunningBlock& block : cluster->blocks) count(block);
         spare_ = std::move(cluster);
         spinning_turns = 0;
         finished += size;
@@ -121,6 +122,15 @@ class alignas(64) Executor {
       for (RunningBlock& block : cluster->blocks) blocks.push_back(&block);
     }
     return blocks;
+  }
+
+  void count(const RunningBlock& block) {
+    u64 all = 0, longest = 0;
+    for (const RunningWarp& warp : block.members) {
+      all += warp.counted;
+      longest = std::max(longest, warp.counted);
+    }
+    counts_ += {all, longest, longest};
   }
 
   void start(RunningCluster& cluster, u64 number) {
@@ -219,8 +229,7 @@ class alignas(64) Executor {
       }
       counted += in.ptx_count + (lanes ? in.ptx_count_if_taken : 0);
     }
-    counts_.instructions += counted;
-    counts_.longest_warp = std::max(counts_.longest_warp, warp.counted += counted);
+    warp.counted += counted;
     steps_ += warp.executed - before;
     return step == Step::Yielded;
   }
@@ -341,10 +350,7 @@ FunctionalCounts run_functional(const Launch& launch, const FunctionalOptions& o
     executors[worker].run({first * size, end * size}, (end - first) * size);
   });
   FunctionalCounts total;
-  for (const Executor& executor : executors) {
-    total.instructions += executor.counts().instructions;
-    total.longest_warp = std::max(total.longest_warp, executor.counts().longest_warp);
-  }
+  for (const Executor& executor : executors) total += executor.counts();
   return total;
 }
 

@@ -3,14 +3,12 @@
 #include <utility>
 
 #include "isa/base/errors.h"
-#include "isa/exec/functional.h"
 
 namespace warpline::sample {
 
 Work& Work::operator+=(const Work& other) {
+  isa::FunctionalCounts::operator+=(other);
   blocks += other.blocks;
-  instructions += other.instructions;
-  longest_warp = std::max(longest_warp, other.longest_warp);
   sectors += other.sectors;
   segments += other.segments;
   return *this;
@@ -26,10 +24,8 @@ std::optional<Work> Trials::run(isa::Launch launch, u64 wave) {
   try {
     for (u64 first = all.first; first < all.end; first += wave) {
       launch.only = {first, std::min(all.end, first + wave)};
-      const isa::FunctionalCounts counts =
-          isa::run_functional(launch, {.workers = &workers_, .footprint = &footprint_});
+      work += {isa::run_functional(launch, {.workers = &workers_, .footprint = &footprint_}), launch.only->size()};
       footprint_.end_step();
-      work += {launch.only->size(), counts.instructions, counts.longest_warp};
     }
   } catch (const Fault&) {
     undo();

@@ -6,14 +6,15 @@
 #include "arch/gpu.h"
 #include "isa/base/workers.h"
 #include "isa/exec/footprint.h"
+#include "isa/exec/functional.h"
 
 namespace warpline::sample {
 
 // What a functional run counted.
-struct Work {
+struct Work : isa::FunctionalCounts {
   Work& operator+=(const Work& other);
 
-  u64 blocks = 0, instructions = 0, longest_warp = 0, sectors = 0, segments = 0;
+  u64 blocks = 0, sectors = 0, segments = 0;
 };
 
 class Trials {

@@ -23,9 +23,9 @@ class WaveSampler {
 
   SampledWaves run() && {
     result_.work.emplace();
-    for (u64 first = 0; first < blocks_; first += window_) {
-      run_window({first, std::min(blocks_, first + window_)});
-      if (task_.timed.progress) task_.timed.progress(std::min(blocks_, first + window_));
+    for (u64 first = 0; first < blocks_;) {
+      first = run_window({first, std::min(blocks_, first + window_)});
+      if (task_.timed.progress) task_.timed.progress(first);
     }
     for (const Window& window : untimed_) add(estimate(window));
     // The launch fills and drains the GPU once, and its last wave may be anything from nearly empty to full.
@@ -82,34 +82,63 @@ class WaveSampler {
            samples_.guess(numbers_of(work)).doubt < kMostDoubtOfWindow / 2;
   }
 
-  void run_window(isa::BlockRange blocks) {
+  // A block that lasts for many waves decides when a window ends, and perhaps when the launch does.
+  bool has_straggler(const Work& work) const {
+    constexpr u64 kShareOfGrid = 20;
+    return work.longest_warp * work.blocks > (waves_ + blocks_ / task_.wave / kShareOfGrid) * work.longest_of_blocks;
+  }
+
+  bool should_time(const Work& work, isa::BlockRange blocks) const {
+    if (blocks.end == blocks_) return samples_.empty();
+    return blocks.first >= planned_ || (is_steady_ && is_new(numbers_of(work), blocks.first));
+  }
+
+  Window window_of(const Work& work) const {
+    return {numbers_of(work), 1 + static_cast<double>(work.segments), dram_rates_};
+  }
+
+  std::optional<Work> try_blocks(isa::BlockRange blocks) {
     isa::Launch functional = task_.functional;
     functional.only = blocks;
-    const std::optional<Work> work = trials_.run(functional, task_.wave);
+    return trials_.run(functional, task_.wave);
+  }
+
+  // Returns the first block that it has left. After a straggler it times all the rest.
+  u64 run_window(isa::BlockRange blocks) {
+    std::optional<Work> work = try_blocks(blocks);
+    const bool times_rest = work && has_straggler(*work);
+    if (times_rest) {
+      trials_.undo();
+      blocks.end = blocks_;
+      work = try_blocks(blocks);
+    }
     if (work && result_.work) *result_.work += *work;
-    if (!work) {
-      result_.work.reset();
-      return add(time(blocks));
+    if (!work) result_.work.reset();
+    if (work && !times_rest && !should_time(*work, blocks)) {
+      keep(*work, blocks);
+      return blocks.end;
     }
-    const double segments = 1 + static_cast<double>(work->segments);
-    const bool is_last = blocks.end == blocks_, is_planned = blocks.first >= planned_;
-    if (is_last ? !samples_.empty() : !is_planned && !(is_steady_ && is_new(numbers_of(*work), blocks.first))) {
-      if (is_streaming(*work, blocks)) {
-        trials_.keep(task_.gpu, false);
-        return untimed_.push_back({numbers_of(*work), segments, dram_rates_});
-      }
-      const Numbers expected = numbers_of(*work);
-      const arch::DramTraffic moved = trials_.keep(task_.gpu);
-      dram_rates_ = Numbers{static_cast<double>(moved.read_bytes), static_cast<double>(moved.write_bytes)} / segments;
-      warmed_bytes_ += moved.bytes();
-      is_steady_ = std::abs(std::log(numbers_of(*work) / expected)).max() < 2 * kMostDoubtOfWindow;
-      return untimed_.push_back({numbers_of(*work), segments, dram_rates_});
-    }
-    trials_.undo();
+    if (work) trials_.undo();
     planned_ = blocks.end + std::max(kWavesBetweenWindows * task_.wave, blocks_ / kMostPlannedWindows);
     const Figures figures = time(blocks);
-    samples_.add(timed_.emplace_back(Window{numbers_of(*work), segments, dram_rates_}).work, figures);
     add(figures);
+    // The windows before need some sample, even one whose work is not known.
+    if (work || (samples_.empty() && !untimed_.empty()))
+      samples_.add(timed_.emplace_back(work ? window_of(*work) : untimed_.back()).work, figures);
+    return blocks.end;
+  }
+
+  void keep(const Work& work, isa::BlockRange blocks) {
+    const bool warms_l2 = !is_streaming(work, blocks);
+    const arch::DramTraffic moved = trials_.keep(task_.gpu, warms_l2);
+    if (warms_l2) {
+      const Window expected = window_of(work);
+      dram_rates_ =
+          Numbers{static_cast<double>(moved.read_bytes), static_cast<double>(moved.write_bytes)} / expected.segments;
+      warmed_bytes_ += moved.bytes();
+      is_steady_ = std::abs(std::log(numbers_of(work) / expected.work)).max() < 2 * kMostDoubtOfWindow;
+    }
+    untimed_.push_back(window_of(work));
   }
 
   // Its cycles are those that the blocks would take of a GPU that stays full.
@@ -124,7 +153,7 @@ class WaveSampler {
     Figures figures = figures_of(task_.gpu.run(launch, options));
     result_.timed_blocks += blocks.size();
     ++timed_windows_;
-    if (blocks.size() < window_) return figures;
+    if (blocks.end == blocks_) return figures;
     // Each block that ends makes room for the one that is a wave behind it.
     const auto mean_end = [&](u64 wave) {
       return std::reduce(&ends[wave * task_.wave], &ends[(wave + 1) * task_.wave - 1] + 1, 0.0) /

@@ -100,6 +100,23 @@ TEST_CASE("a grid of many waves is estimated from a few, with more where its wor
   CHECK_THAT(run.out, Contains("estimated     all below"));
 }
 
+TEST_CASE("a grid with a block that outlasts many waves is timed from there on") {
+  const Scratch scratch;
+  const u32 slow_block = GENERATE(3, 700);
+  const SmallKernel kernel{
+      fmt::format("setp.eq.u32 %p, %block, {}; selp.u32 %r2, 4000, 2, %p; "
+                  "L: add.u32 %r1, %r1, %t; sub.u32 %r2, %r2, 1; setp.ne.u32 %p, %r2, 0; @%p bra L;",
+                  slow_block),
+      64, 1000};
+  const auto launch_of = [&](const char* flag) {
+    return run_for_json({"run", kernel.write(scratch), "--gpu=gtx580", "--set=cores=2", "--set=clusters=2", flag})
+        .json["launches"][0];
+  };
+  const nlohmann::json sampled = launch_of("--sample");
+  CHECK(sampled["cycles"].get<double>() == Approx(launch_of("--quiet")["cycles"].get<double>()).epsilon(0.03));
+  CHECK(sampled["estimate"]["timed_blocks"] >= 1000 - slow_block);
+}
+
 TEST_CASE("trials on several threads give the same estimates, and exact buffers") {
   const Scratch scratch;
   const auto launches_of = [&](const char* mode, const char* threads) {
