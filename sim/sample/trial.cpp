@@ -19,12 +19,16 @@ std::optional<Work> Trials::run(isa::Launch launch, u64 wave) {
   launch.progress = nullptr;
   launch.host_may_write = false;
   footprint_.begin_trial();
+  instructions_by_wave_.clear();
   Work work;
   const isa::BlockRange all = launch.blocks();
   try {
     for (u64 first = all.first; first < all.end; first += wave) {
       launch.only = {first, std::min(all.end, first + wave)};
-      work += {isa::run_functional(launch, {.workers = &workers_, .footprint = &footprint_}), launch.only->size()};
+      const isa::FunctionalCounts counts =
+          isa::run_functional(launch, {.workers = &workers_, .footprint = &footprint_});
+      work += {counts, launch.only->size()};
+      instructions_by_wave_.push_back(static_cast<double>(counts.instructions));
       footprint_.end_step();
     }
   } catch (const Fault&) {

@@ -27,10 +27,13 @@ class Trials {
   // The blocks' footprint passes through the GPU's caches.
   arch::DramTraffic keep(arch::Gpu& gpu, bool warms_l2 = true);
   void undo();
+  // Of the last trial, if it did not fail.
+  const std::vector<double>& instructions_by_wave() const { return instructions_by_wave_; }
 
  private:
   Workers& workers_;
   isa::Footprint footprint_;
+  std::vector<double> instructions_by_wave_;
   std::string printed_;
   std::function<void(std::string_view)> print_;
 };

@@ -5,10 +5,16 @@
 namespace warpline::sample {
 namespace {
 
-// A window's first waves fill the GPU and fall out of step, and its last drains it. A larger grid affords longer ones.
-constexpr u64 kShortestWindow = 4, kLongestWindow = 12, kGridForEachWindow = 30;
 constexpr u64 kFewestWaves = 12, kWavesBetweenWindows = 300, kMostPlannedWindows = 8;
 constexpr double kMostDoubtOfWindow = 0.05, kMostDoubtOfLaunch = 0.015, kLeastMarginOfWindow = 0.01;
+
+// A window's first waves fill the GPU and fall out of step, and its last drains it. A larger grid affords longer ones,
+// and a small GPU needs them, since the pace of few blocks is noisy.
+u64 waves_in_window(u64 blocks, u64 wave) {
+  constexpr u64 kShortest = 4, kLongest = 12, kEnoughBlocks = 800, kUsualShare = 24, kLargestShare = 6;
+  const u64 affordable = std::max(blocks / kUsualShare, std::min(kEnoughBlocks, blocks / kLargestShare));
+  return std::clamp(affordable / wave, kShortest, kLongest);
+}
 
 // The grid is cut into windows. Some are planned to be timed, and so is any that is unlike those before it.
 class WaveSampler {
@@ -17,7 +23,7 @@ class WaveSampler {
       : task_(task),
         trials_(trials),
         blocks_(task.timed.grid.volume()),
-        waves_(std::clamp(blocks_ / task.wave / kGridForEachWindow, kShortestWindow, kLongestWindow)),
+        waves_(waves_in_window(blocks_, task.wave)),
         window_(waves_ * task.wave),
         planned_(std::max(window_, blocks_ / 10)) {}
 
@@ -120,7 +126,7 @@ class WaveSampler {
     }
     if (work) trials_.undo();
     planned_ = blocks.end + std::max(kWavesBetweenWindows * task_.wave, blocks_ / kMostPlannedWindows);
-    const Figures figures = time(blocks);
+    const Figures figures = time(blocks, work ? trials_.instructions_by_wave() : std::vector<double>(waves_, 1));
     add(figures);
     // The windows before need some sample, even one whose work is not known.
     if (work || (samples_.empty() && !untimed_.empty()))
@@ -141,8 +147,8 @@ class WaveSampler {
     untimed_.push_back(window_of(work));
   }
 
-  // Its cycles are those that the blocks would take of a GPU that stays full.
-  Figures time(isa::BlockRange blocks) {
+  // Its cycles are those that the blocks would take of a GPU that stays full, at the pace of some of its waves.
+  Figures time(isa::BlockRange blocks, const std::vector<double>& work_by_wave) {
     isa::Launch launch = task_.timed;
     launch.only = blocks;
     launch.progress = nullptr;
@@ -160,7 +166,8 @@ class WaveSampler {
              static_cast<double>(task_.wave);
     };
     const auto steady_cycles = [&](u64 from, u64 to) {
-      return (mean_end(to) - mean_end(from)) / static_cast<double>(to - from) * static_cast<double>(waves_);
+      const double measured = std::reduce(&work_by_wave[from + 1], &work_by_wave[to + 1]);
+      return (mean_end(to) - mean_end(from)) * std::reduce(work_by_wave.begin(), work_by_wave.end()) / measured;
     };
     const u64 settled = (waves_ - 1) / 2;
     const double steady = steady_cycles(settled, waves_ - 2);
