@@ -147,7 +147,7 @@ L2Slice& Chip::add_slice(Level level, u32 instance, ChipPartition& partition, Me
   auto& slice = add<L2Slice>(numbered(name_of(level), instance), partition, partition.environment(config_, instance),
                              traits_of(config_, level), memory_, map_);
   slice.lower(lower);
-  return *slices.emplace_back(&slice);
+  return *(level == Level::L2 ? l2_slices : l3_slices).emplace_back(&slice);
 }
 
 void Chip::add_channel(u32 channel, ChipPartition& partition, const MemoryFactory& foreign_memory) {
@@ -161,7 +161,7 @@ void Chip::add_channel(u32 channel, ChipPartition& partition, const MemoryFactor
     bridge.socket(add<DramChannel>("dram", partition, config_, map_, clock, channel).socket);
   }
   MemoryPort* last_level = &bridge;
-  if (config_.l3.size_kib) last_level = l3_slices.emplace_back(&add_slice(Level::L3, channel, partition, bridge));
+  if (config_.l3.size_kib) last_level = &add_slice(Level::L3, channel, partition, bridge);
   if (cpu_base_) {
     cpus.push_back(&add<CpuTraffic>("cpu", partition, config_, map_, channel, cpu_base_));
     cpus.back()->lower(*last_level);
@@ -170,7 +170,7 @@ void Chip::add_channel(u32 channel, ChipPartition& partition, const MemoryFactor
   for (u32 index = 0; index < config_.l2.slices / config_.dram.channels; ++index) {
     const u32 slice = l2_slices.size();
     InputQueue& queue = add_input_queue(numbered("input_queue", index), partition, slice, sources);
-    L2Slice& cache = *l2_slices.emplace_back(&add_slice(Level::L2, slice, partition, *last_level));
+    L2Slice& cache = add_slice(Level::L2, slice, partition, *last_level);
     if (draws_ && config_.rop.around_l2) {
       auto& around =
           add<graphics::AroundL2>(numbered("around_l2", index), partition, cache, memory_, config_.l2.line_bytes);

@@ -51,7 +51,6 @@ class Chip : public sc_core::sc_module {
  public:
   Dispatcher dispatcher;
   std::vector<Core*> cores;
-  std::vector<L2Slice*> slices;  // the L2's and the L3's
   std::vector<L2Slice*> l2_slices, l3_slices;
   std::vector<CpuTraffic*> cpus;
   graphics::Pipeline* pipeline = nullptr;  // only if it was built to draw

@@ -129,7 +129,8 @@ u64 Gpu::Simulation::provide_local_memory(u64 bytes) {
 
 void Gpu::Simulation::prepare_caches(const KernelContext& kernel, bool cache_actions) {
   const u64 parameter_bytes = kernel.launch.program->definition->bytes;
-  for (L2Slice* slice : chip.slices) slice->before_launch(cache_actions);
+  for (L2Slice* slice : chip.l2_slices) slice->before_launch(cache_actions);
+  for (L2Slice* slice : chip.l3_slices) slice->before_launch(cache_actions);
   for_each_private_cache([&](PrivateCache& cache) {
     cache.before_launch(cache_actions, running.size() > 1);
     // New arguments are always seen.

@@ -206,7 +206,7 @@ std::vector<DecodedInstruction> decode(const GpuConfig& config, const isa::Launc
     decoded.has_prelude = decoded.releases || in.needs_whole_warp();
   }
   if (config.load_store.source_latency) protect_sources(all, program);
-  delay_forwarding(all, config);
+  if (config.core.forwarding_latency) delay_forwarding(all, config);
   return all;
 }
 

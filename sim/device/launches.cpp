@@ -39,7 +39,7 @@ std::string short_kernel_name(const std::string& symbol) {
 
 Device::Device(GpuDescription gpu, DeviceOptions options) : state_(new State{std::move(gpu), std::move(options)}) {
   arch::validate(state_->config());
-  if (state_->options.sample) state_->sampler.emplace(state_->config(), state_->memory, state_->workers);
+  if (state_->options.sample) state_->sampler.emplace(state_->memory, state_->workers);
   if (state_->options.print) return;
   state_->options.print = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
 }

@@ -21,19 +21,19 @@ bool is_time_to_look_again(u64 uses) {
   return next == uses;
 }
 
+// A grid that does not fill the GPU takes as long as its longest warp, or its busiest core.
+Numbers numbers_of(const Work& work, const arch::GpuConfig& config) {
+  std::vector<double> numbers = amounts_of(work);
+  numbers.push_back(1 + static_cast<double>(work.longest_warp));
+  numbers.push_back(static_cast<double>(divide_up(work.blocks, config.cores)));
+  return {numbers.data(), numbers.size()};
+}
+
 }  // namespace
 
 Sampler::Key Sampler::key_of(const isa::Launch& launch) {
   const isa::Dim3 block = launch.block;
   return {launch.program, {block.x, block.y, block.z, launch.shared_bytes, launch.blocks_per_cluster()}};
-}
-
-// A grid that does not fill the GPU takes as long as its longest warp, or its busiest core.
-Numbers Sampler::numbers_of(const Work& work) const {
-  std::vector<double> numbers = amounts_of(work);
-  numbers.push_back(1 + static_cast<double>(work.longest_warp));
-  numbers.push_back(static_cast<double>(divide_up(work.blocks, cores_)));
-  return {numbers.data(), numbers.size()};
 }
 
 bool Sampler::suffices(Group& group, const Samples::Guess& guess) {
@@ -66,7 +66,7 @@ std::optional<Sampler::Estimate> Sampler::try_to_estimate(const Task& task) {
   std::optional<Work> work;
   if (is_large ? !group.samples.empty() : !is_first) work = trials_.run(task.functional, task.wave);
   std::optional<Samples::Guess> guess;
-  if (work && !group.samples.empty()) guess = group.samples.guess(numbers_of(*work));
+  if (work && !group.samples.empty()) guess = group.samples.guess(numbers_of(*work, task.config));
   if (guess && suffices(group, *guess)) {
     trials_.keep(task.gpu);
     Figures& figures = guess->figures;
@@ -77,12 +77,12 @@ std::optional<Sampler::Estimate> Sampler::try_to_estimate(const Task& task) {
   }
   if (work) trials_.undo();
   if (!is_large) {
-    if (work) pending_ = {numbers_of(*work), std::move(guess)};
+    if (work) pending_ = {numbers_of(*work, task.config), std::move(guess)};
     return std::nullopt;
   }
   SampledWaves waves = sample_waves(task, trials_);
   if (waves.work) count_instructions(waves.figures, *waves.work);
-  if (waves.work && !is_first) learn(group, {numbers_of(*waves.work), std::move(guess)}, waves.figures);
+  if (waves.work && !is_first) learn(group, {numbers_of(*waves.work, task.config), std::move(guess)}, waves.figures);
   return Estimate{std::move(waves.figures), waves.timed_blocks};
 }
 

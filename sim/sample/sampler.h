@@ -14,8 +14,7 @@ class Sampler {
     u64 timed_blocks = 0;
   };
 
-  Sampler(const arch::GpuConfig& config, const isa::GlobalMemory& memory, Workers& workers)
-      : cores_(config.cores), trials_(memory, workers) {}
+  Sampler(const isa::GlobalMemory& memory, Workers& workers) : trials_(memory, workers) {}
 
   // Runs the launch, or returns nothing if the caller is to time it in full.
   std::optional<Estimate> try_to_estimate(const Task& task);
@@ -42,9 +41,7 @@ class Sampler {
   static Key key_of(const isa::Launch& launch);
   static bool suffices(Group& group, const Samples::Guess& guess);
   static void learn(Group& group, const Pending& timed, Figures figures);
-  Numbers numbers_of(const Work& work) const;
 
-  u32 cores_;
   Trials trials_;
   std::map<Key, Group> groups_;
   std::optional<Pending> pending_;

@@ -97,9 +97,9 @@ void Profiler::issued(const arch::IssueEvent& event) {
   ++line.by_unit[static_cast<size_t>(event.in.unit)];
   add_work(tallies_.mine().spread.schedulers, event.warp.core * config().core.schedulers + event.scheduler, 1);
   if (!event.lanes || !empties_own_caches(event.in)) return;
+  const std::scoped_lock lock(invalidating_);
   for (const Level level : {Level::L1, Level::Texture, Level::Mid}) {
     const auto instance = static_cast<size_t>(event.warp.core / config().cores_sharing(level));
-    const std::scoped_lock lock(invalidating_);
     stacks_[static_cast<size_t>(level)][instance].invalidate_all();
   }
 }
